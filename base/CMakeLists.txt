@@ -1,0 +1,2 @@
+warpsmith_layer(base)
+set_source_files_properties(version.cpp PROPERTIES COMPILE_DEFINITIONS WARPSMITH_VERSION="${PROJECT_VERSION}")

@@ -1,0 +1,44 @@
+# Third-party code. Each layer names the ones that it may include.
+find_package(fmt REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_package(TBB REQUIRED)
+find_package(TIFF REQUIRED)
+find_package(Threads REQUIRED)
+
+add_library(warpsmith_private INTERFACE)
+target_include_directories(warpsmith_private INTERFACE ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR})
+target_link_libraries(warpsmith_private INTERFACE fmt::fmt nlohmann_json::nlohmann_json Threads::Threads)
+
+find_path(PROJ_INCLUDE_DIR proj.h REQUIRED)
+find_library(PROJ_LIBRARY proj REQUIRED)
+add_library(dependency::proj INTERFACE IMPORTED)
+target_include_directories(dependency::proj INTERFACE ${PROJ_INCLUDE_DIR})
+target_link_libraries(dependency::proj INTERFACE ${PROJ_LIBRARY})
+
+find_package(LLVM 22.1 REQUIRED CONFIG HINTS /usr/lib/llvm-22)
+llvm_map_components_to_libnames(llvm_libraries
+  core passes bitreader linker orcjit nativecodegen NVPTXCodeGen NVPTXDesc NVPTXInfo)
+add_library(dependency::llvm INTERFACE IMPORTED)
+target_include_directories(dependency::llvm INTERFACE ${LLVM_INCLUDE_DIRS})
+target_link_libraries(dependency::llvm INTERFACE ${llvm_libraries})
+
+if(NOT Python_EXECUTABLE AND EXISTS ${PROJECT_SOURCE_DIR}/build/venv/bin/python)
+  set(Python_EXECUTABLE ${PROJECT_SOURCE_DIR}/build/venv/bin/python CACHE FILEPATH "The Python interpreter")
+endif()
+find_package(Python 3.11 REQUIRED COMPONENTS Interpreter OPTIONAL_COMPONENTS Development.Module)
+
+# cuda.h, ptxas and libdevice come from NVIDIA's wheels in the Python environment, else from a toolkit.
+execute_process(
+  COMMAND ${Python_EXECUTABLE} -c "import sys; print(';'.join(p + '/nvidia/cu13' for p in sys.path if p))"
+  OUTPUT_VARIABLE cuda_wheel_roots OUTPUT_STRIP_TRAILING_WHITESPACE)
+find_program(WARPSMITH_PTXAS ptxas REQUIRED
+  HINTS ${cuda_wheel_roots} ENV CUDA_HOME PATHS /usr/local/cuda PATH_SUFFIXES bin)
+file(REAL_PATH ${WARPSMITH_PTXAS} WARPSMITH_CUDA_ROOT)
+cmake_path(GET WARPSMITH_CUDA_ROOT PARENT_PATH WARPSMITH_CUDA_ROOT)
+cmake_path(GET WARPSMITH_CUDA_ROOT PARENT_PATH WARPSMITH_CUDA_ROOT)
+find_path(WARPSMITH_CUDA_INCLUDE_DIR cuda.h REQUIRED HINTS ${WARPSMITH_CUDA_ROOT}/include)
+find_file(WARPSMITH_LIBDEVICE libdevice.10.bc REQUIRED
+  HINTS ${WARPSMITH_CUDA_ROOT}/nvvm/libdevice PATHS /usr/lib/nvidia-cuda-toolkit/libdevice)
+add_library(dependency::cuda_header INTERFACE IMPORTED)
+target_include_directories(dependency::cuda_header INTERFACE ${WARPSMITH_CUDA_INCLUDE_DIR})
+target_link_libraries(dependency::cuda_header INTERFACE ${CMAKE_DL_LIBS})

@@ -1,0 +1,40 @@
+"""Fixtures that every pytest suite shares."""
+
+import os
+import subprocess
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).resolve().parent.parent
+BUILD = Path(os.environ.get("WARPSMITH_BUILD_DIR", ROOT / "build"))
+os.environ.setdefault("WARPSMITH_CACHE_DIR", str(BUILD / "test-cache"))
+
+
+@pytest.fixture(scope="session")
+def root():
+    return ROOT
+
+
+@pytest.fixture(scope="session")
+def build():
+    return BUILD
+
+
+@pytest.fixture(scope="session")
+def cli():
+    """Runs `warpsmith ARGS…` and checks its exit status."""
+
+    def run(*args, stdin="", status=0, **options):
+        result = subprocess.run(
+            [BUILD / "bin/warpsmith", *map(str, args)],
+            input=stdin,
+            capture_output=True,
+            text=isinstance(stdin, str),
+            check=False,
+            **options,
+        )
+        assert result.returncode == status, result.stderr
+        return result
+
+    return run

@@ -1,0 +1,33 @@
+// The `warpsmith` program: the list of its subcommands. Each is defined in a file of its own.
+#include "tools/cli/command.h"
+
+namespace warpsmith::cli {
+
+// Coordinates.
+
+// Strategies.
+
+// Kernels.
+
+// PTX text.
+
+// Devices.
+
+namespace {
+
+void declare([[maybe_unused]] Command root) {
+  // Coordinates.
+
+  // Strategies.
+
+  // Kernels.
+
+  // PTX text.
+
+  // Devices.
+}
+
+}  // namespace
+}  // namespace warpsmith::cli
+
+int main(int argc, char** argv) { return warpsmith::cli::run_program(argc, argv, warpsmith::cli::declare); }
