@@ -23,7 +23,8 @@ set_property(TARGET warpsmith PROPERTY LINK_DEPENDS ${PROJECT_SOURCE_DIR}/cmake/
 # Makes the object library warpsmith_NAME of every source below the calling folder.
 function(warpsmith_layer name)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
-  add_library(warpsmith_${name} OBJECT ${sources})
+  add_library(warpsmith_${name} OBJECT ${sources} ${PROJECT_SOURCE_DIR}/include/warpsmith/error.h)
+  set_target_properties(warpsmith_${name} PROPERTIES LINKER_LANGUAGE CXX)
   target_link_libraries(warpsmith_${name} PUBLIC warpsmith_private PRIVATE ${ARGN})
   target_link_libraries(warpsmith PRIVATE $<BUILD_INTERFACE:warpsmith_${name}>)
 endfunction()

@@ -1,0 +1,36 @@
+// PROJ pipeline text, planned.
+#pragma once
+
+#include <string_view>
+
+#include "projections/step.h"
+
+namespace warpsmith::projections {
+
+struct Environment {
+  /// The folders in which grids are looked for, in order.
+  std::vector<std::string> grid_folders;
+};
+
+struct Pipeline {
+  std::vector<Stage> stages;
+  Units input_units = Units::any, output_units = Units::any;
+
+  /// The stages that run in a direction, in their order and each with its own direction resolved.
+  std::vector<Stage> stages_for(Direction direction) const {
+    std::vector<Stage> result;
+    const bool forward = direction == Direction::forward;
+    for (Stage stage : stages) {
+      if (forward ? stage.omit_forward : stage.omit_inverse) continue;
+      stage.direction =
+          (stage.direction == Direction::forward) == forward ? Direction::forward : Direction::inverse;
+      result.insert(forward ? result.end() : result.begin(), std::move(stage));
+    }
+    return result;
+  }
+};
+
+/// Throws Unsupported naming an unknown step or parameter, and InvalidInput naming a wrong value.
+Pipeline plan_pipeline(std::string_view text, const Environment& environment = {});
+
+}  // namespace warpsmith::projections

@@ -1,0 +1,1 @@
+warpsmith_layer(runtime dependency::proj dependency::cuda_header TBB::tbb)
