@@ -1,0 +1,146 @@
+// What Warpsmith knows about PTX and about LLVM's NVVM intrinsics: data and pure queries, safe from any
+// thread, with no device. A *spelling* is an instruction's opcode and modifiers, such as "add.rn.f32".
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "warpsmith/target.h"
+
+namespace warpsmith {
+
+// Form contracts.
+
+/// What the optimizer may assume of an instruction, from most to least.
+enum class Effects {
+  pure,        ///< A function of its operands: it may be deleted, merged or moved.
+  observable,  ///< It must stay, in order, but touches no memory. Inline asm needs `volatile`.
+  clobbers,    ///< It reads, writes or orders memory. Inline asm needs `volatile` and a memory clobber.
+};
+std::string_view name(Effects effects);
+
+struct FormContract {
+  Effects effects = Effects::clobbers;
+  bool convergent = false;    ///< Threads execute it together, so it may not be duplicated or merged.
+  bool brackets = false;      ///< It has an address operand, written in [brackets].
+  bool has_result = false;    ///< Its first operand is a destination.
+  bool reads_carry = false;   ///< addc, subc, madc.
+  bool writes_carry = false;  ///< Any .cc form.
+
+  friend bool operator==(const FormContract&, const FormContract&) = default;
+};
+
+/// Every opcode of PTX ISA 9.0, sorted: "abs", "activemask", …
+std::vector<std::string_view> opcodes();
+bool is_opcode(std::string_view opcode);
+
+/// The opcode's contract, refined by the longest matching modifier prefix; nothing for an unknown opcode.
+std::optional<FormContract> form_contract(std::string_view spelling);
+
+/// Where the spelling is accepted. Empty for an unknown opcode.
+Floor form_floor(std::string_view spelling);
+
+struct SpecialRegister {
+  int bits;         ///< 1, 32 or 64.
+  Effects effects;  ///< Observable when two reads may differ, as for %clock.
+  Floor floor;
+};
+
+/// Looks up "%tid.x", "%clock64", "%envreg3", …
+std::optional<SpecialRegister> special_register(std::string_view name);
+
+// Intrinsics. The names and signatures are those of LLVM 22, and change with LLVM's major version.
+
+/// A type in an intrinsic's signature.
+struct TypeToken {
+  /// An `any_` token opens an overload slot, and `match` repeats the type of one.
+  enum class Kind : std::uint8_t {
+    integer,
+    floating,
+    bfloat,
+    pointer,
+    metadata,
+    any_integer,
+    any_float,
+    any_pointer,
+    match
+  };
+
+  Kind kind;
+  std::uint8_t bits = 0;   ///< Of one element.
+  std::uint8_t lanes = 1;  ///< More than 1 for a vector.
+  std::uint8_t address_space = 0;
+  std::uint8_t slot = 0;  ///< Of an `any_` or `match` token.
+
+  bool concrete() const noexcept { return kind < Kind::any_integer; }
+  friend bool operator==(const TypeToken&, const TypeToken&) = default;
+};
+
+/// One record of LLVM's IntrinsicsNVVM.td. Position 0 is the result; parameters count from 1.
+struct Intrinsic {
+  /// The value at `position` lies in [lower, upper).
+  struct Range {
+    int position;
+    std::int64_t lower;
+    std::int64_t upper;
+  };
+  struct Note {
+    int position;
+    std::string_view text;
+  };
+
+  std::string_view name;               ///< Without the suffix that an overload adds.
+  std::span<const TypeToken> results;  ///< More than one is a struct.
+  std::span<const TypeToken> parameters;
+  std::span<const std::string_view> properties;  ///< "convergent", "nomem", …, with the implicit defaults.
+  std::span<const int> immediates;               ///< The positions that must be constants.
+  std::span<const Range> ranges;
+  std::span<const Note> argument_names;
+  std::span<const Note> argument_attributes;  ///< "nocapture", "readonly", …
+
+  bool has(std::string_view property) const noexcept;
+};
+
+/// The whole table, sorted by name.
+std::span<const Intrinsic> intrinsics();
+/// "llvm.nvvm." may be left out of a name. A miss throws InvalidInput, which suggests the names that share
+/// the longest dotted prefix.
+const Intrinsic& intrinsic(std::string_view name);
+bool is_intrinsic(std::string_view name);
+/// The records whose names start with `prefix`.
+std::span<const Intrinsic> matching(std::string_view prefix);
+bool overloaded(const Intrinsic& record);
+/// "i32", "<2 x half>", "ptr addrspace(3)". Throws InvalidInput for an overload token, which has no type yet.
+std::string llvm_type(const TypeToken& token);
+
+/// A correction to LLVM's attributes, applied at every call.
+struct Overlay {
+  std::string_view prefix;  ///< Of the names that it applies to.
+  bool convergent;          ///< Calls are marked convergent.
+  bool clobbers;            ///< Calls are fenced with memory clobbers.
+  std::string_view reason;
+};
+std::span<const Overlay> overlays();
+/// The row that applies to a record, or null.
+const Overlay* overlay(const Intrinsic& record);
+
+enum class Observability {
+  pure,        ///< Deleted when its result is unused.
+  observable,  ///< Never deleted, but touches no memory.
+  memory,      ///< Claims some memory, or says nothing.
+};
+std::string_view name(Observability observability);
+
+/// These two describe a call as the builder emits it, that is, with the overlay.
+Observability observability_class(const Intrinsic& record);
+bool convergent(const Intrinsic& record);
+
+/// Throws InvalidInput if the intrinsic promises the optimizer more than the contract of `spelling` allows,
+/// in its effects or in its convergence.
+void check_ceiling(const Intrinsic& record, std::string_view spelling);
+
+}  // namespace warpsmith
