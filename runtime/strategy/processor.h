@@ -23,4 +23,7 @@ const Processor& host_processor();
 /// The typical card of a target such as "sm_89". Throws InvalidInput for an unknown one.
 Processor described_processor(const std::string& target);
 
+/// What qualifications are filed under: "sm_90", "x86-64".
+std::string device_class(const Processor& processor);
+
 }  // namespace warpsmith::runtime

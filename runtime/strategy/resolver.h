@@ -3,9 +3,11 @@
 #pragma once
 
 #include <limits>
+#include <span>
 
 #include "projections/recipe.h"
 #include "runtime/strategy/processor.h"
+#include "warpsmith/strategies.h"
 
 namespace warpsmith::runtime {
 
@@ -22,8 +24,16 @@ struct Resolution {
   std::size_t min_size = 0, max_size = std::numeric_limits<std::size_t>::max();
 };
 
-/// Reads the direction, precision, transcendentals and strategy of the options.
+/// Reads the direction, precision, transcendentals and strategy of the options. Throws InvalidInput for an
+/// unknown strategy, and Unsupported for one that applies to no stage of the plan in that direction.
 Resolution resolve(const projections::Plan& plan, const TransformOptions& options, const Processor& processor,
                    std::optional<std::size_t> size);
+
+struct Implementation;
+
+/// The same from a given registry and given qualifications.
+Resolution resolve(const projections::Plan& plan, const TransformOptions& options, const Processor& processor,
+                   std::optional<std::size_t> size, std::span<const Implementation> implementations,
+                   std::span<const Qualification> qualifications);
 
 }  // namespace warpsmith::runtime

@@ -1,0 +1,48 @@
+// The one immutable list of implementations. Where each may be chosen is separate data: qualifications.h.
+#pragma once
+
+#include <span>
+#include <string_view>
+
+#include "projections/variants/variants.h"
+#include "warpsmith/strategies.h"
+
+namespace warpsmith::runtime {
+
+inline constexpr const char* native_gpu_id = "native.libdevice";
+inline constexpr const char* native_cpu_id = "native.libm";
+
+/// The bound of every implementation but native, in metres.
+inline constexpr double error_bound = 1e-8;
+
+/// A job that is typical of an implementation.
+struct Example {
+  /// Takes longitude and latitude.
+  std::string_view pipeline;
+  /// The degrees in which its points ordinarily lie. The inverse runs on their images.
+  Bounds box;
+};
+
+struct Implementation {
+  enum class Role { native, guarded, general, fitted };
+
+  StrategyInfo info;
+  Role role = Role::native;
+  Example example;
+  /// Only for a guarded one.
+  const projections::Variant* variant = nullptr;
+
+  /// That of the example.
+  Direction direction() const {
+    return info.direction == "inverse" ? Direction::inverse : Direction::forward;
+  }
+  /// The example, with its box as the area of interest if it is to be fitted.
+  Transformer example_transformer() const;
+};
+
+std::span<const Implementation> implementations();
+
+/// Null for an unknown ID.
+const Implementation* find_implementation(std::string_view id);
+
+}  // namespace warpsmith::runtime
