@@ -1,0 +1,71 @@
+#include "projections/projection.h"
+
+#include "projections/catalog.h"
+#include "projections/longitude.h"
+
+namespace warpsmith::projections {
+
+void Frame::geographic_to_core(Point& point) const {
+  admit_geographic(point, over);
+  point.x = over ? point.x - lon_0 : wrap_longitude_once(point.x - wrap_longitude(lon_0));
+}
+
+void Frame::core_to_projected(Point& point) const {
+  const Real scale = a / to_meter;
+  point.x = fma(point.x, scale, x_0 / to_meter);
+  point.y = fma(point.y, scale, y_0 / to_meter);
+}
+
+void Frame::projected_to_core(Point& point) const {
+  const Real scale = to_meter / a;
+  point.x = (point.x - x_0 / to_meter) * scale;
+  point.y = (point.y - y_0 / to_meter) * scale;
+}
+
+void Frame::core_to_geographic(Point& point) const {
+  point.x = over ? point.x + lon_0 : wrap_longitude(point.x + lon_0);
+}
+
+Definition::Definition(StepParameters& step_parameters)
+    : parameters(step_parameters),
+      ellipsoid(parameters),
+      prime_meridian(read_prime_meridian(parameters)),
+      lat_0(parameters.latitude("lat_0", 0)) {
+  const char* scale_name = parameters.has("k_0") ? "k_0" : "k";
+  k_0 = parameters.number(scale_name, 1);
+  parameters.require(k_0 > 0, scale_name, "must be greater than zero");
+  parameters.ignore({"k"});
+
+  frame.a = ellipsoid.a;
+  set_central_meridian(parameters.angle("lon_0", 0));
+  frame.x_0 = parameters.number("x_0", 0);
+  frame.y_0 = parameters.number("y_0", 0);
+  frame.to_meter = read_linear_unit(parameters, "units", "to_meter");
+  frame.over = parameters.flag("over");
+}
+
+void ProjectionStep::forward(Point& point) const {
+  frame.geographic_to_core(point);
+  {
+    const UseFormat format(requested_format());
+    const Planar planar = core->forward(point.x, point.y);
+    point.x = planar.x;
+    point.y = planar.y;
+    point.failed |= planar.failed;
+  }
+  frame.core_to_projected(point);
+}
+
+void ProjectionStep::inverse(Point& point) const {
+  frame.projected_to_core(point);
+  {
+    const UseFormat format(requested_format());
+    const Geodetic geodetic = core->inverse(point.x, point.y);
+    point.x = geodetic.lam;
+    point.y = geodetic.phi;
+    point.failed |= geodetic.failed;
+  }
+  frame.core_to_geographic(point);
+}
+
+}  // namespace warpsmith::projections
