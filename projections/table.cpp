@@ -1,5 +1,6 @@
 #include "projections/table.h"
 
+#include "projections/datum/offsets.h"
 #include "projections/projection.h"
 #include "projections/steps/simple.h"
 
@@ -42,6 +43,14 @@ constexpr StepKind kinds[] = {
     {"unitconvert", "unitconvert", step<UnitConvert>},
 
     // Datum steps.
+    {"affine", "affine", step<Affine>},
+    {"cart", "cart", step<Cart>},
+    {"geocent", "cart", step<Cart>},
+    {"geogoffset", "geogoffset", step<GeographicOffset>},
+    {"helmert", "helmert", step<Helmert>},
+    {"molobadekas", "helmert", step<Helmert>},
+    {"molodensky", "molodensky", step<Molodensky>},
+    {"vertoffset", "vertoffset", step<VerticalOffset>},
 };
 
 }  // namespace

@@ -1,0 +1,518 @@
+// The one file that includes proj.h. It asks the operation factory what proj_create_crs_to_crs would, since
+// that function does not give its candidates away.
+#include "runtime/crs/libproj.h"
+
+#include <proj.h>
+#include <proj_experimental.h>
+
+#include <algorithm>
+#include <cfloat>
+#include <cmath>
+#include <filesystem>
+#include <mutex>
+#include <numbers>
+
+#include "base/fail.h"
+#include "runtime/crs/area.h"
+
+namespace warpsmith::runtime {
+namespace libproj {
+namespace {
+
+template <auto destroy>
+struct Destroy {
+  void operator()(auto* pointer) const { destroy(pointer); }
+};
+using Object = std::unique_ptr<PJ, Destroy<proj_destroy>>;
+
+/// proj_trans bounds an area by the images of this many steps along each edge.
+constexpr int steps_per_edge = 20;
+/// From 9.2 on, operations are listed as if every known grid were there, and geocentric points are located.
+constexpr int revised_choice = 902;
+
+std::string text_of(const char* text) { return text ? text : ""; }
+
+struct Installation {
+  int version = 0;
+  std::string release, database;
+  std::vector<std::string> folders;
+
+  std::string state() const {
+    std::string text = release + "\n" + file_stamp(database) + "\n" + text_of(std::getenv("PROJ_AUX_DB"));
+    for (const std::string& folder : folders) text += "\n" + file_stamp(folder);
+    return text;
+  }
+};
+
+std::mutex installation_mutex;
+std::string own_data_folder;
+
+Installation find_installation() {
+  const std::lock_guard lock(installation_mutex);  // proj_info reuses one buffer.
+  const PJ_INFO info = proj_info();
+  Installation found{100 * info.major + info.minor, text_of(info.version)};
+  const std::string path = text_of(info.searchpath);
+  for (std::size_t start = 0; start < path.size();) {
+    const std::size_t end = std::min(path.find(':', start), path.size());
+    if (end > start) found.folders.push_back(path.substr(start, end - start));
+    start = end + 1;
+  }
+  if (!own_data_folder.empty()) {
+    found.folders.push_back(own_data_folder);
+    found.database = own_data_folder + "/proj.db";
+  }
+  for (const std::string& folder : found.folders) {
+    std::error_code ignored;
+    if (found.database.empty() && std::filesystem::exists(folder + "/proj.db", ignored)) {
+      found.database = folder + "/proj.db";
+    }
+  }
+  return found;
+}
+
+/// A PJ_CONTEXT for the use of one thread. Contexts are pooled, because each remembers much of the database.
+class Session {
+ public:
+  Session() : installation_(find_installation()) {
+    const std::string state = installation_.state();
+    {
+      const std::lock_guard lock(pool().mutex);
+      auto& idle = pool().idle;
+      // A context also remembers which grids were there.
+      std::erase_if(idle, [&](const auto& context) { return context->state != state; });
+      if (!idle.empty()) {
+        context_ = std::move(idle.back());
+        idle.pop_back();
+        context_->log.clear();
+        return;
+      }
+    }
+    open(state);
+  }
+  Session(const Session&) = delete;
+  Session& operator=(const Session&) = delete;
+  ~Session() {
+    const std::lock_guard lock(pool().mutex);
+    pool().idle.push_back(std::move(context_));
+  }
+
+  operator PJ_CONTEXT*() const { return context_->handle.get(); }
+  int version() const { return installation_.version; }
+
+  /// What libproj has complained of since the last call, ready to follow a message.
+  std::string take_log() const {
+    const std::string log = std::exchange(context_->log, {});
+    return log.empty() ? "" : " (" + log + ")";
+  }
+
+ private:
+  struct Context {
+    std::string state, log;
+    std::unique_ptr<PJ_CONTEXT, Destroy<proj_context_destroy>> handle;
+  };
+  struct Pool {
+    std::mutex mutex;
+    std::vector<std::unique_ptr<Context>> idle;
+  };
+
+  static Pool& pool() {
+    static Pool* const instance = new Pool;  // Never destroyed: libproj's own statics may go first at exit.
+    return *instance;
+  }
+
+  void open(const std::string& state) {
+    context_ = std::make_unique<Context>();
+    context_->state = state;
+    context_->handle.reset(proj_context_create());
+    proj_log_level(*this, PJ_LOG_ERROR);
+    proj_log_func(*this, &context_->log, [](void* data, int, const char* message) {
+      std::string_view reason = message;
+      if (reason.starts_with("proj_") && reason.find(": ") != std::string_view::npos) {
+        reason.remove_prefix(reason.find(": ") + 2);
+      }
+      *static_cast<std::string*>(data) = reason;
+    });
+    std::vector<const char*> folders;
+    folders.reserve(installation_.folders.size());
+    for (const std::string& folder : installation_.folders) folders.push_back(folder.c_str());
+    proj_context_set_search_paths(*this, static_cast<int>(folders.size()), folders.data());
+    proj_context_set_enable_network(*this, 0);
+    const std::string& database = installation_.database;
+    if (!proj_context_set_database_path(*this, database.empty() ? nullptr : database.c_str(), nullptr,
+                                        nullptr)) {
+      fail<Unsupported>("PROJ's database cannot be opened{}; set PROJ_DATA to the folder that holds proj.db",
+                        take_log());
+    }
+  }
+
+  Installation installation_;
+  std::unique_ptr<Context> context_;
+};
+
+std::string abridged(const std::string& text) {
+  return text.size() <= 120 ? text : text.substr(0, 117) + "...";
+}
+
+Object create_crs(const Session& session, const std::string& text) {
+  if (text.find('\0') != std::string::npos) fail("a CRS must not hold a null character");
+  const std::size_t start = text.find_first_not_of(" \t\r\n");
+  if (start == std::string::npos) fail("the name of a CRS is empty");
+  std::string definition = text.substr(start);
+  const std::string_view first = std::string_view(definition).substr(definition[0] == '+');
+  if ((first.starts_with("proj=") || first.starts_with("init=") || first.starts_with("title=")) &&
+      definition.find("type=crs") == std::string::npos) {
+    definition += " +type=crs";
+  }
+  Object crs(proj_create(session, definition.c_str()));
+  if (!crs) fail("unknown CRS '{}'{}", abridged(text), session.take_log());
+  if (!proj_is_crs(crs.get())) fail("'{}' is not a CRS", abridged(text));
+  return crs;
+}
+
+std::optional<Bounds> area_of_use(const Session& session, const PJ* object, std::string* name = nullptr) {
+  Bounds area;
+  const char* area_name = nullptr;
+  if (!proj_get_area_of_use(session, object, &area.xmin, &area.ymin, &area.xmax, &area.ymax, &area_name)) {
+    return {};
+  }
+  if (name) *name = text_of(area_name);
+  if (area.xmin < -999) return {};  // A named area without a box.
+  return area;
+}
+
+class OperationList {
+ public:
+  OperationList(const Session& session, const PJ* source, const PJ* target, const CrsOptions& options,
+                PROJ_GRID_AVAILABILITY_USE grids)
+      : session_(&session) {
+    const std::unique_ptr<PJ_OPERATION_FACTORY_CONTEXT, Destroy<proj_operation_factory_context_destroy>>
+        factory(proj_create_operation_factory_context(session, nullptr));
+    if (!factory) return;
+    proj_operation_factory_context_set_allow_ballpark_transformations(session, factory.get(),
+                                                                      options.allow_ballpark);
+    if (options.accuracy) {
+      // libproj reads 0 as no limit.
+      proj_operation_factory_context_set_desired_accuracy(session, factory.get(),
+                                                          std::max(*options.accuracy, DBL_MIN));
+    }
+    if (const auto& area = options.area_of_interest) {
+      proj_operation_factory_context_set_area_of_interest(session, factory.get(), area->xmin, area->ymin,
+                                                          area->xmax, area->ymax);
+    }
+    proj_operation_factory_context_set_spatial_criterion(session, factory.get(),
+                                                         PROJ_SPATIAL_CRITERION_PARTIAL_INTERSECTION);
+    proj_operation_factory_context_set_grid_availability_use(session, factory.get(), grids);
+    list_.reset(proj_create_operations(session, source, target, factory.get()));
+  }
+
+  int size() const { return list_ ? proj_list_get_count(list_.get()) : 0; }
+  Object operator[](int index) const { return Object(proj_list_get(*session_, list_.get(), index)); }
+
+ private:
+  const Session* session_;
+  std::unique_ptr<PJ_OBJ_LIST, Destroy<proj_list_destroy>> list_;
+};
+
+/// The horizontal part of a CRS, without any transformation bound to it.
+Object horizontal_part(const Session& session, const PJ* crs) {
+  switch (proj_get_type(crs)) {
+    case PJ_TYPE_COMPOUND_CRS:
+      return horizontal_part(session, Object(proj_crs_get_sub_crs(session, crs, 0)).get());
+    case PJ_TYPE_BOUND_CRS:
+      return horizontal_part(session, Object(proj_get_source_crs(session, crs)).get());
+    default:
+      return Object(proj_clone(session, crs));
+  }
+}
+
+/// One of the two CRSs: its axes, and where an area lies in its coordinates.
+class End {
+ public:
+  End(const Session& session, const std::string& text, bool always_xy)
+      : session_(session), crs_(create_crs(session, text)) {
+    const Object horizontal = horizontal_part(session, crs_.get());
+    const PJ_TYPE type = proj_get_type(horizontal.get());
+    geocentric_ = proj_get_type(crs_.get()) == PJ_TYPE_GEOCENTRIC_CRS;
+    const Axis declared = first_axis(horizontal.get());
+    Axis used = declared;
+    if (always_xy) {
+      if (const Object normalized{proj_normalize_for_visualization(session, horizontal.get())}) {
+        used = first_axis(normalized.get());
+      }
+    }
+    swapped_ = used.name != declared.name;
+    if (type == PJ_TYPE_GEOGRAPHIC_2D_CRS || type == PJ_TYPE_GEOGRAPHIC_3D_CRS) {
+      const double turn = 2 * std::numbers::pi / used.unit;
+      axes_.turn = std::abs(turn - std::rint(turn)) < 1e-9 * turn ? std::rint(turn) : turn;
+      axes_.latitude_first = used.direction == "north" || used.direction == "south";
+    }
+    area_ = area_of_use(session, crs_.get());
+    find_projection();
+  }
+
+  const PJ* crs() const { return crs_.get(); }
+  const std::optional<Bounds>& area() const { return area_; }
+  bool geocentric() const { return geocentric_; }
+  /// Whether the caller's first two coordinates are in the opposite order to the authority's.
+  bool swapped() const { return swapped_; }
+
+  Survey::End describe() const {
+    const bool locatable = geocentric_ && from_geographic_;
+    return {axes_, locatable
+                       ? text_of(proj_as_proj_string(session_, from_geographic_.get(), PJ_PROJ_5, nullptr))
+                       : ""};
+  }
+
+  /// The box with which proj_trans stands in for an area. The samples are at exactly its positions, since
+  /// the last bit of a box decides for a point on the edge.
+  std::optional<Bounds> choice_box(const Bounds& area) const {
+    if (area == whole_world) return Bounds{-DBL_MAX, -DBL_MAX, DBL_MAX, DBL_MAX};
+    if (geocentric_) return area;
+    const double across = (area.xmax - area.xmin) / steps_per_edge;
+    const double up = (area.ymax - area.ymin) / steps_per_edge;
+    Outline edges;
+    for (int step = 0; step <= steps_per_edge; ++step) {
+      const double x = area.xmin + step * across, y = area.ymin + step * up;
+      edges.x.insert(edges.x.end(), {x, x, area.xmin, area.xmax});
+      edges.y.insert(edges.y.end(), {area.ymin, area.ymax, y, y});
+    }
+    return box_around(project(std::move(edges)));
+  }
+
+  std::optional<Bounds> domain_box(Bounds area) const {
+    if (geocentric_) return {};
+    area.xmax = unwrapped_east(area);
+    Outline ring = project(outline_of(area, steps_per_edge));
+    if (axes_.geographic()) {
+      for (double& longitude : axes_.latitude_first ? ring.y : ring.x) {
+        if (longitude > axes_.turn / 2 * (1 + 1e-12) && std::isfinite(longitude)) longitude -= axes_.turn;
+      }
+    }
+    return box_around_ring(std::move(ring), axes_);
+  }
+
+ private:
+  struct Axis {
+    std::string name, direction;
+    double unit = 1;
+  };
+
+  Axis first_axis(const PJ* crs) const {
+    const Object system(proj_crs_get_coordinate_system(session_, crs));
+    const char *name = nullptr, *direction = nullptr;
+    double unit = 1;
+    if (system) {
+      proj_cs_get_axis_info(session_, system.get(), 0, &name, nullptr, &direction, &unit, nullptr, nullptr,
+                            nullptr);
+    }
+    return {text_of(name), text_of(direction), unit};
+  }
+
+  /// Areas are in degrees from Greenwich on no datum in particular, so the way from them to the CRS starts
+  /// on an anonymous datum with the CRS's ellipsoid.
+  void find_projection() {
+    const Object geodetic(proj_crs_get_geodetic_crs(session_, crs_.get()));
+    const Object ellipsoid(geodetic ? proj_get_ellipsoid(session_, geodetic.get()) : nullptr);
+    if (!ellipsoid) return;
+    double radius = 0, inverse_flattening = 0;
+    proj_ellipsoid_get_parameters(session_, ellipsoid.get(), &radius, nullptr, nullptr, &inverse_flattening);
+    const Object system(proj_create_ellipsoidal_2D_cs(session_, PJ_ELLPS2D_LONGITUDE_LATITUDE, nullptr, 0));
+    const Object anonymous(proj_create_geographic_crs(
+        session_, "unnamed crs", "unnamed datum", proj_get_name(ellipsoid.get()), radius, inverse_flattening,
+        "Reference prime meridian", 0, nullptr, 0, system.get()));
+    const Object flat(proj_crs_demote_to_2D(session_, nullptr, crs_.get()));
+    if (!anonymous || !flat) return;
+    const OperationList ways(session_, anonymous.get(), flat.get(), {},
+                             PROJ_GRID_AVAILABILITY_DISCARD_OPERATION_IF_MISSING_GRID);
+    for (int i = 0; i < ways.size(); ++i) {
+      Object way = ways[i];
+      const bool gridless = way && proj_coordoperation_get_grid_used_count(session_, way.get()) == 0;
+      if (gridless || i == 0) from_geographic_ = std::move(way);
+      if (gridless) break;
+    }
+  }
+
+  Outline project(Outline points) const {
+    if (!from_geographic_) return {};
+    const std::size_t count = points.x.size();
+    proj_trans_generic(from_geographic_.get(), PJ_FWD, points.x.data(), sizeof(double), count,
+                       points.y.data(), sizeof(double), count, nullptr, 0, 0, nullptr, 0, 0);
+    if (swapped_) std::swap(points.x, points.y);
+    return points;
+  }
+
+  const Session& session_;
+  Object crs_, from_geographic_;
+  std::optional<Bounds> area_;
+  Axes axes_;
+  bool geocentric_ = false, swapped_ = false;
+};
+
+class Surveyor {
+ public:
+  Surveyor(const std::string& source, const std::string& target, const CrsOptions& options)
+      : options_(options),
+        source_(session_, source, options.always_xy),
+        target_(session_, target, options.always_xy) {}
+
+  Survey run() {
+    survey_.proj_version = session_.version();
+    survey_.source = source_.describe();
+    survey_.target = target_.describe();
+    survey_.common_area = narrowed(std::nullopt);
+    list_operations();
+    find_pinned_name();
+    for (Survey::Operation& operation : survey_.operations) {
+      if (operation.offered && survey_.chooses_per_point) locate(operation);
+      if (operation.info.usable) operation.domain = narrowed(operation.info.area);
+      if (operation.domain) {
+        operation.source_domain = source_.domain_box(*operation.domain);
+        operation.target_domain = target_.domain_box(*operation.domain);
+      }
+    }
+    return std::move(survey_);
+  }
+
+ private:
+  using Operations = std::vector<Survey::Operation>;
+
+  void list_operations() {
+    const bool revised = session_.version() >= revised_choice;
+    Operations offered, known;
+    if (revised || options_.only_best) {
+      offered = known = list(PROJ_GRID_AVAILABILITY_KNOWN_AVAILABLE);
+      const auto is_real = [](const auto& one) { return one.info.usable && !one.info.ballpark; };
+      if (!options_.only_best && std::ranges::none_of(offered, is_real)) {
+        // Operations through a third datum turn up only when those with missing grids are out of the way.
+        offered = list(PROJ_GRID_AVAILABILITY_DISCARD_OPERATION_IF_MISSING_GRID);
+      }
+    } else {
+      offered = list(PROJ_GRID_AVAILABILITY_DISCARD_OPERATION_IF_MISSING_GRID);
+      const bool exact = offered.size() == 1 && offered[0].info.accuracy == 0.0;
+      if (!exact) known = list(PROJ_GRID_AVAILABILITY_KNOWN_AVAILABLE);
+    }
+    const bool locatable = revised || (!source_.geocentric() && !target_.geocentric());
+    survey_.chooses_per_point = offered.size() > 1 && locatable;
+    if (!options_.only_best) {
+      std::erase_if(offered, [](const auto& one) { return !one.info.usable; });
+      for (Survey::Operation& operation : known) {
+        operation.offered = false;
+        if (!operation.info.usable) offered.push_back(std::move(operation));
+      }
+    }
+    survey_.operations = std::move(offered);
+  }
+
+  Operations list(PROJ_GRID_AVAILABILITY_USE grids) {
+    session_.take_log();
+    const OperationList found(session_, source_.crs(), target_.crs(), options_, grids);
+    Operations operations;
+    for (int i = 0; i < found.size(); ++i) {
+      if (const Object operation = found[i]) operations.push_back({describe(operation.get())});
+    }
+    return operations;
+  }
+
+  OperationInfo describe(PJ* operation) {
+    OperationInfo info;
+    info.name = text_of(proj_get_name(operation));
+    const double accuracy = proj_coordoperation_get_accuracy(session_, operation);
+    if (accuracy >= 0) info.accuracy = accuracy;
+    info.area = area_of_use(session_, operation, &info.area_name);
+    info.ballpark = proj_coordoperation_has_ballpark_transformation(session_, operation);
+    const bool reordered = source_.swapped() || target_.swapped();
+    const Object normalized(reordered ? proj_normalize_for_visualization(session_, operation) : nullptr);
+    info.pipeline =
+        text_of(proj_as_proj_string(session_, normalized ? normalized.get() : operation, PJ_PROJ_5, nullptr));
+    info.usable = !info.pipeline.empty() && (normalized || !reordered);
+    const int grid_count = proj_coordoperation_get_grid_used_count(session_, operation);
+    for (int i = 0; i < grid_count; ++i) {
+      const char *name = nullptr, *file = nullptr;
+      int available = 0;
+      proj_coordoperation_get_grid_used(session_, operation, i, &name, &file, nullptr, nullptr, nullptr,
+                                        nullptr, &available);
+      const bool optional = text_of(name).starts_with('@');
+      info.grids.push_back({text_of(name).substr(optional), available != 0});
+      if (available && !text_of(file).empty()) survey_.grid_files[info.grids.back().name] = file;
+      if (!available && !optional) info.usable = false;
+    }
+    return info;
+  }
+
+  void locate(Survey::Operation& operation) const {
+    if (!operation.info.area && session_.version() < revised_choice) return;
+    const Bounds area = operation.info.area.value_or(whole_world);
+    std::vector<Bounds> parts = {area};
+    if (area.xmin > area.xmax) {
+      parts = {{area.xmin, area.ymin, 180, area.ymax}, {-180, area.ymin, area.xmax, area.ymax}};
+    }
+    for (const Bounds& part : parts) {
+      const auto source = source_.choice_box(part), target = target_.choice_box(part);
+      if (source && target) operation.regions.push_back({part, *source, *target});
+    }
+  }
+
+  /// The area within those of the CRSs and the area of interest. Nothing when none of them is known.
+  std::optional<Bounds> narrowed(std::optional<Bounds> area) const {
+    // libproj gives the whole world to an operation that it made up between two PROJ strings.
+    if (area == whole_world) area.reset();
+    for (const auto& limit : {source_.area(), target_.area(), options_.area_of_interest}) {
+      if (!limit) continue;
+      area = area ? intersect_areas(*area, *limit) : limit;
+      if (!area) break;
+    }
+    return area;
+  }
+
+  void find_pinned_name() {
+    const std::string& code = options_.operation;
+    const std::size_t colon = code.find(':');
+    if (colon == std::string::npos) return;
+    std::string authority = code.substr(0, colon);
+    for (char& letter : authority)
+      letter = static_cast<char>(std::toupper(static_cast<unsigned char>(letter)));
+    const Object operation(proj_create_from_database(session_, authority.c_str(), code.c_str() + colon + 1,
+                                                     PJ_CATEGORY_COORDINATE_OPERATION, 0, nullptr));
+    if (operation) survey_.pinned_name = text_of(proj_get_name(operation.get()));
+  }
+
+  const CrsOptions& options_;
+  Session session_;
+  End source_, target_;
+  Survey survey_;
+};
+
+}  // namespace
+
+Survey survey(const std::string& source, const std::string& target, const CrsOptions& options) {
+  Survey found = Surveyor(source, target, options).run();
+  if (found.operations.empty()) {
+    const bool narrowed = options.area_of_interest || options.accuracy || !options.allow_ballpark;
+    fail("PROJ knows no operation from '{}' to '{}'{}", abridged(source), abridged(target),
+         narrowed ? " that meets the limits on area, accuracy and ballpark shifts" : "");
+  }
+  return found;
+}
+
+std::vector<std::string> search_path() { return find_installation().folders; }
+
+std::string state() { return find_installation().state(); }
+
+std::string find_renamed_grid(const std::string& name) {
+  if (find_installation().database.empty()) return {};
+  const Session session;
+  const char* file = nullptr;
+  int available = 0;
+  proj_grid_get_info_from_database(session, name.c_str(), &file, nullptr, nullptr, nullptr, nullptr,
+                                   &available);
+  return available ? text_of(file) : "";
+}
+
+}  // namespace libproj
+
+void use_proj_data_folder(const std::string& folder) {
+  const std::lock_guard lock(libproj::installation_mutex);
+  libproj::own_data_folder = folder;
+}
+
+}  // namespace warpsmith::runtime

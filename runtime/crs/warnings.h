@@ -1,0 +1,17 @@
+// What a user is told about the operations between two CRSs.
+#pragma once
+
+#include "runtime/crs/survey.h"
+
+namespace warpsmith::runtime {
+
+/// "the grid A" or "the grids A and B", of those that the operation lacks. Empty when it lacks none.
+std::string name_missing_grids(const OperationInfo& operation);
+
+/// One warning that covers both a better operation lost to a missing grid and a ballpark shift, where either
+/// affects some part of the CRSs' common area. `operations` are the survey's, as finally usable or not.
+std::optional<std::string> accuracy_warning(const Survey& survey,
+                                            const std::vector<OperationInfo>& operations,
+                                            const CrsOptions& options);
+
+}  // namespace warpsmith::runtime
