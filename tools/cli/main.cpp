@@ -12,6 +12,7 @@ namespace warpsmith::cli {
 // PTX text.
 
 // Devices.
+void add_devices(Command root);
 
 namespace {
 
@@ -25,6 +26,7 @@ void declare([[maybe_unused]] Command root) {
   // PTX text.
 
   // Devices.
+  add_devices(root);
 }
 
 }  // namespace

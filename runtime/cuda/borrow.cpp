@@ -1,0 +1,103 @@
+#include "runtime/cuda/borrow.h"
+
+#include <algorithm>
+
+#include "base/fail.h"
+
+namespace warpsmith::runtime::cuda {
+namespace {
+
+Allocation checked_allocation(const NamedView& named) {
+  const DeviceView& view = *named.view;
+  const Allocation found = find_allocation(view.address());
+  if (found.managed) fail("{} is managed memory; it must be ordinary device memory", named.name);
+  if (found.type == CU_MEMORYTYPE_HOST) fail("{} is pinned host memory, not device memory", named.name);
+  if (found.type != CU_MEMORYTYPE_DEVICE) {
+    fail("{} is not device memory: address {:#x} is host memory, or was freed", named.name, view.address());
+  }
+  if (!found.covers(view.address(), view.size_bytes())) {
+    fail("{} needs {} bytes, but its allocation ends after {}", named.name, view.size_bytes(),
+         found.start + found.size - view.address());
+  }
+  // The range of a virtual mapping is all that was reserved, which may have no memory behind its end.
+  if (!found.context &&
+      find_allocation(view.address() + view.size_bytes() - 1).type != CU_MEMORYTYPE_DEVICE) {
+    fail("{} needs {} bytes, but its allocation ends before that", named.name, view.size_bytes());
+  }
+  return found;
+}
+
+bool capturing(const Stream& stream) {
+  if (stream == Stream()) return false;
+  CUstreamCaptureStatus status = CU_STREAM_CAPTURE_STATUS_NONE;
+  WARPSMITH_CU(cuStreamIsCapturing, native(stream), &status);
+  return status != CU_STREAM_CAPTURE_STATUS_NONE;
+}
+
+}  // namespace
+
+Allocation find_allocation(std::uintptr_t address) {
+  Allocation found;
+  std::array attributes{CU_POINTER_ATTRIBUTE_MEMORY_TYPE,      CU_POINTER_ATTRIBUTE_IS_MANAGED,
+                        CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL,   CU_POINTER_ATTRIBUTE_CONTEXT,
+                        CU_POINTER_ATTRIBUTE_RANGE_START_ADDR, CU_POINTER_ATTRIBUTE_RANGE_SIZE};
+  std::array<void*, attributes.size()> answers{&found.type,   &found.managed,
+                                               &found.device, static_cast<void*>(&found.context),
+                                               &found.start,  &found.size};
+  WARPSMITH_CU(cuPointerGetAttributes, attributes.size(), attributes.data(), answers.data(), address);
+  return found;
+}
+
+Context& borrow(std::span<const NamedView> views, const Stream& stream) {
+  Context* context = nullptr;
+  const char* first = nullptr;
+  Allocation found;
+  for (const NamedView& named : views) {
+    if (named.view->empty()) continue;
+    // Arrays from a caching allocator often lie in one allocation, which then needs only one query.
+    if (found.context && found.covers(named.view->address(), named.view->size_bytes())) continue;
+    found = checked_allocation(named);
+    if (!context) {
+      context = &Context::select(found.device);
+      first = named.name;
+    }
+    if (found.device != context->device().info.ordinal) {
+      fail("{} is on CUDA device {}, but {} is on device {}", named.name, found.device, first,
+           context->device().info.ordinal);
+    }
+    if (found.context && found.context != context->handle()) {
+      fail("{} was allocated in another CUDA context; make that context current", named.name);
+    }
+  }
+  if (!context) return Context::of_stream(stream);
+  context->require_own(stream);
+  return *context;
+}
+
+template <class Action>
+void Producers::for_each(const Action& action) const {
+  for (auto named = views_.begin(); named != views_.end(); ++named) {
+    const std::optional<Stream>& producer = named->view->producer();
+    if (!producer || *producer == consumer_) continue;
+    const auto same = [&](const NamedView& other) { return other.view->producer() == producer; };
+    if (std::any_of(views_.begin(), named, same)) continue;
+    // A graph cannot depend on work outside it: whoever launches the graph orders it with the producer.
+    if (capturing(consumer_) == capturing(*producer)) action(*producer);
+  }
+}
+
+void Producers::acquire() const {
+  for_each([&](const Stream& producer) {
+    context_.require_own(producer, "an array's stream");
+    context_.order(native(producer), native(consumer_));
+  });
+}
+
+void Producers::hand_back() const {
+  for_each([&](const Stream& producer) {
+    // Inside a capture this would leave the producer's stream unjoined.
+    if (!capturing(consumer_)) context_.order(native(consumer_), native(producer));
+  });
+}
+
+}  // namespace warpsmith::runtime::cuda

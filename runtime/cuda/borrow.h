@@ -1,0 +1,54 @@
+// What the driver must confirm before we touch someone else's device memory, and ordering with its producer.
+#pragma once
+
+#include "runtime/cuda/context.h"
+
+namespace warpsmith::runtime::cuda {
+
+/// What the driver knows of an address; all zeros for ordinary host memory.
+struct Allocation {
+  unsigned type = 0;  ///< A CUmemorytype.
+  unsigned managed = 0;
+  int device = 0;
+  CUcontext context = nullptr;  ///< Null for memory from a stream-ordered pool or a virtual mapping.
+  CUdeviceptr start = 0;
+  std::size_t size = 0;
+
+  bool covers(std::uintptr_t address, std::size_t bytes) const {
+    return address >= start && address - start <= size && bytes <= size - (address - start);
+  }
+};
+
+Allocation find_allocation(std::uintptr_t address);
+
+struct NamedView {
+  const DeviceView* view;
+  const char* name;  ///< For messages: "input x".
+};
+
+/// Checks that the views lie in device memory of one device and that they and the streams belong to the
+/// context that the work will run in, which it returns. Throws InvalidInput.
+Context& borrow(std::span<const NamedView> views, const Stream& stream);
+
+/// The streams other than the consumer's on which the views' producers work. Needs the context to be current.
+class Producers {
+ public:
+  Producers(Context& context, std::span<const NamedView> views, const Stream& consumer)
+      : context_(context), views_(views), consumer_(consumer) {}
+
+  /// The consumer waits for what the producers have queued.
+  void acquire() const;
+  /// The producers wait for the consumer, so that their pools cannot reuse an array that a kernel still
+  /// reads.
+  void hand_back() const;
+
+ private:
+  template <class Action>
+  void for_each(const Action& action) const;
+
+  Context& context_;
+  std::span<const NamedView> views_;
+  Stream consumer_;
+};
+
+}  // namespace warpsmith::runtime::cuda

@@ -1,0 +1,44 @@
+// What benchmarks and release gates need of the driver. Includes no CUDA header.
+#pragma once
+
+#include <functional>
+
+#include "warpsmith/device.h"
+
+namespace warpsmith::runtime::cuda {
+
+/// A non-blocking stream of our own. Copies share it.
+class OwnedStream {
+ public:
+  explicit OwnedStream(std::optional<int> device = {});
+
+  const Stream& get() const { return stream_; }
+  operator const Stream&() const { return stream_; }
+  void synchronize() const { stream_.synchronize(); }
+
+ private:
+  std::shared_ptr<const void> owner_;
+  Stream stream_;
+};
+
+/// The seconds between two CUDA events around what `enqueue` puts on the stream. Waits for the second.
+double time_on_device(const Stream& stream, const std::function<void()>& enqueue);
+
+/// Asynchronous copies between arrays of equal size in bytes.
+void copy_on_device(const DeviceView& from, const DeviceView& to, const Stream& stream);
+void copy_to_device(std::span<const std::byte> from, const DeviceView& to, const Stream& stream);
+void copy_to_host(const DeviceView& from, std::span<std::byte> to, const Stream& stream);
+
+struct GraphNodes {
+  int kernels = 0, copies = 0, memsets = 0, others = 0;
+  bool operator==(const GraphNodes&) const = default;
+};
+
+/// Captures what `enqueue` puts on the stream, which cannot be the legacy one, into a CUDA graph. Then
+/// launches that graph `replays` times and waits.
+GraphNodes capture_graph(const Stream& stream, const std::function<void()>& enqueue, int replays = 0);
+
+/// How often this library has asked the driver for device memory, pinned memory or a stream.
+std::size_t allocation_count();
+
+}  // namespace warpsmith::runtime::cuda
