@@ -15,6 +15,9 @@ class Job {
   /// Looks the job up, and prints its warnings to standard error.
   Transformer transformer() const;
   TransformOptions options() const;
+  bool authority_axes() const { return authority_axes_; }
+  /// Whether the first coordinate is known to be the longitude or the easting.
+  bool is_east_first() const { return pipeline_.empty() && !authority_axes_; }
 
  private:
   std::string source_, target_, pipeline_, strategy_, operation_;

@@ -1,0 +1,48 @@
+#include "tools/cli/io/points.h"
+
+#include "base/fail.h"
+#include "tools/cli/command.h"
+#include "tools/cli/io/npy.h"
+#include "tools/cli/io/table.h"
+
+namespace warpsmith::cli::io {
+namespace {
+
+struct ForeignFormat {
+  std::string_view signature;
+  const char* advice;
+};
+
+constexpr std::array<ForeignFormat, 7> foreign_formats = {{
+    {"\x1F\x8B", "compressed with gzip: pipe it through zcat"},
+    {"\x28\xB5\x2F\xFD", "compressed with zstd: pipe it through zstdcat"},
+    {"PK\x03\x04", "a zip archive, such as .xlsx or .npz: save it as CSV or .npy"},
+    {"\xD0\xCF\x11\xE0", "an old Excel workbook: save it as CSV"},
+    {"PAR1\x15", "a Parquet file: transform its columns from Python"},
+    {"SQLite", "an SQLite database, such as a GeoPackage: transform its geometries from Python"},
+    {"{", "JSON: transform its geometries from Python"},
+}};
+
+}  // namespace
+
+void ReadOptions::declare(Command& command) {
+  command.option("--columns", columns,
+                 "The x, y[, z[, t]] columns: names, or positions from 1, as in lon,lat");
+  command.choice("--separator", separator, {"auto", "comma", "semicolon", "tab", "pipe", "blank"},
+                 "What separates the cells of a row");
+  command.choice("--decimal", decimal, {"auto", "point", "comma"}, "The decimal mark");
+}
+
+std::unique_ptr<PointReader> open_points(const std::string& path, const ReadOptions& options) {
+  auto input = std::make_unique<Input>(path);
+  if (!input->interactive()) {
+    const std::string_view head = input->peek(npy_signature.size());
+    if (head.starts_with(npy_signature)) return read_npy(std::move(input), options);
+    for (const ForeignFormat& format : foreign_formats) {
+      if (head.starts_with(format.signature)) fail("{} is {}", input->name(), format.advice);
+    }
+  }
+  return read_table(std::move(input), options);
+}
+
+}  // namespace warpsmith::cli::io
