@@ -24,7 +24,7 @@ class Value {
   enum class Sort : std::uint8_t { real, word, mask };
 
   Kind kind() const { return kind_; }
-  bool is_varying() const { return kind_ == Kind::varying; }
+  constexpr bool is_varying() const { return kind_ == Kind::varying; }
   /// Whether both are copies of one uniform or varying value.
   bool same_as(const Value& other) const {
     return kind_ != Kind::literal && kind_ == other.kind_ && identity_ == other.identity_;
@@ -32,8 +32,11 @@ class Value {
 
  protected:
   friend struct Access;
-  explicit Value(Sort sort) : sort_(sort) {}
-  void require_known() const;
+  explicit constexpr Value(Sort sort) : sort_(sort) {}
+  constexpr void require_known() const {
+    if (is_varying()) refuse_to_read();
+  }
+  [[noreturn]] static void refuse_to_read();
 
   union {
     Quad real_ = 0;
@@ -58,12 +61,16 @@ class Mask : public Value {
 
 class Real : public Value {
  public:
-  Real() : Value(Sort::real) {}
-  Real(double literal) : Value(Sort::real) { real_ = literal; }
-  static Real literal(Quad value);
+  constexpr Real() : Value(Sort::real) {}
+  constexpr Real(double literal) : Value(Sort::real) { real_ = literal; }
+  static constexpr Real literal(Quad value) {
+    Real result;
+    result.real_ = value;
+    return result;
+  }
   static Real uniform(Quad value);
   /// The value of a literal or uniform. Throws when varying.
-  Quad quad() const { return require_known(), real_; }
+  constexpr Quad quad() const { return require_known(), real_; }
   double value() const { return static_cast<double>(quad()); }
 };
 
@@ -153,6 +160,12 @@ Real from_bits(const Word& a);
 /// loop's tolerance by it, so that the loop ends in fp32 and converges fully in the reference.
 Real epsilon();
 
-extern const Real pi, half_pi, quarter_pi, two_pi, degree, infinity, not_a_number;
+inline constexpr Real pi = Real::literal(Quad(0x1.921fb54442d18p+1) + 0x1.1a62633145c07p-53 - 0x1.f1976b7ed8fbcp-109);
+inline constexpr Real half_pi = Real::literal(pi.quad() / 2);
+inline constexpr Real quarter_pi = Real::literal(pi.quad() / 4);
+inline constexpr Real two_pi = Real::literal(pi.quad() * 2);
+inline constexpr Real degree = Real::literal(pi.quad() / 180);
+inline constexpr Real infinity = __builtin_inf();
+inline constexpr Real not_a_number = __builtin_nan("");
 
 }  // namespace warpsmith::emit
