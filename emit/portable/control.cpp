@@ -10,6 +10,12 @@ namespace {
 
 std::vector<Value> values_of(const Variables& variables) { return {variables.begin(), variables.end()}; }
 
+std::vector<NodeId> nodes_of(Tracer& tracer, const std::vector<Value>& values) {
+  std::vector<NodeId> nodes(values.size());
+  for (std::size_t i = 0; i < nodes.size(); ++i) nodes[i] = tracer.node(values[i]);
+  return nodes;
+}
+
 /// The node of each variable that no longer holds its earlier value, else no_node.
 std::vector<NodeId> changed_nodes(Tracer& tracer, const std::vector<Value>& before,
                                   const Variables& variables) {
@@ -95,14 +101,14 @@ void region(Frequency frequency, const Mask& condition, const Variables& variabl
   }
   Tracer& tracer = Tracer::current();
   const std::vector<Value> before = values_of(variables);
+  const std::vector<NodeId> outside = nodes_of(tracer, before);
   tracer.open({Op::region, Type::none, {tracer.node(condition), no_node, no_node}, std::uint64_t(frequency)});
   body();
   const std::vector<NodeId> inside = changed_nodes(tracer, before, variables);
   const NodeId end = tracer.close();
   for (std::size_t i = 0; i < inside.size(); ++i) {
     if (inside[i] == no_node) continue;
-    const NodeId outside = tracer.node(before[i]);
-    tracer.bind(variables[i], tracer.append({Op::result, tracer.type_for(before[i]), {end, inside[i], outside}}));
+    tracer.bind(variables[i], tracer.append({Op::result, tracer.type_for(before[i]), {end, inside[i], outside[i]}}));
   }
 }
 
@@ -123,8 +129,7 @@ Mask iterate(int limit, const Variables& variables, const std::function<Mask()>&
   }
   Tracer& tracer = Tracer::current();
   const std::vector<Value> before = values_of(variables);
-  std::vector<NodeId> carried(before.size());
-  for (std::size_t i = 0; i < before.size(); ++i) carried[i] = tracer.node(before[i]);
+  std::vector<NodeId> carried = nodes_of(tracer, before);
   const NodeId loop = tracer.open({.op = Op::loop, .type = Type::none, .immediate = std::uint64_t(limit)});
   for (std::size_t i = 0; i < before.size(); ++i) {
     carried[i] = tracer.append({Op::carried, tracer.type_for(before[i]), {loop, carried[i], no_node}});
