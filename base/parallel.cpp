@@ -50,7 +50,8 @@ void parallel_for(std::size_t count, int threads, const std::function<void(std::
 #endif
   if (forked || fork_handler != 0 || pool_is_opaque) return on_fresh_threads(wanted, work);
   // Isolated, so that a caller who holds a lock is not handed another caller's task while it waits.
-  tbb::this_task_arena::isolate([&] { tbb::parallel_for(0, wanted, [&](int) { work(); }, tbb::simple_partitioner()); });
+  tbb::this_task_arena::isolate(
+      [&] { tbb::parallel_for(0, wanted, [&](int) { work(); }, tbb::simple_partitioner()); });
 }
 
 }  // namespace warpsmith

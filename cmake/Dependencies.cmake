@@ -9,11 +9,17 @@ add_library(warpsmith_private INTERFACE)
 target_include_directories(warpsmith_private INTERFACE ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR})
 target_link_libraries(warpsmith_private INTERFACE fmt::fmt nlohmann_json::nlohmann_json Threads::Threads)
 
-find_path(PROJ_INCLUDE_DIR proj.h REQUIRED)
-find_library(PROJ_LIBRARY proj REQUIRED)
-add_library(dependency::proj INTERFACE IMPORTED)
-target_include_directories(dependency::proj INTERFACE ${PROJ_INCLUDE_DIR})
-target_link_libraries(dependency::proj INTERFACE ${PROJ_LIBRARY})
+# Defines dependency::NAME for a C library that may come without a CMake package.
+function(warpsmith_find_c_library name)
+  string(TOUPPER ${name} prefix)
+  find_path(${prefix}_INCLUDE_DIR ${name}.h REQUIRED)
+  find_library(${prefix}_LIBRARY ${name} REQUIRED)
+  add_library(dependency::${name} INTERFACE IMPORTED)
+  target_include_directories(dependency::${name} INTERFACE ${${prefix}_INCLUDE_DIR})
+  target_link_libraries(dependency::${name} INTERFACE ${${prefix}_LIBRARY})
+endfunction()
+warpsmith_find_c_library(proj)
+warpsmith_find_c_library(xxhash)
 
 find_package(LLVM 22.1 REQUIRED CONFIG HINTS /usr/lib/llvm-22)
 llvm_map_components_to_libnames(llvm_libraries

@@ -1,4 +1,4 @@
-warpsmith_layer(runtime dependency::proj dependency::cuda_header TBB::tbb)
+warpsmith_layer(runtime dependency::proj dependency::cuda_header TBB::tbb dependency::xxhash)
 
 option(WARPSMITH_CUDA "Use a GPU when there is one; when off, the CUDA driver is never opened" ON)
 set_source_files_properties(cuda/driver.cpp PROPERTIES

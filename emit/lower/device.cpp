@@ -3,6 +3,7 @@
 
 #include "base/fail.h"
 #include "emit/lower/lowering.h"
+#include "emit/nvptx/calls.h"
 #include "emit/nvptx/codegen.h"
 #include "emit/portable/kernel.h"
 
@@ -59,10 +60,19 @@ class DeviceKernel : Machine {
     llvm::AttrBuilder attributes(ir.getContext());
     attributes.addByValAttr(llvm::ArrayType::get(ir.getInt64Ty(), graph_.slot_count)).addAlignmentAttr(8);
     block_argument->addAttrs(attributes);
+    const std::size_t parameter_bytes = 8 * (types.size() - 1 + graph_.slot_count);
+    if (parameter_bytes > 4096) {
+      require_floor(module_, target_, Floor::parse("sm_70:8.1"), "a parameter block of more than 4 KiB");
+    }
+    if (parameter_bytes > 32760) {
+      fail<Unsupported>("the kernel has {} constants, more than a launch can pass", graph_.slot_count);
+    }
     ir.SetInsertPoint(block("entry"));
   }
 
-  llvm::BasicBlock* block(const char* name) { return llvm::BasicBlock::Create(ir.getContext(), name, function_); }
+  llvm::BasicBlock* block(const char* name) {
+    return llvm::BasicBlock::Create(ir.getContext(), name, function_);
+  }
 
   llvm::Value* special_register(const std::string& name) {
     return ir.CreateZExt(call_checked(ir, target_, "mov.u32", "llvm.nvvm.read.ptx.sreg." + name, {}),
@@ -127,7 +137,8 @@ class DeviceKernel : Machine {
   }
 
   /// An if-else of two straight-line bodies. Returns their blocks.
-  std::pair<llvm::BasicBlock*, llvm::BasicBlock*> either(llvm::Value* condition, llvm::function_ref<void()> yes,
+  std::pair<llvm::BasicBlock*, llvm::BasicBlock*> either(llvm::Value* condition,
+                                                         llvm::function_ref<void()> yes,
                                                          llvm::function_ref<void()> no) {
     llvm::BasicBlock *first = block("paired"), *second = block("single"), *after = block("moved");
     ir.CreateCondBr(condition, first, second);
@@ -152,12 +163,14 @@ class DeviceKernel : Machine {
     return load;
   }
 
-  std::pair<llvm::Value*, llvm::Value*> call(Function function, llvm::ArrayRef<llvm::Value*> arguments) override {
+  std::pair<llvm::Value*, llvm::Value*> call(Function function,
+                                             llvm::ArrayRef<llvm::Value*> arguments) override {
     llvm::Type* real = arguments[0]->getType();
     const std::string name = fmt::format("__nv_{}{}", facts(function).name, real->isFloatTy() ? "f" : "");
     if (function != Function::sincos) {
       const std::vector<llvm::Type*> types(arguments.size(), real);
-      return {ir.CreateCall(module_.getOrInsertFunction(name, llvm::FunctionType::get(real, types, false)), arguments),
+      return {ir.CreateCall(module_.getOrInsertFunction(name, llvm::FunctionType::get(real, types, false)),
+                            arguments),
               nullptr};
     }
     llvm::Value *sine = local(real), *cosine = local(real);

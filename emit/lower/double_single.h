@@ -64,7 +64,8 @@ class DoubleSingle {
       case Op::less_equal:
         return ordered(a, b, ir_.CreateFCmpOLE(a.low, b.low));
       default: {
-        llvm::Value* equal = ir_.CreateAnd(ir_.CreateFCmpOEQ(a.high, b.high), ir_.CreateFCmpOEQ(a.low, b.low));
+        llvm::Value* equal =
+            ir_.CreateAnd(ir_.CreateFCmpOEQ(a.high, b.high), ir_.CreateFCmpOEQ(a.low, b.low));
         return op == Op::equal ? equal : ir_.CreateNot(equal);
       }
     }

@@ -108,7 +108,8 @@ void HostCode::run(const Parameters& parameters, std::span<const double* const> 
     auto task_to = to;
     for (const double*& array : task_from) array += first;
     for (double*& array : task_to) array += first;
-    loaded_->entry(task_from.data(), task_to.data(), std::min(task_points, whole - first), parameters.block.data());
+    loaded_->entry(task_from.data(), task_to.data(), std::min(task_points, whole - first),
+                   parameters.block.data());
   });
   if (whole == count) return;
 

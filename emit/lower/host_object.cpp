@@ -29,7 +29,8 @@ struct InstructionSet {
 InstructionSet best_instruction_set() {
   const llvm::StringMap<bool> present = llvm::sys::getHostCPUFeatures();
   std::vector<std::string> features;
-  for (const auto& feature : present) features.push_back((feature.second ? "+" : "-") + feature.first().str());
+  for (const auto& feature : present)
+    features.push_back((feature.second ? "+" : "-") + feature.first().str());
   std::ranges::sort(features);
   const int lanes = present.lookup("avx512f") ? 8 : present.lookup("avx") ? 4 : 2;
   return {llvm::sys::getHostCPUName().str(), llvm::join(features, ","), lanes, lanes == 8 ? 4 : 2};
@@ -55,9 +56,9 @@ class HostLoop : Machine {
 
   void build(const Graph& graph, int parts) {
     llvm::Type *pointer = ir.getPtrTy(), *size = ir.getInt64Ty();
-    function_ =
-        llvm::Function::Create(llvm::FunctionType::get(ir.getVoidTy(), {pointer, pointer, size, pointer}, false),
-                               llvm::Function::ExternalLinkage, entry_name, module_);
+    function_ = llvm::Function::Create(
+        llvm::FunctionType::get(ir.getVoidTy(), {pointer, pointer, size, pointer}, false),
+        llvm::Function::ExternalLinkage, entry_name, module_);
     function_->addFnAttr(llvm::Attribute::NoUnwind);
     // Without these, some processors' tuning splits 512-bit vectors in two.
     function_->addFnAttr("min-legal-vector-width", std::to_string(64 * lanes));
@@ -71,7 +72,8 @@ class HostLoop : Machine {
     ir.SetInsertPoint(head);
     llvm::PHINode* first = ir.CreatePHI(size, 2);
     const auto address = [&](llvm::Value* array, int part) {
-      return ir.CreateConstGEP1_64(ir.getDoubleTy(), ir.CreateGEP(ir.getDoubleTy(), array, first), part * lanes);
+      return ir.CreateConstGEP1_64(ir.getDoubleTy(), ir.CreateGEP(ir.getDoubleTy(), array, first),
+                                   part * lanes);
     };
     std::vector<Parts> values(inputs.size());
     for (std::size_t column = 0; column < inputs.size(); ++column) {
@@ -81,7 +83,8 @@ class HostLoop : Machine {
       }
     }
     for (const auto [array, result] : llvm::zip(outputs, lower(graph, *this, values))) {
-      for (int part = 0; part < parts; ++part) ir.CreateAlignedStore(result[part], address(array, part), llvm::Align(1));
+      for (int part = 0; part < parts; ++part)
+        ir.CreateAlignedStore(result[part], address(array, part), llvm::Align(1));
     }
     llvm::Value* next = ir.CreateAdd(first, ir.getInt64(parts * lanes));
     first->addIncoming(ir.getInt64(0), entry);
@@ -112,15 +115,18 @@ class HostLoop : Machine {
     return ir.CreateMaskedGather(widen(element), addresses, llvm::Align(4));
   }
 
-  std::pair<llvm::Value*, llvm::Value*> call(Function function, llvm::ArrayRef<llvm::Value*> arguments) override {
+  std::pair<llvm::Value*, llvm::Value*> call(Function function,
+                                             llvm::ArrayRef<llvm::Value*> arguments) override {
     llvm::Type* type = arguments[0]->getType();
     for (llvm::Value*& buffer : buffers_) buffer = buffer ? buffer : local(widen(ir.getDoubleTy()));
     for (const auto [argument, buffer] : llvm::zip(arguments, buffers_)) ir.CreateStore(argument, buffer);
-    const llvm::FunctionCallee library =
-        module_.getOrInsertFunction(type->getScalarType()->isFloatTy() ? libm_float : libm_double, ir.getVoidTy(),
-                                    ir.getInt32Ty(), ir.getPtrTy(), ir.getPtrTy(), ir.getInt32Ty());
-    ir.CreateCall(library, {ir.getInt32(static_cast<int>(function)), buffers_[0], buffers_[1], ir.getInt32(lanes)});
-    return {ir.CreateLoad(type, buffers_[0]), function == Function::sincos ? ir.CreateLoad(type, buffers_[1]) : nullptr};
+    const llvm::FunctionCallee library = module_.getOrInsertFunction(
+        type->getScalarType()->isFloatTy() ? libm_float : libm_double, ir.getVoidTy(), ir.getInt32Ty(),
+        ir.getPtrTy(), ir.getPtrTy(), ir.getInt32Ty());
+    ir.CreateCall(library,
+                  {ir.getInt32(static_cast<int>(function)), buffers_[0], buffers_[1], ir.getInt32(lanes)});
+    return {ir.CreateLoad(type, buffers_[0]),
+            function == Function::sincos ? ir.CreateLoad(type, buffers_[1]) : nullptr};
   }
 
   llvm::Module& module_;

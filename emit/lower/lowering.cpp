@@ -47,7 +47,9 @@ class Lowering {
   }
 
   /// A leaf is made afresh at each use, so that it holds no register in between.
-  Parts get(NodeId id) { return nodes_[id].is_leaf() ? Parts(parts_, operations_.leaf(nodes_[id])) : values_[id]; }
+  Parts get(NodeId id) {
+    return nodes_[id].is_leaf() ? Parts(parts_, operations_.leaf(nodes_[id])) : values_[id];
+  }
 
  private:
   /// These get their values when their first operand is lowered.
@@ -120,12 +122,14 @@ class Lowering {
   }
 
   static void feed(const Parts& phis, const Parts& values, llvm::BasicBlock* from) {
-    for (const auto [phi, value] : llvm::zip(phis, values)) llvm::cast<llvm::PHINode>(phi)->addIncoming(value, from);
+    for (const auto [phi, value] : llvm::zip(phis, values))
+      llvm::cast<llvm::PHINode>(phi)->addIncoming(value, from);
   }
 
   void branch_back(llvm::Value* again, llvm::BasicBlock* head, llvm::BasicBlock* exit) {
     llvm::LLVMContext& context = ir_.getContext();
-    llvm::MDNode* rolled = llvm::MDNode::get(context, llvm::MDString::get(context, "llvm.loop.unroll.disable"));
+    llvm::MDNode* rolled =
+        llvm::MDNode::get(context, llvm::MDString::get(context, "llvm.loop.unroll.disable"));
     llvm::MDNode* properties = llvm::MDNode::getDistinct(context, {nullptr, rolled});
     properties->replaceOperandWith(0, properties);
     ir_.CreateCondBr(again, head, exit)->setMetadata(llvm::LLVMContext::MD_loop, properties);
@@ -134,12 +138,14 @@ class Lowering {
   /// Emits `body`, which sets the region's results from their earlier values, behind a test of its condition.
   void skip_unless_needed(NodeId id, NodeId end, llvm::function_ref<void()> body) {
     std::vector<Parts> before;
-    for (const NodeId result : users_[end]) before.push_back(values_[result] = get(nodes_[result].operands[2]));
+    for (const NodeId result : users_[end])
+      before.push_back(values_[result] = get(nodes_[result].operands[2]));
     llvm::Value* needed = any(get(nodes_[id].operands[0]));
     llvm::BasicBlock *from = ir_.GetInsertBlock(), *inside = block("region"), *after = block("after");
     llvm::BranchInst* branch = ir_.CreateCondBr(needed, inside, after);
     if (Frequency(nodes_[id].immediate) == Frequency::rare) {
-      branch->setMetadata(llvm::LLVMContext::MD_prof, llvm::MDBuilder(ir_.getContext()).createBranchWeights(1, 15));
+      branch->setMetadata(llvm::LLVMContext::MD_prof,
+                          llvm::MDBuilder(ir_.getContext()).createBranchWeights(1, 15));
     }
     enter(inside);
     body();
@@ -168,7 +174,8 @@ class Lowering {
     std::map<NodeId, Parts> captured;
     const auto scan = [&](NodeId user) {
       for (const NodeId operand : nodes_[user].operands) {
-        if (operand != no_node && operand < id && !nodes_[operand].is_leaf()) captured[operand] = values_[operand];
+        if (operand != no_node && operand < id && !nodes_[operand].is_leaf())
+          captured[operand] = values_[operand];
       }
     };
     for (NodeId inner = id; inner < end; ++inner) scan(inner);
@@ -222,7 +229,8 @@ class Lowering {
     ir_.CreateBr(head);
     enter(head);
     const Parts round = phis({ir_.getInt32(1)}, from);
-    const Parts active = phis(Parts(parts_, llvm::ConstantInt::getTrue(machine_.widen(ir_.getInt1Ty()))), from);
+    const Parts active =
+        phis(Parts(parts_, llvm::ConstantInt::getTrue(machine_.widen(ir_.getInt1Ty()))), from);
     for (const NodeId variable : carried) values_[variable] = phis(values_[variable], from);
 
     run(id + 1, end);
@@ -252,7 +260,8 @@ class Lowering {
   const std::vector<Parts>& inputs_;
   int parts_;
   std::vector<Parts> values_;
-  /// Of a region or loop, its carried variables and then its end; of an end, its results; of sincos, its cosine.
+  /// Of a region or loop, its carried variables and then its end; of an end, its results; of sincos, its
+  /// cosine.
   std::vector<std::vector<NodeId>> users_;
 };
 

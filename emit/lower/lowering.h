@@ -21,7 +21,8 @@ class Machine {
   /// The elements at one part's indices of the table at a scalar address.
   virtual llvm::Value* gather(llvm::Type* element, llvm::Value* address, llvm::Value* index) = 0;
   /// One part's value of a native function; for sincos, the cosine as well.
-  virtual std::pair<llvm::Value*, llvm::Value*> call(Function function, llvm::ArrayRef<llvm::Value*> arguments) = 0;
+  virtual std::pair<llvm::Value*, llvm::Value*> call(Function function,
+                                                     llvm::ArrayRef<llvm::Value*> arguments) = 0;
 
   /// The type of one part.
   llvm::Type* widen(llvm::Type* scalar) const {

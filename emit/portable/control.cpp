@@ -66,7 +66,8 @@ void trace_group(const std::vector<Case>& cases, const std::vector<int>& members
   std::vector<std::int64_t> columns;
   std::map<std::size_t, std::size_t> column_starts;
   for (std::size_t n = 0; n < first.size(); ++n) {
-    if (std::ranges::all_of(members, [&](int member) { return cases[member].numbers[n] == first[n]; })) continue;
+    if (std::ranges::all_of(members, [&](int member) { return cases[member].numbers[n] == first[n]; }))
+      continue;
     const std::size_t start = column_starts[n] = columns.size();
     columns.resize(start + cases.size());
     for (const int member : members) columns[start + member] = std::int64_t(cases[member].numbers[n]);
@@ -108,7 +109,8 @@ void region(Frequency frequency, const Mask& condition, const Variables& variabl
   const NodeId end = tracer.close();
   for (std::size_t i = 0; i < inside.size(); ++i) {
     if (inside[i] == no_node) continue;
-    tracer.bind(variables[i], tracer.append({Op::result, tracer.type_for(before[i]), {end, inside[i], outside[i]}}));
+    tracer.bind(variables[i],
+                tracer.append({Op::result, tracer.type_for(before[i]), {end, inside[i], outside[i]}}));
   }
 }
 
@@ -164,8 +166,9 @@ void dispatch(const Word& index, int count, const Variables& variables,
   std::vector<std::int64_t> group_of(count + 1, -1);
   for (int i = 0; i < count; ++i) {
     cases.push_back(trace_case(variables, [&] { body(i); }));
-    const auto same = std::ranges::find_if(
-        groups, [&](const std::vector<int>& group) { return cases[group[0]].structure == cases[i].structure; });
+    const auto same = std::ranges::find_if(groups, [&](const std::vector<int>& group) {
+      return cases[group[0]].structure == cases[i].structure;
+    });
     group_of[i] = same - groups.begin();
     (same == groups.end() ? groups.emplace_back() : *same).push_back(i);
   }

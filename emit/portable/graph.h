@@ -62,8 +62,26 @@ enum class Frequency : std::uint8_t { usual, fallback, rare };
 
 /// The functions of the native math libraries.
 enum class Function : std::uint8_t {
-  sincos, sin, cos, tan, asin, acos, atan, atan2, sinh, cosh, tanh, asinh, atanh, exp, expm1, log, log1p, pow,
-  cbrt, hypot,
+  sincos,
+  sin,
+  cos,
+  tan,
+  asin,
+  acos,
+  atan,
+  atan2,
+  sinh,
+  cosh,
+  tanh,
+  asinh,
+  atanh,
+  exp,
+  expm1,
+  log,
+  log1p,
+  pow,
+  cbrt,
+  hypot,
 };
 
 struct FunctionFacts {

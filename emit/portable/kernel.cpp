@@ -38,15 +38,17 @@ int cost(const Graph& graph, const Node& node) {
 
 const FunctionFacts& facts(Function function) {
   static constexpr FunctionFacts table[] = {
-      {"sincos", 22}, {"sin", 15},  {"cos", 15},  {"tan", 30},   {"asin", 28},  {"acos", 30}, {"atan", 30},
-      {"atan2", 35},  {"sinh", 25}, {"cosh", 22}, {"tanh", 25},  {"asinh", 55}, {"atanh", 45}, {"exp", 16},
+      {"sincos", 22}, {"sin", 15},  {"cos", 15},   {"tan", 30},  {"asin", 28},  {"acos", 30},  {"atan", 30},
+      {"atan2", 35},  {"sinh", 25}, {"cosh", 22},  {"tanh", 25}, {"asinh", 55}, {"atanh", 45}, {"exp", 16},
       {"expm1", 20},  {"log", 30},  {"log1p", 32}, {"pow", 85},  {"cbrt", 18},  {"hypot", 18}};
   return table[static_cast<int>(function)];
 }
 
 std::string serialize(const std::vector<Node>& nodes, const std::vector<NodeId>& outputs) {
   std::string bytes;
-  const auto put = [&](const auto& field) { bytes.append(reinterpret_cast<const char*>(&field), sizeof field); };
+  const auto put = [&](const auto& field) {
+    bytes.append(reinterpret_cast<const char*>(&field), sizeof field);
+  };
   put(nodes.size());
   for (const Node& node : nodes) {
     put(node.op);

@@ -17,9 +17,10 @@ bool use_own(Tracer& tracer, Function function) {
 Real traced(Function function, const Real& x, const Real* y = nullptr) {
   Tracer& tracer = Tracer::current();
   if (use_own(tracer, function)) return own_function(function, x, y ? *y : x);
-  return tracer.make<Real>(
-      {Op::call, tracer.type_for(x), {tracer.node(x), y ? tracer.node(*y) : no_node, no_node},
-       std::uint64_t(function)});
+  return tracer.make<Real>({Op::call,
+                            tracer.type_for(x),
+                            {tracer.node(x), y ? tracer.node(*y) : no_node, no_node},
+                            std::uint64_t(function)});
 }
 
 Real derived(Quad value, const Real& x, const Real& y) {
@@ -32,7 +33,8 @@ Real apply(Function function, Quad (*exact)(Quad), const Real& x) {
 }
 
 Real apply(Function function, Quad (*exact)(Quad, Quad), const Real& x, const Real& y) {
-  return x.is_varying() || y.is_varying() ? traced(function, x, &y) : derived(exact(x.quad(), y.quad()), x, y);
+  return x.is_varying() || y.is_varying() ? traced(function, x, &y)
+                                          : derived(exact(x.quad(), y.quad()), x, y);
 }
 
 }  // namespace

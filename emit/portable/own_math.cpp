@@ -66,8 +66,8 @@ Real upper_angle(const Real& y, const Real& along, const Mask& leftward) {
   const Real run = select(low, along, select(high, y, y + along));
   const Real rest = odd_series(rise / run, c::atan_eighth);
   // Half of π/2 is counted, so that one pair of constants serves.
-  const Real quadrants = select(low, select(leftward, -2, 0), select(high, select(leftward, -1, 1),
-                                                                    select(leftward, -1.5, 0.5)));
+  const Real quadrants = select(low, select(leftward, -2, 0),
+                                select(high, select(leftward, -1, 1), select(leftward, -1.5, 0.5)));
   return abs(fma(quadrants, c::half_pi_pieces[0], fma(quadrants, c::half_pi_pieces[1], rest)));
 }
 

@@ -160,7 +160,8 @@ Real from_bits(const Word& a);
 /// loop's tolerance by it, so that the loop ends in fp32 and converges fully in the reference.
 Real epsilon();
 
-inline constexpr Real pi = Real::literal(Quad(0x1.921fb54442d18p+1) + 0x1.1a62633145c07p-53 - 0x1.f1976b7ed8fbcp-109);
+inline constexpr Real pi =
+    Real::literal(Quad(0x1.921fb54442d18p+1) + 0x1.1a62633145c07p-53 - 0x1.f1976b7ed8fbcp-109);
 inline constexpr Real half_pi = Real::literal(pi.quad() / 2);
 inline constexpr Real quarter_pi = Real::literal(pi.quad() / 4);
 inline constexpr Real two_pi = Real::literal(pi.quad() * 2);

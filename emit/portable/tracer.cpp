@@ -161,7 +161,8 @@ NodeId Tracer::node(const Value& value, Type type) {
   const std::uint64_t bits = Access::sort(value) == Value::Sort::real
                                  ? std::bit_cast<std::uint64_t>(static_cast<double>(Access::real(value)))
                                  : Access::word(value);
-  return value.kind() == Value::Kind::literal ? literal(bits, type) : slot(Access::identity(value), type, bits);
+  return value.kind() == Value::Kind::literal ? literal(bits, type)
+                                              : slot(Access::identity(value), type, bits);
 }
 
 std::array<NodeId, 2> Tracer::table_nodes(const Table& table) {

@@ -71,7 +71,7 @@ class Tracer {
   Kernel finish(int input_count, const std::vector<NodeId>& outputs);
 
   struct Slot {
-    std::uint64_t bits;  ///< Of a double or a word.
+    std::uint64_t bits;    ///< Of a double or a word.
     bool literal = false;  ///< The same for every kernel of this structure and these tables.
     std::optional<Table> table = {};
   };
