@@ -62,12 +62,12 @@ llvm::orc::LLJIT& jit() {
     auto created = llvm::orc::LLJITBuilder().setPlatformSetUp(llvm::orc::setUpInactivePlatform).create();
     check(created.takeError());
     llvm::orc::LLJIT* result = created->release();
-    const auto symbol = [&](const char* name, auto* address) {
-      return std::pair(result->mangleAndIntern(name),
-                       llvm::orc::ExecutorSymbolDef::fromPtr(address, llvm::JITSymbolFlags::Exported));
-    };
-    check(result->getProcessSymbolsJITDylib()->define(llvm::orc::absoluteSymbols(
-        {symbol(libm_double, &call_libm<double>), symbol(libm_float, &call_libm<float>)})));
+    llvm::orc::SymbolMap imports;
+    imports[result->mangleAndIntern(libm_double)] =
+        llvm::orc::ExecutorSymbolDef::fromPtr(&call_libm<double>, llvm::JITSymbolFlags::Exported);
+    imports[result->mangleAndIntern(libm_float)] =
+        llvm::orc::ExecutorSymbolDef::fromPtr(&call_libm<float>, llvm::JITSymbolFlags::Exported);
+    check(result->getProcessSymbolsJITDylib()->define(llvm::orc::absoluteSymbols(std::move(imports))));
     return result;
   }();
   return *instance;

@@ -6,7 +6,7 @@
 
 namespace warpsmith::cli {
 
-void declare_emit(Command root) {
+void add_emit(Command root) {
   struct Arguments {
     Job job;
     std::string target = "sm_90", stage = "ptx", dimensions = "2", points = "2";

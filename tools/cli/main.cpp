@@ -8,6 +8,7 @@ namespace warpsmith::cli {
 // Strategies.
 
 // Kernels.
+void add_emit(Command root);
 
 // PTX text.
 
@@ -22,6 +23,7 @@ void declare([[maybe_unused]] Command root) {
   // Strategies.
 
   // Kernels.
+  add_emit(root);
 
   // PTX text.
 

@@ -1,0 +1,2 @@
+add_executable(math_probe math_probe.cpp)
+target_link_libraries(math_probe PRIVATE warpsmith_test_support)

@@ -1,0 +1,143 @@
+#include <gtest/gtest.h>
+
+#include <cmath>
+
+#include "emit/portable/math.h"
+#include "test/support/environment.h"
+#include "test/support/portable_cases.h"
+#include "warpsmith/error.h"
+#include "warpsmith/target.h"
+
+namespace warpsmith::emit {
+namespace {
+
+using test::bits_of;
+using test::Columns;
+using test::random_columns;
+using test::run_directly;
+using test::run_on_host;
+using Inputs = std::span<const Real>;
+
+TEST(Portable, ControlFlowMeansTheSameCompiledAsRunDirectly) {
+  const Columns inputs = random_columns(2, 1003, 0, 100);
+  const Kernel kernel = trace(2, test::control_flow_sampler);
+  const Columns expected = run_directly(test::control_flow_sampler, inputs);
+  for (const HostIsa isa : {HostIsa::best, HostIsa::avx2, HostIsa::baseline}) {
+    EXPECT_EQ(run_on_host(kernel, inputs, isa), expected) << host_signature(isa);
+  }
+}
+
+TEST(Portable, AMaskedLoopCountsCollatzSteps) {
+  // 6 takes 8 steps and 7 takes 16; 25 takes 23, so it is cut off at the limit of 20.
+  const Columns rounds = run_on_host(trace(2, test::control_flow_sampler), {{5, 6, 24}, {0, 0, 0}});
+  EXPECT_EQ(rounds[0], (std::vector<double>{8, 16, -20}));
+}
+
+TEST(Portable, OurMathGivesTheSameBitsWithEveryInstructionSet) {
+  const Columns inputs = random_columns(2, 2000, -3, 3);
+  const Kernel kernel = trace(2, test::own_math_sampler);
+  const auto best = bits_of(run_on_host(kernel, inputs));
+  EXPECT_EQ(bits_of(run_on_host(kernel, inputs, HostIsa::avx2)), best);
+  EXPECT_EQ(bits_of(run_on_host(kernel, inputs, HostIsa::baseline)), best);
+}
+
+TEST(Portable, NativeMathOnTheCpuIsTheCLibrary) {
+  const Columns inputs = random_columns(2, 77, 0.1, 3);
+  const Columns results = run_on_host(trace(2,
+                                            [](Inputs in) {
+                                              const auto [sine, cosine] = sincos(in[0]);
+                                              return std::vector{sine, cosine, pow(in[0], in[1])};
+                                            }),
+                                      inputs);
+  for (std::size_t i = 0; i < inputs[0].size(); ++i) {
+    EXPECT_EQ(results[0][i], std::sin(inputs[0][i]));
+    EXPECT_EQ(results[1][i], std::cos(inputs[0][i]));
+    EXPECT_EQ(results[2][i], std::pow(inputs[0][i], inputs[1][i]));
+  }
+}
+
+TEST(Portable, AProductAndASumAreNeverContracted) {
+  const Kernel kernel =
+      trace(1, [](Inputs in) { return std::vector{in[0] * in[0] - 1, fma(in[0], in[0], -1)}; });
+  const Columns results = run_on_host(kernel, {{1 + 0x1p-30}});
+  EXPECT_EQ(results[0][0], 0x1p-29);
+  EXPECT_EQ(results[1][0], 0x1p-29 + 0x1p-60);
+  EXPECT_NE(device_code(kernel, Target::parse("sm_90")).find("mul.rn.f64"), std::string::npos);
+}
+
+TEST(Portable, UniformsAreParametersAndLiteralsAreStructure) {
+  const auto scaled = [](const Real& factor) {
+    return trace(1, [&](Inputs in) { return std::vector{in[0] * factor}; });
+  };
+  EXPECT_EQ(scaled(Real::uniform(3)).structure(), scaled(Real::uniform(1)).structure());
+  EXPECT_NE(scaled(Real::uniform(3)).parameters.block, scaled(Real::uniform(1)).parameters.block);
+  EXPECT_NE(scaled(3).structure(), scaled(5).structure());
+}
+
+TEST(Portable, CasesOfOneStructureShareTheirCode) {
+  const auto with_cases = [](int count) {
+    return trace(1, [&](Inputs in) {
+      Real x = in[0];
+      dispatch(to_word(x), count, {x}, [&](int index) { x = x * Real::uniform(index) + x * x; });
+      return std::vector{x};
+    });
+  };
+  EXPECT_EQ(with_cases(40).hot_cost(), with_cases(2).hot_cost());
+  EXPECT_EQ(run_on_host(with_cases(40), {{39, 40, -1}})[0], (std::vector<double>{2 * 39 * 39, 40, -1}));
+}
+
+TEST(Portable, EachFormatHasItsOwnAccuracy) {
+  const auto formula = [](Inputs in) {
+    const UseFormat format(requested_format());
+    const Real x = in[0] / 3 + sqrt(in[1]);
+    return std::vector{fma(sin(x), Real::uniform(0.1), exp(-x)) + atan2(x, in[1]) + log(x) + floor(in[0])};
+  };
+  const Columns inputs = random_columns(2, 500, 1, 3);
+  const Columns exact = run_directly(formula, inputs);
+  const auto worst = [&](Format format) {
+    const Columns results = run_on_host(trace(2, formula, format), inputs);
+    double error = 0;
+    for (std::size_t i = 0; i < exact[0].size(); ++i)
+      error = std::max(error, std::abs(results[0][i] - exact[0][i]));
+    return error;
+  };
+  EXPECT_LT(worst(Format::fp64), 2e-15);
+  EXPECT_LT(worst(Format::ds), 1e-13);
+  EXPECT_GT(worst(Format::ds), 2e-15);
+  EXPECT_LT(worst(Format::fp32), 1e-6);
+  EXPECT_GT(worst(Format::fp32), 1e-8);
+}
+
+TEST(Portable, MisuseIsAnExceptionAndNotWrongCode) {
+  const auto escaping = [](Inputs in) {
+    Real inner;
+    when(in[0] > 0, {}, [&] { inner = in[0] + 1; });
+    return std::vector{inner};
+  };
+  EXPECT_THROW(trace(1, escaping), InternalError);
+  EXPECT_THROW(trace(1, [](Inputs in) { return std::vector{in[0] > 0 ? in[0] : -in[0]}; }), InternalError);
+  Real stale;
+  trace(1, [&](Inputs in) { return std::vector{stale = in[0]}; });
+  EXPECT_THROW(trace(1, [&](Inputs in) { return std::vector{stale + in[0]}; }), InternalError);
+  EXPECT_FALSE(tracing());
+}
+
+TEST(Portable, DeviceCodeAssemblesWithWideAccesses) {
+  const std::string ptx = device_code(trace(2, test::control_flow_sampler), Target::parse("sm_75"));
+  const test::ProcessResult assembled = test::assemble(ptx, "sm_75");
+  EXPECT_EQ(assembled.status, 0) << assembled.output;
+  EXPECT_NE(assembled.output.find(" 0 bytes stack frame"), std::string::npos) << assembled.output;
+  EXPECT_NE(ptx.find("ld.global.v2.b64"), std::string::npos);
+  EXPECT_NE(ptx.find("st.global.v2.b64"), std::string::npos);
+}
+
+TEST(Portable, ABlockPastFourKibibytesRaisesThePtxVersion) {
+  std::vector<Real> coefficients(600);
+  for (Real& coefficient : coefficients) coefficient = Real::uniform(0.3);
+  const Kernel kernel = trace(1, [&](Inputs in) { return std::vector{polynomial(in[0], coefficients)}; });
+  const test::ProcessResult assembled = test::assemble(device_code(kernel, Target::parse("sm_75")), "sm_75");
+  EXPECT_EQ(assembled.status, 0) << assembled.output;
+}
+
+}  // namespace
+}  // namespace warpsmith::emit
