@@ -124,8 +124,8 @@ class Scanner {
   Index add_record(Kind kind, std::uint32_t extent) {
     const std::uint32_t begin = offset_ + (at_ - start_);
     const size_t trivia = at_ - previous_end_;
-    if (trivia >= Record::long_trivia) tree_.long_trivia[begin] = trivia;
-    const auto stored = static_cast<std::uint16_t>(std::min<size_t>(trivia, Record::long_trivia));
+    if (trivia >= Record::detached) tree_.detached_trivia[begin] = {previous_end_, trivia};
+    const auto stored = static_cast<std::uint16_t>(std::min<size_t>(trivia, Record::detached));
     tree_.records.push_back({begin, extent, 0, stored, kind, 0});
     return tree_.records.size() - 1;
   }

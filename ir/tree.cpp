@@ -13,8 +13,7 @@ const Record& record_of(Node node) { return Tree::of(node).records[Tree::index_o
 
 void print(const Tree& tree, const Record& record, std::string& out) {
   if (is_leaf(record.kind)) {
-    const std::string_view trivia = tree.trivia(record);
-    out.append(trivia.data(), trivia.size() + record.extent);
+    out.append(tree.trivia(record)).append(tree.text(record));
   } else {
     for (std::uint32_t child = record.extent; child != 0; child = tree.records[child].next) {
       print(tree, tree.records[child], out);
@@ -54,12 +53,22 @@ std::uint32_t store(Tree& tree, std::string text) {
   return offset;
 }
 
+/// Gives a node new leading trivia, and leaves its text where it is.
+void set_trivia(Tree& tree, std::uint32_t index, std::string_view trivia) {
+  tree.detached_trivia[tree.records[index].begin] = trivia;
+  for (;; index = tree.records[index].extent) {
+    tree.records[index].trivia = Record::detached;
+    if (is_leaf(tree.records[index].kind)) break;
+  }
+}
+
 std::uint32_t add_node(Tree& tree, std::string_view trivia, std::string_view text, Syntax syntax) {
-  const std::uint32_t offset = store(tree, std::string(trivia).append(text));
+  const std::uint32_t offset = store(tree, std::string(text));
   const size_t before = tree.records.size();
   try {
     const std::uint32_t index = parse_into(tree, tree.additions.at(offset), offset, syntax);
     note_new_links(tree);
+    set_trivia(tree, index, trivia);
     return index;
   } catch (const ParseError&) {
     tree.records.resize(before);
@@ -73,20 +82,6 @@ std::uint32_t add_trivia(Tree& tree, std::string_view trivia) {
   tree.records.push_back({offset, static_cast<std::uint32_t>(trivia.size()), 0, 0, punctuation, 0});
   note_new_links(tree);
   return tree.records.size() - 1;
-}
-
-/// Gives a node new leading trivia.
-void set_trivia(Tree& tree, std::uint32_t index, std::string_view trivia) {
-  std::uint32_t leaf = index;
-  while (!is_leaf(tree.records[leaf].kind)) leaf = tree.records[leaf].extent;
-  const std::string text = std::string(trivia).append(tree.text(tree.records[leaf]));
-  const std::uint32_t begin = store(tree, text) + trivia.size();
-  if (trivia.size() >= Record::long_trivia) tree.long_trivia[begin] = trivia.size();
-  for (;; index = tree.records[index].extent) {
-    tree.records[index].begin = begin;
-    tree.records[index].trivia = std::min<size_t>(trivia.size(), Record::long_trivia);
-    if (index == leaf) break;
-  }
 }
 
 void link_before(Tree& tree, std::uint32_t added, std::uint32_t index) {
@@ -118,9 +113,18 @@ bool is_parameter(const Tree& tree, const Record& record) {
   return tree.records[last].kind != punctuation;
 }
 
-std::uint32_t own_statement(const Tree& tree, Node node) {
+/// Whether a block belongs to a function or a section, whose first child is a keyword.
+bool is_body(const Tree& tree, std::uint32_t index) {
+  if (tree.records[index].next != 0) return false;
+  while (tree.records[tree.referrers[index]].next == index) index = tree.referrers[index];
+  return tree.records[index].kind == Kind::keyword;
+}
+
+std::uint32_t own_statement(Tree& tree, Node node) {
   const std::uint32_t index = own_node(tree, node);
+  note_new_links(tree);
   if (is_parameter(tree, tree.records[index])) fail("a parameter is no statement: edit its parts");
+  if (node.is(Kind::block) && is_body(tree, index)) fail("a body is no statement: edit those inside it");
   if (!is_statement(node.kind())) fail("a node of kind {} is no statement", to_string(node.kind()));
   return index;
 }
@@ -159,15 +163,20 @@ std::string_view to_string(Kind kind) {
   return kind < punctuation ? names[static_cast<size_t>(kind)] : "erased";
 }
 
-Position Tree::position(std::uint32_t offset) const {
-  if (offset > source.size()) return {};
-  const std::string_view before(source.data(), offset);
+std::size_t Tree::line_of(std::uint32_t offset) const {
+  if (offset > source.size()) return 0;
   const size_t block = offset / line_stride;
-  const size_t newlines =
-      newlines_before[block] + std::ranges::count(before.substr(block * line_stride), '\n');
-  // The line starts in the last block that began before it, which keeps very long lines cheap.
-  const size_t past = std::ranges::lower_bound(newlines_before, newlines) - newlines_before.begin();
-  return {offset, newlines + 1, offset - (before.substr(0, past * line_stride).rfind('\n') + 1) + 1};
+  return 1 + newlines_before[block] +
+         std::count(source.begin() + block * line_stride, source.begin() + offset, '\n');
+}
+
+Position Tree::position(std::uint32_t offset) const {
+  const size_t line = line_of(offset);
+  if (line == 0) return {};
+  // Searching from the block in which the line starts keeps very long lines cheap.
+  const size_t past = std::ranges::lower_bound(newlines_before, line - 1) - newlines_before.begin();
+  const std::string_view before(source.data(), std::min<size_t>(offset, past * line_stride));
+  return {offset, line, offset - (before.rfind('\n') + 1) + 1};
 }
 
 Kind Node::kind() const {
@@ -252,9 +261,8 @@ void Module::replace(Node node, std::string_view text) {
   const std::uint32_t index = own_node(tree, node);
   const Record old = tree.records[index];
   const bool statement = is_statement(old.kind) && own_statement(tree, node) != 0;
-  const std::uint32_t added =
-      statement ? add_statement(tree, "", text) : add_node(tree, "", text, syntax_of(old.kind));
-  set_trivia(tree, added, tree.trivia(old));
+  const std::uint32_t added = statement ? add_statement(tree, tree.trivia(old), text)
+                                        : add_node(tree, tree.trivia(old), text, syntax_of(old.kind));
   Record& record = tree.records[index] = tree.records[added];
   record.next = old.next;
   if (!statement) record.separator = old.separator;
@@ -264,26 +272,18 @@ void Module::replace(Node node, std::string_view text) {
 Node Module::insert_before(Node statement, std::string_view text) {
   Tree& tree = *tree_;
   const std::uint32_t index = own_statement(tree, statement);
-  const std::uint32_t added = add_statement(tree, "", text);
   // The trivia may hold a comment that ends the line before, so it goes first.
   const std::string_view trivia = statement.leading_trivia();
-  set_trivia(tree, added, trivia);
+  const std::uint32_t added = add_statement(tree, trivia, text);
   link_before(tree, added, index);
-  link_before(tree, add_trivia(tree, line_break(trivia)), index);
-  for (std::uint32_t part = index;; part = tree.records[part].extent) {
-    tree.records[part].trivia = 0;
-    if (is_leaf(tree.records[part].kind)) break;
-  }
+  set_trivia(tree, index, line_break(trivia));
   return tree.node(added);
 }
 
 Node Module::insert_after(Node statement, std::string_view text) {
   Tree& tree = *tree_;
   const std::uint32_t index = own_statement(tree, statement);
-  std::string_view trivia = statement.leading_trivia();
-  if (trivia.empty() && !tree.referrers.empty() && tree.records[tree.referrers[index]].kind == punctuation) {
-    trivia = tree.text(tree.records[tree.referrers[index]]);  // where insert_before left it
-  }
+  const std::string_view trivia = statement.leading_trivia();
   const std::uint32_t added = add_statement(tree, line_break(trivia), text);
   tree.records[added].next = std::exchange(tree.records[index].next, added);
   note_links(tree, index);

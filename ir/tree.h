@@ -20,7 +20,8 @@ constexpr bool is_statement(Kind kind) {
 }
 
 struct Record {
-  static constexpr std::uint16_t long_trivia = 0xffff;
+  /// In `trivia`: it is too long for the field, or an edit has put it elsewhere.
+  static constexpr std::uint16_t detached = 0xffff;
 
   std::uint32_t begin;   ///< Where the first token starts.
   std::uint32_t extent;  ///< A leaf's length, or a branch's first child (0 for none).
@@ -48,9 +49,11 @@ class Tree {
   }
   std::string_view text(const Record& leaf) const { return {at(leaf.begin), leaf.extent}; }
   std::string_view trivia(const Record& record) const {
-    const size_t size = record.trivia == Record::long_trivia ? long_trivia.at(record.begin) : record.trivia;
-    return {at(record.begin) - size, size};
+    if (record.trivia == Record::detached) return detached_trivia.at(record.begin);
+    return {at(record.begin) - record.trivia, record.trivia};
   }
+  /// 0 for the text of an edit.
+  std::size_t line_of(std::uint32_t offset) const;
   Position position(std::uint32_t offset) const;
 
   std::string file_name;
@@ -59,10 +62,10 @@ class Tree {
   std::vector<Record> records;
   /// The number of newlines before each block of `line_stride` bytes.
   std::vector<std::uint32_t> newlines_before;
-  static constexpr std::size_t line_stride = 512;
+  static constexpr std::size_t line_stride = 128;
   /// The text of edits, by offsets that continue past the source's.
   std::map<std::uint32_t, std::string> additions;
-  std::map<std::uint32_t, std::uint32_t> long_trivia;
+  std::map<std::uint32_t, std::string_view> detached_trivia;
   /// For each record, the parent or sibling that links to it. Filled by the first edit.
   std::vector<std::uint32_t> referrers;
 };

@@ -2,10 +2,12 @@
 // translation to C++. Nothing here checks that PTX is valid; that is the work of ptxas.
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
 #include <iterator>
+#include <map>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -203,5 +205,109 @@ class Visitor {
 void walk(Node node, Visitor& visitor);
 /// Calls `visit` on every node of a kind at or below `node`, in source order.
 void for_each(Node node, Kind kind, const std::function<void(Node)>& visit);
+
+// Forms.
+
+/// The module without comments, in a fixed layout of one statement a line.
+Module normalize(const Module& module);
+
+/// The normal form, with registers, labels, parameters, internal variables and defined functions named in
+/// order of appearance, and each function's scalar registers declared at its top. Two modules that differ
+/// only in such names give the same text. Special registers, names that the linker resolves and names that
+/// an opaque statement mentions are kept.
+Module canonicalize(const Module& module);
+
+// Statistics.
+
+enum class InstructionClass { fp64, fp32, fp16, integer, special, tensor, memory, sync, control, move };
+inline constexpr std::size_t instruction_class_count = 10;
+std::string_view to_string(InstructionClass kind);
+/// The class of an opcode with its modifiers, such as "fma.rn.f64".
+InstructionClass classify(std::string_view opcode);
+
+/// Instructions counted as written, not as executed.
+struct InstructionMix {
+  std::array<std::size_t, instruction_class_count> counts = {};
+
+  std::size_t& operator[](InstructionClass kind) { return counts[static_cast<std::size_t>(kind)]; }
+  std::size_t operator[](InstructionClass kind) const { return counts[static_cast<std::size_t>(kind)]; }
+  std::size_t total() const;
+  bool operator==(const InstructionMix&) const = default;
+};
+
+struct FunctionStats {
+  std::string name;
+  bool entry = false;
+  InstructionMix mix;
+  /// The virtual registers in use, by declared type ("b32", "pred"). ptxas allocates the real ones.
+  std::map<std::string, std::size_t> registers;
+  /// Static shared memory that the function or its callees name.
+  std::uint64_t shared_bytes = 0;
+  bool dynamic_shared = false;
+  std::uint64_t local_bytes = 0;
+  std::uint64_t parameter_bytes = 0;
+};
+
+struct Stats {
+  std::vector<FunctionStats> functions;  ///< Those with a body, in order.
+  std::size_t opaque_statements = 0;
+};
+
+Stats stats(const Module& module);
+std::string to_text(const Stats& stats);
+std::string to_json(const Stats& stats);
+
+// Differences.
+
+struct DiffOptions {
+  bool canonical = false;     ///< Ignore the names that `canonicalize` replaces.
+  bool entry_only = false;    ///< Leave out every `.func`.
+  bool ignore_debug = false;  ///< Leave out `.loc`, `.file`, sections and labels that no code names.
+  std::size_t context = 3;    ///< Unchanged lines around each difference.
+};
+
+struct DiffLine {
+  enum class Change { none, removed, added };
+
+  Change change;
+  std::uint32_t old_line;  ///< In the parsed text; 0 on the side that lacks the line.
+  std::uint32_t new_line;
+  std::string text;  ///< In normal form. A canonical diff writes both sides in the old side's names.
+};
+
+/// An instruction with an effect beyond its result, of which there are now more or fewer.
+struct EffectChange {
+  std::string category;  ///< fence, barrier, atomic, ordered access, collective, store, call, other, unknown
+  std::string opcode;
+  std::size_t gained = 0;
+  std::size_t lost = 0;
+};
+
+/// The differences in one function, or outside all functions.
+struct DiffGroup {
+  std::string old_name;  ///< Empty for an added function. Both are empty outside functions.
+  std::string new_name;
+  std::size_t count = 0;  ///< A line that is added, removed or replaced counts once.
+  std::vector<EffectChange> effects;
+  std::vector<std::vector<DiffLine>> hunks;
+};
+
+struct Diff {
+  std::string old_file;
+  std::string new_file;
+  std::vector<EffectChange> effects;  ///< The sum over the groups, with the gravest category first.
+  InstructionMix old_mix;
+  InstructionMix new_mix;
+  std::vector<DiffGroup> groups;
+
+  bool empty() const { return groups.empty(); }
+  std::size_t count() const;
+};
+
+/// Empty exactly when the two normal forms, or with `canonical` the two canonical forms, are the same.
+Diff diff(const Module& old_module, const Module& new_module, const DiffOptions& options = {});
+/// The summary and then the hunks; empty for an empty diff. `color` adds ANSI escapes.
+std::string to_text(const Diff& diff, bool color = false);
+std::string to_json(const Diff& diff);
 
 }  // namespace warpsmith::ptx

@@ -1,18 +1,64 @@
-// Any bytes are either refused with a ParseError or format back exactly.
-// Sources: ir/parser.cpp ir/tree.cpp base/files.cpp
+// Any bytes are either refused with a ParseError or format back exactly, and then the forms are fixed points
+// and the diff agrees with them. A form feed splits the input into two modules, which are compared.
+// Sources: ir/*.cpp base/files.cpp registry/*.cpp
+// Seeds: test/ir/data
+#include <cstdio>
 #include <cstdlib>
+#include <optional>
 
 #include "warpsmith/ptx.h"
 
-extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
-  using namespace warpsmith::ptx;
-  const std::string text(reinterpret_cast<const char*>(data), size);
-  for (const auto parser : {parse, parse_fragment}) {
-    try {
-      if (format(parser(text, "input")) != text) std::abort();
-    } catch (const ParseError& error) {
-      if (error.position().offset > size) std::abort();
-    }
+namespace warpsmith::ptx {
+namespace {
+
+void require(bool holds, const char* property) {
+  if (holds) return;
+  std::fprintf(stderr, "violated: %s\n", property);
+  std::abort();
+}
+
+std::optional<Module> parse_exactly(Module (*parser)(std::string, std::string), const std::string& text) {
+  try {
+    Module module = parser(text, "input");
+    require(format(module) == text, "the tree formats back");
+    return module;
+  } catch (const ParseError& error) {
+    require(error.position().offset <= text.size(), "the error lies in the text");
+    return std::nullopt;
   }
+}
+
+/// Returns the canonical text.
+std::string check_forms(const Module& module) {
+  const Module normal = normalize(module);
+  require(format(normalize(normal)) == format(normal), "the normal form is a fixed point");
+  require(diff(module, normal).empty(), "the normal form does not differ");
+  const Module canonical = canonicalize(module);
+  require(format(canonicalize(canonical)) == format(canonical), "the canonical form is a fixed point");
+  require(diff(module, canonical, {.canonical = true}).empty(), "the canonical form does not differ");
+  to_text(stats(module));
+  return format(canonical);
+}
+
+void check(const std::string& text) {
+  parse_exactly(parse_fragment, text);
+  const size_t split = text.find('\f');
+  const std::optional<Module> one = parse_exactly(parse, text.substr(0, split));
+  if (!one) return;
+  const std::string canonical = check_forms(*one);
+  if (split == std::string::npos) return;
+  const std::optional<Module> other = parse_exactly(parse, text.substr(split + 1));
+  if (!other) return;
+  const Diff found = diff(*one, *other, {.canonical = true});
+  require(found.empty() == (canonical == format(canonicalize(*other))), "the diff agrees with the forms");
+  to_text(found);
+  to_text(diff(*one, *other, {.entry_only = true, .ignore_debug = true}));
+}
+
+}  // namespace
+}  // namespace warpsmith::ptx
+
+extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
+  warpsmith::ptx::check({reinterpret_cast<const char*>(data), size});
   return 0;
 }

@@ -11,6 +11,7 @@ namespace warpsmith::cli {
 void add_emit(Command root);
 
 // PTX text.
+void declare_ptx(Command root);
 
 // Devices.
 void add_devices(Command root);
@@ -26,6 +27,7 @@ void declare([[maybe_unused]] Command root) {
   add_emit(root);
 
   // PTX text.
+  declare_ptx(root);
 
   // Devices.
   add_devices(root);

@@ -1,0 +1,6 @@
+add_library(random_ptx OBJECT random_ptx.cpp)
+target_link_libraries(random_ptx PRIVATE warpsmith_private)
+target_link_libraries(ir_tests PRIVATE random_ptx)
+
+add_executable(ptx_benchmark benchmark.cpp)
+target_link_libraries(ptx_benchmark PRIVATE random_ptx warpsmith warpsmith_private)
