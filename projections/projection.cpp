@@ -4,6 +4,17 @@
 #include "projections/longitude.h"
 
 namespace warpsmith::projections {
+namespace {
+
+/// The parameter to blame, of several that can each decide the same thing.
+const char* first_given(const StepParameters& parameters, std::initializer_list<const char*> names) {
+  for (const char* name : names) {
+    if (parameters.has(name)) return name;
+  }
+  return "ellps";
+}
+
+}  // namespace
 
 void Frame::geographic_to_core(Point& point) const {
   admit_geographic(point, over);
@@ -31,6 +42,8 @@ Definition::Definition(StepParameters& step_parameters)
       ellipsoid(parameters),
       prime_meridian(read_prime_meridian(parameters)),
       lat_0(parameters.latitude("lat_0", 0)) {
+  parameters.require(ellipsoid.one_es >= 1e-6, first_given(parameters, {"rf", "f", "es", "e", "b"}),
+                     "makes the ellipsoid too flat to project");
   const char* scale_name = parameters.has("k_0") ? "k_0" : "k";
   k_0 = parameters.number(scale_name, 1);
   parameters.require(k_0 > 0, scale_name, "must be greater than zero");
@@ -42,6 +55,18 @@ Definition::Definition(StepParameters& step_parameters)
   frame.y_0 = parameters.number("y_0", 0);
   frame.to_meter = read_linear_unit(parameters, "units", "to_meter");
   frame.over = parameters.flag("over");
+}
+
+void Definition::require_ellipsoid() const {
+  parameters.require(!ellipsoid.is_sphere(),
+                     first_given(parameters, {"R", "b", "f", "es", "e", "a", "ellps"}),
+                     "gives a sphere, but this projection needs an ellipsoid");
+}
+
+Real Definition::true_scale_radius() const {
+  const Real lat_ts = parameters.latitude("lat_ts", 0);
+  parameters.require(half_pi - abs(lat_ts) > 1e-10, "lat_ts", "must not be a pole");
+  return ellipsoid.parallel_radius(sincos(lat_ts));
 }
 
 void ProjectionStep::forward(Point& point) const {

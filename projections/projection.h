@@ -50,6 +50,9 @@ struct Definition {
   void set_central_meridian(const Real& lon_0) { frame.lon_0 = lon_0 + prime_meridian; }
   /// For the families that PROJ computes on a sphere of radius a, whatever the ellipsoid.
   void use_sphere() { ellipsoid = Ellipsoid(ellipsoid.a, 0); }
+  void require_ellipsoid() const;
+  /// The radius of the parallel +lat_ts, along which a cylindrical projection is true to scale.
+  Real true_scale_radius() const;
 
   StepParameters& parameters;
   Ellipsoid ellipsoid;

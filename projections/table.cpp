@@ -1,7 +1,37 @@
 #include "projections/table.h"
 
 #include "projections/datum/offsets.h"
-#include "projections/projection.h"
+#include "projections/families/aea.h"
+#include "projections/families/aeqd.h"
+#include "projections/families/bonne.h"
+#include "projections/families/cass.h"
+#include "projections/families/cea.h"
+#include "projections/families/col_urban.h"
+#include "projections/families/eck4.h"
+#include "projections/families/eck6.h"
+#include "projections/families/eqc.h"
+#include "projections/families/eqdc.h"
+#include "projections/families/eqearth.h"
+#include "projections/families/geos.h"
+#include "projections/families/gnom.h"
+#include "projections/families/krovak.h"
+#include "projections/families/labrd.h"
+#include "projections/families/laea.h"
+#include "projections/families/lcc.h"
+#include "projections/families/merc.h"
+#include "projections/families/moll.h"
+#include "projections/families/natearth.h"
+#include "projections/families/nzmg.h"
+#include "projections/families/omerc.h"
+#include "projections/families/ortho.h"
+#include "projections/families/poly.h"
+#include "projections/families/robin.h"
+#include "projections/families/sinu.h"
+#include "projections/families/somerc.h"
+#include "projections/families/stere.h"
+#include "projections/families/sterea.h"
+#include "projections/families/tmerc.h"
+#include "projections/families/wintri.h"
 #include "projections/steps/simple.h"
 
 namespace warpsmith::projections {
@@ -17,17 +47,66 @@ std::shared_ptr<const Step> step(StepParameters& parameters, const Environment& 
   }
 }
 
-/// For a Projection made from a Definition, which `Preset` may fill in first.
-template <class Family, void (*Preset)(Definition&) = nullptr>
-std::shared_ptr<const Step> projection(StepParameters& parameters, const Environment& /*environment*/) {
+using MakeCore = std::unique_ptr<const Projection> (*)(Definition&);
+
+std::shared_ptr<const Step> frame_core(StepParameters& parameters, MakeCore make_core) {
   Definition definition(parameters);
-  if constexpr (Preset != nullptr) Preset(definition);
-  std::unique_ptr<const Projection> core = std::make_unique<Family>(definition);
+  std::unique_ptr<const Projection> core = make_core(definition);
   return std::make_shared<ProjectionStep>(definition, std::move(core));
+}
+
+/// For a Projection made by a function, which may choose among several.
+template <MakeCore Make>
+std::shared_ptr<const Step> projection(StepParameters& parameters, const Environment& /*environment*/) {
+  return frame_core(parameters, Make);
+}
+
+/// For a Projection made straight from its Definition.
+template <class Family>
+std::shared_ptr<const Step> projection(StepParameters& parameters, const Environment& /*environment*/) {
+  return frame_core(parameters, [](Definition& definition) -> std::unique_ptr<const Projection> {
+    return std::make_unique<Family>(definition);
+  });
 }
 
 constexpr StepKind kinds[] = {
     // Projections.
+    {"aea", "aea", projection<AlbersEqualArea>},
+    {"aeqd", "aeqd", projection<make_aeqd>},
+    {"bonne", "bonne", projection<Bonne>},
+    {"cass", "cass", projection<Cassini>},
+    {"cea", "cea", projection<CylindricalEqualArea>},
+    {"col_urban", "col_urban", projection<ColombiaUrban>},
+    {"eck4", "eck4", projection<EckertIV>},
+    {"eck6", "eck6", projection<EckertVI>},
+    {"eqc", "eqc", projection<EquidistantCylindrical>},
+    {"eqdc", "eqdc", projection<EquidistantConic>},
+    {"eqearth", "eqearth", projection<EqualEarth>},
+    {"etmerc", "tmerc", projection<make_tmerc>},
+    {"geos", "geos", projection<Geostationary>},
+    {"gnom", "gnom", projection<make_gnom>},
+    {"krovak", "krovak", projection<Krovak>},
+    {"labrd", "labrd", projection<Laborde>},
+    {"laea", "laea", projection<LambertAzimuthalEqualArea>},
+    {"lcc", "lcc", projection<LambertConformalConic>},
+    {"merc", "merc", projection<make_merc>},
+    {"mod_krovak", "mod_krovak", projection<Krovak>},
+    {"moll", "moll", projection<Mollweide>},
+    {"natearth", "natearth", projection<NaturalEarth>},
+    {"nzmg", "nzmg", projection<NewZealandMapGrid>},
+    {"omerc", "omerc", projection<ObliqueMercator>},
+    {"ortho", "ortho", projection<Orthographic>},
+    {"poly", "poly", projection<Polyconic>},
+    {"robin", "robin", projection<Robinson>},
+    {"sinu", "sinu", projection<Sinusoidal>},
+    {"somerc", "somerc", projection<SwissObliqueMercator>},
+    {"stere", "stere", projection<Stereographic>},
+    {"sterea", "sterea", projection<ObliqueStereographic>},
+    {"tmerc", "tmerc", projection<make_tmerc>},
+    {"ups", "stere", projection<make_ups>},
+    {"utm", "tmerc", projection<make_utm>},
+    {"webmerc", "webmerc", projection<make_webmerc>},
+    {"wintri", "wintri", projection<WinkelTripel>},
 
     // Conversions.
     {"axisswap", "axisswap", step<AxisSwap>},

@@ -1,0 +1,113 @@
+// Azimuthal equidistant: Snyder (1987), chapter 25. On the ellipsoid it follows true geodesics, except in the
+// approximation that +guam selects (EPSG method 9831).
+#pragma once
+
+#include "projections/geodesic.h"
+#include "projections/geometry.h"
+#include "projections/latitude.h"
+
+namespace warpsmith::projections {
+
+class AzimuthalEquidistant : public Projection {
+ public:
+  explicit AzimuthalEquidistant(const Definition& definition) : aspect(sincos(definition.lat_0)) {}
+
+  Planar forward(const Real& lam, const Real& phi) const override {
+    const Local local = aspect.to_local(sincos(lam), sincos(phi));
+    const Real sine = hypot(local.east, local.north);
+    const Real k = select(sine == 0, 1, atan2(sine, local.up) / sine);
+    return {k * local.east, k * local.north,
+            aspect.is_polar() ? aspect.at_opposite_pole(phi, 1e-10) : local.one_plus_up() < 1e-14};
+  }
+
+  Geodetic inverse(const Real& x, const Real& y) const override {
+    const Real distance = hypot(x, y);
+    const SinCos arc = sincos(min(distance, pi));
+    const Real k = select(distance == 0, 1, abs(arc.sin) / distance);
+    const Global point = aspect.to_global({k * x, k * y, arc.cos});
+    return {point.longitude(), point.latitude(), distance > pi + slack(1e-10)};
+  }
+
+  Aspect aspect;
+};
+
+class EllipsoidalAzimuthalEquidistant : public Projection {
+ public:
+  explicit EllipsoidalAzimuthalEquidistant(const Definition& definition)
+      : geodesics(definition.ellipsoid, definition.lat_0) {}
+
+  Planar forward(const Real& lam, const Real& phi) const override {
+    const Geodesics::Path path = geodesics.path_to(lam, phi);
+    return {path.distance * path.azimuth.sin, path.distance * path.azimuth.cos};
+  }
+
+  Geodetic inverse(const Real& x, const Real& y) const override {
+    const auto [lam, phi, failed] = geodesics.at_distance(sincos(atan2(x, y)), hypot(x, y));
+    return {lam, phi, failed};
+  }
+
+  Geodesics geodesics;
+};
+
+/// From a pole of the ellipsoid, where the geodesics are the meridians.
+class PolarAzimuthalEquidistant : public Projection {
+ public:
+  explicit PolarAzimuthalEquidistant(const Definition& definition)
+      : meridian(definition.ellipsoid),
+        sign(copysign(1, definition.lat_0)),
+        quadrant(meridian.radius * half_pi) {}
+
+  Planar forward(const Real& lam, const Real& phi) const override {
+    const Real radius = abs(quadrant - meridian.distance(sign * phi));
+    const SinCos longitude = sincos(lam);
+    return {radius * longitude.sin, -sign * radius * longitude.cos};
+  }
+
+  Geodetic inverse(const Real& x, const Real& y) const override {
+    return {atan2(x, fma(-sign, y, 0)), sign * meridian.latitude(quadrant - hypot(x, y))};
+  }
+
+  MeridianArc meridian;
+  Real sign, quadrant;
+};
+
+class GuamAzimuthalEquidistant : public Projection {
+ public:
+  explicit GuamAzimuthalEquidistant(const Definition& definition)
+      : ellipsoid(definition.ellipsoid),
+        meridian(ellipsoid),
+        lat_0(definition.lat_0),
+        origin_distance(meridian.distance(lat_0)) {}
+
+  Planar forward(const Real& lam, const Real& phi) const override {
+    const SinCos latitude = sincos(phi);
+    const Real x = lam * ellipsoid.parallel_radius(latitude);
+    return {x, meridian.distance(phi, latitude) - origin_distance + 0.5 * x * lam * latitude.sin};
+  }
+
+  /// The method prescribes exactly three rounds.
+  Geodetic inverse(const Real& x, const Real& y) const override {
+    Real phi = lat_0, nu;
+    for (int round = 0; round < 3; ++round) {
+      const SinCos latitude = sincos(phi);
+      nu = ellipsoid.normal_radius(latitude.sin);
+      phi = meridian.latitude(origin_distance + y - 0.5 * square(x) * (latitude.sin / (latitude.cos * nu)));
+    }
+    return {x / (nu * cos(phi)), phi};
+  }
+
+  Ellipsoid ellipsoid;
+  MeridianArc meridian;
+  Real lat_0, origin_distance;
+};
+
+inline std::unique_ptr<const Projection> make_aeqd(Definition& definition) {
+  const bool guam = definition.parameters.flag("guam");
+  if (definition.ellipsoid.is_sphere()) return std::make_unique<AzimuthalEquidistant>(definition);
+  if (guam) return std::make_unique<GuamAzimuthalEquidistant>(definition);
+  if (Aspect(sincos(definition.lat_0)).is_polar())
+    return std::make_unique<PolarAzimuthalEquidistant>(definition);
+  return std::make_unique<EllipsoidalAzimuthalEquidistant>(definition);
+}
+
+}  // namespace warpsmith::projections

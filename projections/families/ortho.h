@@ -1,0 +1,61 @@
+// Orthographic: Snyder (1987), chapter 20, and EPSG methods 9840 and 1130 (local, with +alpha and +k_0). The
+// inverse intersects the line of sight with the ellipsoid, so it needs no iteration.
+#pragma once
+
+#include "projections/geometry.h"
+
+namespace warpsmith::projections {
+
+class Orthographic : public Projection {
+ public:
+  explicit Orthographic(const Definition& definition)
+      : ellipsoid(definition.ellipsoid),
+        aspect(sincos(definition.lat_0)),
+        centre_y(ellipsoid.es * ellipsoid.parallel_radius(aspect.origin) * aspect.origin.sin) {
+    const Real alpha = definition.parameters.angle("alpha", 0);
+    if ((alpha != 0) | (definition.k_0 != 1))
+      turn = Complex{definition.k_0 * cos(alpha), definition.k_0 * sin(alpha)};
+  }
+
+  Planar forward(const Real& lam, const Real& phi) const override {
+    const SinCos latitude = sincos(phi);
+    const Local normal = aspect.to_local(sincos(lam), latitude);
+    Complex point = {normal.east, normal.north};
+    if (!ellipsoid.is_sphere()) {
+      const Real nu = ellipsoid.normal_radius(latitude.sin);
+      point = {nu * normal.east,
+               fma(nu, fma(-ellipsoid.es * aspect.origin.cos, latitude.sin, normal.north), centre_y)};
+    }
+    if (turn) point = point * *turn;
+    return {point.re, point.im, normal.up < -slack(1e-10)};
+  }
+
+  Geodetic inverse(const Real& x, const Real& y) const override {
+    const auto [east, northing] = turn ? Complex{x, y} * (Complex{1, 0} / *turn) : Complex{x, y};
+    if (ellipsoid.is_sphere()) {
+      const Real depth2 = fma(-northing, northing, fma(-east, east, 1));
+      const Global point = aspect.to_global({east, northing, depth(depth2)});
+      return {point.longitude(), point.latitude(), depth2 < -2 * slack(1e-10)};
+    }
+    // The height above the plane through the centre is the larger root of a quadratic.
+    const auto& [sin_0, cos_0] = aspect.origin;
+    const Real north = northing - centre_y, second_es = ellipsoid.es / ellipsoid.one_es;
+    const Real leading = 1 + second_es * square(sin_0);
+    const Real depth2 = fma(leading, fma(-east, east, 1), square(north) * (-1 / ellipsoid.one_es));
+    Global point =
+        aspect.to_global({east, north, fma(-second_es * sin_0 * cos_0, north, depth(depth2)) / leading});
+    point.z /= ellipsoid.one_es;
+    return {point.longitude(), point.latitude(), depth2 < -slack(1e-11)};
+  }
+
+  Ellipsoid ellipsoid;
+  Aspect aspect;
+  Real centre_y;                ///< Where the centre of the ellipsoid falls on the map.
+  std::optional<Complex> turn;  ///< Multiplies x + iy, when +alpha or +k_0 is given.
+
+ private:
+  /// A point within rounding of the horizon is on it.
+  static Real depth(const Real& squared) { return sqrt(select(squared < 4 * epsilon(), 0, squared)); }
+};
+
+}  // namespace warpsmith::projections

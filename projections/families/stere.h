@@ -1,0 +1,72 @@
+// Stereographic and UPS: Snyder (1987), chapter 21. The polar aspects are EPSG's variants A and B; the others
+// project the conformal sphere, and differ from EPSG's oblique method, which is sterea.
+#pragma once
+
+#include "projections/geometry.h"
+#include "projections/latitude.h"
+
+namespace warpsmith::projections {
+
+/// The sphere's projection, with tan(c/2) for radius at the angular distance c from the origin. It fails
+/// where 1 + cos c is no more than `tolerance`.
+inline Planar stereographic(const Local& local, const Real& scale, double tolerance) {
+  const Real k = scale / local.one_plus_up();
+  return {k * local.east, k * local.north, 1 + local.up <= tolerance};
+}
+
+/// The inverse, as a vector that is not of unit length.
+inline Local inverse_stereographic(const Real& x, const Real& y, const Real& scale) {
+  const Real east = x * (1 / scale), north = y * (1 / scale);
+  return {2 * east, 2 * north, 1 - fma(east, east, square(north))};
+}
+
+class Stereographic : public Projection {
+ public:
+  explicit Stereographic(const Definition& definition)
+      : conformal(definition.ellipsoid), aspect(conformal.conformal(definition.lat_0)) {
+    const Ellipsoid& ellipsoid = definition.ellipsoid;
+    const Real lat_ts = abs(definition.parameters.latitude("lat_ts", half_pi));
+    if (!aspect.is_polar()) {
+      scale = 2 * definition.k_0 * ellipsoid.parallel_radius(sincos(definition.lat_0)) / aspect.origin.cos;
+    } else if (half_pi - lat_ts < 1e-10) {
+      scale = 2 * definition.k_0 / (sqrt(ellipsoid.one_es) * exp(ellipsoid.e * atanh(ellipsoid.e)));
+    } else {
+      scale = ellipsoid.parallel_radius(sincos(lat_ts)) / conformal.half_colatitude_tangent(lat_ts);
+    }
+  }
+
+  Planar forward(const Real& lam, const Real& phi) const override {
+    const bool sphere = conformal.ellipsoid.is_sphere();
+    const SinCos longitude = sincos(lam);
+    if (!aspect.is_polar()) {
+      return stereographic(aspect.to_local(longitude, conformal.conformal(phi)), scale, sphere ? 1e-10 : 0);
+    }
+    const Real towards_pole = aspect.origin.sin * phi;
+    const Real radius =
+        select(towards_pole >= half_pi - 1e-15, 0, scale * conformal.half_colatitude_tangent(towards_pole));
+    return {radius * longitude.sin, -aspect.origin.sin * radius * longitude.cos,
+            sphere ? aspect.at_opposite_pole(phi, 1e-8) : false};
+  }
+
+  Geodetic inverse(const Real& x, const Real& y) const override {
+    const Global point = aspect.to_global(inverse_stereographic(x, y, scale));
+    return {point.longitude(), conformal.from_tangent(point.latitude_tangent())};
+  }
+
+  ConformalLatitude conformal;
+  Aspect aspect;  ///< Of the conformal sphere.
+  Real scale;     ///< The radius on the map over tan(c/2). In a polar aspect that tangent is Snyder's t.
+};
+
+inline std::unique_ptr<const Projection> make_ups(Definition& definition) {
+  definition.require_ellipsoid();
+  definition.parameters.require(!definition.parameters.has("lat_ts"), "lat_ts", "is fixed in UPS");
+  definition.lat_0 = Real::uniform(definition.parameters.flag("south") ? -1 : 1) * half_pi;
+  definition.k_0 = Real::uniform(0.994);
+  definition.frame.x_0 = Real::uniform(2000000);
+  definition.frame.y_0 = Real::uniform(2000000);
+  definition.set_central_meridian(0);
+  return std::make_unique<Stereographic>(definition);
+}
+
+}  // namespace warpsmith::projections
