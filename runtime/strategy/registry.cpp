@@ -3,6 +3,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "runtime/strategy/resolver.h"
 
 namespace warpsmith::runtime {
@@ -12,31 +14,34 @@ using Role = Implementation::Role;
 
 constexpr int guarded_priority = 10, general_priority = 100, fitted_priority = 200;
 
-constexpr Bounds world = {-170, -80, 170, 80};
+constexpr Bounds world = {-170, -80, 170, 80}, polar_cap = {-170, 89.91, 170, 89.99};
 
-constexpr Example sinu = {"+proj=sinu +ellps=WGS84", world};
-constexpr Example merc = {"+proj=merc +ellps=WGS84", world};
-constexpr Example utm = {"+proj=utm +zone=31 +ellps=WGS84", {0, 0, 6, 84}};
+constexpr Example sinu = {"+proj=sinu +ellps=WGS84", world, polar_cap};
+constexpr Example merc = {"+proj=merc +ellps=WGS84", world, polar_cap};
+constexpr Example utm = {"+proj=utm +zone=31 +ellps=WGS84", {0, 0, 6, 84}, Bounds{7, 0, 30, 84}};
 constexpr Example lcc = {
     "+proj=lcc +lat_0=46.5 +lon_0=3 +lat_1=49 +lat_2=44 +x_0=700000 +y_0=6600000 +ellps=GRS80",
     {-9, 41, 10, 51}};
 constexpr Example stere = {"+proj=stere +lat_0=-90 +lat_ts=-71 +ellps=WGS84", {-180, -89, 180, -60}};
-constexpr Example ortho = {"+proj=ortho +R=6371000", {-70, -70, 70, 70}};
+constexpr Example ortho = {"+proj=ortho +R=6371000", {-70, -70, 70, 70}, Bounds{-70, 72, 70, 80}};
 constexpr Example geos = {"+proj=geos +h=35785831 +sweep=y +ellps=WGS84", {-50, -50, 50, 50}};
 constexpr Example krovak = {
     "+proj=krovak +lat_0=49.5 +lon_0=24.8333333333333 +alpha=30.2881397527778 +k=0.9999 +ellps=bessel",
-    {12, 47.7, 22, 51}};
+    {12, 47.7, 22, 51},
+    Bounds{-20, 80.5, 0, 85}};
 constexpr Example datum_shift = {
     "+proj=pipeline +step +proj=push +v_3 +step +proj=cart +ellps=airy +step +proj=helmert +x=446.448 "
     "+y=-125.157 +z=542.06 +rx=0.15 +ry=0.247 +rz=0.842 +s=-20.489 +convention=position_vector "
     "+step +inv +proj=cart +ellps=WGS84 +step +proj=pop +v_3",
-    {-6, 50, 1, 58}};
+    {-6, 50, 1, 58},
+    Bounds{-170, 89, 170, 89.9}};
 constexpr Example datum_chain = {
     "+proj=pipeline +step +proj=push +v_3 +step +proj=cart +ellps=WGS84 +step +inv +proj=helmert +x=446.448 "
     "+y=-125.157 +z=542.06 +rx=0.15 +ry=0.247 +rz=0.842 +s=-20.489 +convention=position_vector "
     "+step +inv +proj=cart +ellps=airy +step +proj=pop +v_3 +step +proj=tmerc +lat_0=49 +lon_0=-2 "
     "+k=0.9996012717 +x_0=400000 +y_0=-100000 +ellps=airy",
-    {-6, 50, 1, 58}};
+    {-6, 50, 1, 58},
+    Bounds{3, 40, 10, 48}};
 
 struct Family {
   const char* name;
@@ -139,7 +144,7 @@ constexpr Guarded guarded[] = {
      "one reciprocal square root in place of the radial trigonometry",
      "a sphere, origin within 60 degrees of the equator",
      "off the axes, 1e-24 < rho^2 <= 0.02",
-     {"+proj=gnom +lat_0=45 +R=6371000", {-7, 40, 7, 50}}},
+     {"+proj=gnom +lat_0=45 +R=6371000", {-7, 40, 7, 50}, Bounds{15, 20, 30, 70}}},
     {"stere.inverse.fixed_q62", "Q1.62 sine in the conformal-latitude iteration",
      "an ellipsoid, polar aspect", "0.05 <= e <= 0.2, finite positive radius", stere},
     {"geos.forward.fixed_q62", "Q1.62 sine and cosine of latitude and longitude",
@@ -263,6 +268,14 @@ std::vector<Implementation> build() {
 }
 
 }  // namespace
+
+Bounds Implementation::cold_box() const {
+  if (example.cold) return *example.cold;
+  const Bounds& box = example.box;
+  const double dx = (box.xmax - box.xmin) / 2, dy = (box.ymax - box.ymin) / 2;
+  return {std::max(box.xmin - dx, -180.0), std::max(box.ymin - dy, -90.0), std::min(box.xmax + dx, 180.0),
+          std::min(box.ymax + dy, 90.0)};
+}
 
 std::span<const Implementation> implementations() {
   static const std::vector<Implementation> records = build();

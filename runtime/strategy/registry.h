@@ -21,6 +21,8 @@ struct Example {
   std::string_view pipeline;
   /// The degrees in which its points ordinarily lie. The inverse runs on their images.
   Bounds box;
+  /// Degrees that fail the guard, for a variant whose guard leaves out more than single points.
+  std::optional<Bounds> cold = {};
 };
 
 struct Implementation {
@@ -36,6 +38,8 @@ struct Implementation {
   Direction direction() const {
     return info.direction == "inverse" ? Direction::inverse : Direction::forward;
   }
+  /// Where its cold points lie: by default, the example's box grown to twice the size.
+  Bounds cold_box() const;
   /// The example, with its box as the area of interest if it is to be fitted.
   Transformer example_transformer() const;
 };

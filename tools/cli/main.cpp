@@ -6,6 +6,9 @@ namespace warpsmith::cli {
 // Coordinates.
 
 // Strategies.
+void add_explain(Command root);
+void add_strategies(Command root);
+void add_qualify(Command root);
 
 // Kernels.
 void add_emit(Command root);
@@ -22,6 +25,9 @@ void declare([[maybe_unused]] Command root) {
   // Coordinates.
 
   // Strategies.
+  add_explain(root);
+  add_strategies(root);
+  add_qualify(root);
 
   // Kernels.
   add_emit(root);
