@@ -1,0 +1,19 @@
+// The three forms of a report. Paths below the working directory are relative to it.
+#pragma once
+
+#include <string>
+
+#include "tools/audit/audit.h"
+
+namespace warpsmith::audit {
+
+/// The findings, as a compiler prints them.
+std::string to_text(const Report& report, Sources& sources);
+std::string to_json(const Report& report);
+/// SARIF 2.1.0.
+std::string to_sarif(const Report& report, Sources& sources);
+
+/// For standard error: the files that were not parsed, then the totals.
+std::string to_summary(const Report& report);
+
+}  // namespace warpsmith::audit
