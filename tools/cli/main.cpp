@@ -4,6 +4,7 @@
 namespace warpsmith::cli {
 
 // Coordinates.
+void declare_transform(Command root);
 
 // Strategies.
 void add_explain(Command root);
@@ -23,6 +24,7 @@ namespace {
 
 void declare([[maybe_unused]] Command root) {
   // Coordinates.
+  declare_transform(root);
 
   // Strategies.
   add_explain(root);

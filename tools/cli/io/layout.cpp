@@ -173,7 +173,6 @@ class Finder {
     }
     if (!header) return {};
     if (header->comment && (!data || data->cells.size() != header->cells.size())) return {};
-    if (!data && reading.dialect.separator == blank && readings_.size() > 1) return {};
     if (has_points_above(reading, *header)) return {};
     if (!named.ambiguity.empty()) refuse(*header, named.ambiguity);
 

@@ -38,7 +38,7 @@ struct ReadOptions {
   /// "auto", "point" or "comma".
   std::string decimal = "auto";
 
-  /// Whether x and y are angles, where the caller knows.
+  /// Whether x and y are in degrees, where the caller knows.
   std::optional<bool> angular;
   /// Whether the first coordinate is known to be the east-west one.
   bool east_first = true;

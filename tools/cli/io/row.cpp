@@ -104,7 +104,7 @@ double RowFormat::read_cell(Row& row, int axis) const {
   }
   if (number->angle && (axis >= 2 || !options_.angular.value_or(true))) {
     refuse(row.line,
-           fmt::format("{} in column {} is an angle, but this coordinate is not", excerpt(text), column));
+           fmt::format("{} in column {} is in degrees, but this coordinate is not", excerpt(text), column));
   }
   const bool north = number->hemisphere == 'N' || number->hemisphere == 'S';
   if (number->hemisphere && (options_.east_first || layout_.compass_names) && north != (axis == 1)) {
@@ -176,10 +176,13 @@ char* RowFormat::write(char* output, const Row& row, const Point& before, const 
                        bool add_z) const {
   const char separator = layout_.dialect.separator, decimal = layout_.numbers.decimal;
   const auto write_cell = [&](double value, bool quoted) {
-    const bool quote = separator == decimal && !quoted;
-    if (quote) *output++ = '"';
-    output = write_number(output, value, decimal);
-    if (quote) *output++ = '"';
+    char* const begin = output;
+    output = write_number(begin, value, decimal);
+    if (separator != decimal || quoted || std::find(begin, output, separator) == output) return;
+    // A decimal comma among commas needs quotes.
+    std::shift_right(begin, ++output, 1);
+    *begin = '"';
+    *output++ = '"';
   };
   const bool whole = row.kind == Row::Kind::point;
   const std::string_view missing_mark =

@@ -1,0 +1,67 @@
+#include "tools/cli/transform_report.h"
+
+#include <fmt/core.h>
+
+#include <cmath>
+#include <cstdio>
+
+namespace warpsmith::cli {
+namespace {
+
+bool contains(const Bounds& box, double x, double y) {
+  const bool across_antimeridian = box.xmin > box.xmax;
+  const bool in_x = across_antimeridian ? (x >= box.xmin && x <= 360) || (x <= box.xmax && x >= -180)
+                                        : x >= box.xmin && x <= box.xmax;
+  return in_x && y >= box.ymin && y <= box.ymax;
+}
+
+void warn(const std::string& message) { fmt::print(stderr, "warpsmith: warning: {}\n", message); }
+
+}  // namespace
+
+TransformReport::TransformReport(const io::PointReader& reader, const std::optional<Bounds>& area,
+                                 bool show_progress)
+    : reader_(reader), area_(area), wants_progress_(show_progress) {}
+
+void TransformReport::add(const io::Points& before, const io::Points& after) {
+  for (std::size_t index = 0; index < before.count; ++index) {
+    const double x = before.columns[0][index], y = before.columns[1][index];
+    if (std::isnan(x) || std::isnan(y)) continue;
+    ++points_;
+    if (std::isinf(after.columns[0][index]) && failed_++ == 0) first_failure_ = reader_.locate(index);
+    if (area_ && !contains(*area_, x, y) && contains(*area_, y, x)) ++inside_only_if_swapped_;
+  }
+  if (wants_progress_) show_progress();
+}
+
+void TransformReport::print_warnings() {
+  clear_progress();
+  for (const std::string& note : reader_.notes()) warn(note);
+  if (failed_ > 0) {
+    warn(fmt::format("{} of {} points failed and are written as inf; the first is at {}", failed_, points_,
+                     first_failure_));
+  }
+  if (inside_only_if_swapped_ > points_ / 2) {
+    warn(fmt::format(
+        "{} of {} points lie outside the area of use but would lie inside with the axes swapped; the default "
+        "order is x/y (longitude first): see --columns and --authority-axes",
+        inside_only_if_swapped_, points_));
+  }
+}
+
+void TransformReport::show_progress() {
+  const auto now = std::chrono::steady_clock::now();
+  if (now - last_shown_ < std::chrono::milliseconds(250)) return;
+  last_shown_ = now;
+  const io::Input& input = reader_.input();
+  const std::uint64_t size = input.size().value_or(0);
+  const std::string share = size > 0 ? fmt::format(" ({}%)", 100 * input.bytes_read() / size) : "";
+  fmt::print(stderr, "\r{:.1f} million points{}\x1B[K", static_cast<double>(points_) / 1e6, share);
+  progress_shown_ = true;
+}
+
+void TransformReport::clear_progress() {
+  if (std::exchange(progress_shown_, false)) std::fputs("\r\x1B[K", stderr);
+}
+
+}  // namespace warpsmith::cli

@@ -1,0 +1,36 @@
+// What `warpsmith transform` says on standard error: its progress, and what it noticed about the points.
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+
+#include "tools/cli/io/points.h"
+#include "warpsmith/transformer.h"
+
+namespace warpsmith::cli {
+
+class TransformReport {
+ public:
+  /// `area` is the area of use in the input's coordinates.
+  TransformReport(const io::PointReader& reader, const std::optional<Bounds>& area, bool show_progress);
+  TransformReport(const TransformReport&) = delete;
+  TransformReport& operator=(const TransformReport&) = delete;
+  ~TransformReport() { clear_progress(); }
+
+  void add(const io::Points& before, const io::Points& after);
+  void print_warnings();
+  std::uint64_t points() const { return points_; }
+
+ private:
+  void show_progress();
+  void clear_progress();
+
+  const io::PointReader& reader_;
+  std::optional<Bounds> area_;
+  bool wants_progress_, progress_shown_ = false;
+  std::chrono::steady_clock::time_point last_shown_ = std::chrono::steady_clock::now();
+  std::uint64_t points_ = 0, failed_ = 0, inside_only_if_swapped_ = 0;
+  std::string first_failure_;
+};
+
+}  // namespace warpsmith::cli
