@@ -63,8 +63,10 @@ def test_sarif(audit, write):
         ),
         ('asm("AGAIN: membar.gl;");', r'asm("{\n" "AGAIN: membar.gl;" "\n}" ::: "memory");'),
         (
-            '#define LOAD(how) \\\n asm("ld." #how ".u32 %0, [%1];" \\\n : "=r"(x) : "l"(p))\nLOAD(ca); LOAD(cg);',
-            '#define LOAD(how) \\\n asm volatile("ld." #how ".u32 %0, [%1];" \\\n : "=r"(x) : "l"(p) : "memory")\n'
+            '#define LOAD(how) \\\n asm("ld." #how ".u32 %0, [%1];" \\\n : "=r"(x) : "l"(p))\n'
+            "LOAD(ca); LOAD(cg);",
+            '#define LOAD(how) \\\n asm volatile("ld." #how ".u32 %0, [%1];" \\\n'
+            ' : "=r"(x) : "l"(p) : "memory")\n'
             "LOAD(ca); LOAD(cg);",
         ),
     ],
@@ -85,6 +87,7 @@ def test_fix(report, write, before, after):
         f"#define ASM asm\n{CLOCK.replace('asm', 'ASM')}",
         'asm volatile("membar.gl;"\n#ifdef OTHER\n::: "memory"\n#endif\n);',
         'asm volatile("bar.sync %envreg0;");',
+        '#define SYNC(id) asm volatile("bar.sync " id ";")\nSYNC("0"); SYNC("%envreg0");',
         'asm("add.cc.u32 %0, %0, 1;" : "+r"(x)); asm("addc.u32 %0, %0, 0;" : "+r"(*p));',
         f'{CLOCK} // warpsmith-audit: ignore\nasm("nope;");',
     ],

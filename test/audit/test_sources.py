@@ -70,7 +70,8 @@ template __global__ void k<1>(int*, int);
 def test_the_accumulator_of_wgmma(report, write):
     def multiply(constraint, scale):
         outputs = ", ".join(f'"{constraint}"(d[{i}])' for i in range(4))
-        text = f"wgmma.mma_async.sync.aligned.m64n8k16.f32.f16.f16 {{%0, %1, %2, %3}}, %4, %4, {scale}, 1, 1, 0, 0;"
+        form = "wgmma.mma_async.sync.aligned.m64n8k16.f32.f16.f16"
+        text = f"{form} {{%0, %1, %2, %3}}, %4, %4, {scale}, 1, 1, 0, 0;"
         return f'asm volatile("{text}" : {outputs} : "l"(a));\n'
 
     body = multiply("+f", 1) + multiply("=f", 0) + multiply("=f", 1)
@@ -204,7 +205,8 @@ __global__ void k(int x) {
     )
     write("src/header.cuh", "static_assert(A == 1);\n" + KERNEL)
     command = (
-        r"/opt/none/nvcc -forward-unknown-to-host-compiler -DA=1,B=2 -DTEXT=\"a,b\" --options-file includes.rsp"
+        r"/opt/none/nvcc -forward-unknown-to-host-compiler -DA=1,B=2 -DTEXT=\"a,b\""
+        " --options-file includes.rsp"
         ' -O3 -std=c++20 "--generate-code=arch=compute_80,code=[compute_80,sm_80]"'
         " -gencode arch=compute_90a,code=sm_90a -gencode=arch=compute_100f,code=sm_100f -Xptxas -v"
         " -Xcompiler=-fPIC,-DHOST --expt-relaxed-constexpr -x cu -c ../src/a.cu -o a.o"

@@ -20,7 +20,6 @@ namespace warpsmith::audit {
 namespace {
 
 using llvm::dyn_cast;
-using llvm::isa;
 
 Location locate(const clang::SourceManager& sources, clang::SourceLocation place) {
   if (place.isInvalid()) return {};

@@ -72,6 +72,7 @@ struct Layout {
 
   std::size_t keyword_end = 0;
   bool qualified = false;
+  bool literal = true;            // The text is strings alone, and so the same in every use of a macro.
   std::vector<Section> sections;  // None when the statement is not all in view.
 };
 
@@ -103,6 +104,7 @@ std::optional<Layout> read_layout(std::string_view text, const Site& site) {
       Layout::Section& section = sections.back();
       if (std::exchange(section.empty, false)) section.begin = begin;
       section.end = at;
+      if (sections.size() == 1 && !token.ends_with('"')) layout.literal = false;
       // A macro among the pieces of the text is harmless if a string follows it.
       if (depth == 1 && sections.size() == 1) section.plain = token.ends_with('"');
       if (depth == 1 && sections.size() > 1 && is_word(token[0])) section.plain = false;
@@ -182,7 +184,7 @@ std::vector<Edit> Sources::edits(const Site& site, Repair repair) {
     return {{file, sections[0].begin, 0, R"("{\n" )"}, {file, sections[0].end, 0, R"( "\n}")"}};
   }
   // A first colon would turn every '%' of the text into an escape.
-  if (site.basic && site.text.find('%') != npos) return {};
+  if (site.basic && (!layout->literal || site.text.find('%') != npos)) return {};
   constexpr std::string_view tails[] = {R"( ::: "memory")", R"( :: "memory")", R"( : "memory")",
                                         R"( "memory")"};
   const std::string_view tail = site.clobber_count > 0 ? R"(, "memory")" : tails[sections.size() - 1];
