@@ -1,10 +1,9 @@
 #include "runtime/cuda/backend_choice.h"
 
-#include <tbb/info.h>
-
 #include <algorithm>
 #include <chrono>
 
+#include "base/parallel.h"
 #include "runtime/cuda/workspace.h"
 
 namespace warpsmith::runtime::cuda {
@@ -26,7 +25,7 @@ constexpr double driver_start_seconds = 0.5;
 constexpr double parallel_efficiency = 0.75;
 
 int thread_count(const TransformOptions& options) {
-  const int cores = tbb::info::default_concurrency();
+  const int cores = core_count();
   return options.threads > 0 ? std::min(options.threads, cores) : cores;
 }
 
@@ -83,6 +82,7 @@ double BackendChoice::cpu_seconds(Transformer::State& state, const HostColumns& 
     lock.unlock();
     const double measured = time_one_core(*program, host);
     lock.lock();
+    std::erase_if(core_seconds_per_point_, [](const auto& known) { return known.first.expired(); });
     core_seconds_per_point_.emplace(program, measured);
   }
   const int threads = thread_count(options);

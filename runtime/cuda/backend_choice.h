@@ -20,7 +20,7 @@ class BackendChoice {
   double cpu_seconds(Transformer::State& state, const HostColumns& host, const TransformOptions& options);
 
   std::mutex mutex_;
-  std::map<std::shared_ptr<const Program>, double> core_seconds_per_point_;
+  std::map<std::weak_ptr<const Program>, double, std::owner_less<>> core_seconds_per_point_;
   /// The best seen for each point, by whether the arrays are pinned, columns moved and staging threads.
   std::map<std::tuple<bool, std::size_t, int>, double> device_seconds_per_point_;
   /// What a GPU that was already set up would have saved so far.

@@ -150,28 +150,32 @@ CUresult Context::pop() noexcept {
   return driver().cuCtxPopCurrent(&popped);
 }
 
-bool Context::alive() const noexcept {
+CUresult Context::probe() const noexcept {
   unsigned long long id = 0;
-  switch (query_buffer_id(witness_, id)) {
+  const CUresult result = query_buffer_id(witness_, id);
+  switch (result) {
     case CUDA_SUCCESS:
-      return id == witness_id_;
-    case CUDA_ERROR_DEINITIALIZED:
-    case CUDA_ERROR_NOT_INITIALIZED:
+      return id == witness_id_ ? CUDA_SUCCESS : CUDA_ERROR_CONTEXT_IS_DESTROYED;
+    case CUDA_ERROR_DEINITIALIZED:    // The process is exiting.
+    case CUDA_ERROR_NOT_INITIALIZED:  // This is a forked child.
     case CUDA_ERROR_INVALID_CONTEXT:
     case CUDA_ERROR_INVALID_VALUE:
-    case CUDA_ERROR_CONTEXT_IS_DESTROYED:
-      return false;
+      return CUDA_ERROR_CONTEXT_IS_DESTROYED;
     default:
-      return true;
+      return result;
   }
 }
 
 void Context::require_alive() const {
-  if (!alive()) fail("the CUDA context in which this object was made has been destroyed");
+  const CUresult result = probe();
+  if (result == CUDA_ERROR_CONTEXT_IS_DESTROYED) {
+    fail("the CUDA context in which this object was made has been destroyed");
+  }
+  check(result, "cuPointerGetAttributes");
 }
 
 void Context::release(const std::function<void()>& destroy) const noexcept {
-  if (!alive()) return;
+  if (probe() == CUDA_ERROR_CONTEXT_IS_DESTROYED) return;
   const RelaxedCapture relaxed;
   const bool pushed = driver().cuCtxPushCurrent(handle_) == CUDA_SUCCESS;
   destroy();

@@ -84,7 +84,8 @@ class Context {
   void set_up();
   bool enter() const;
   static CUresult pop() noexcept;
-  bool alive() const noexcept;
+  /// CUDA_ERROR_CONTEXT_IS_DESTROYED once the context is out of reach, for whatever reason.
+  CUresult probe() const noexcept;
 
   CUcontext handle_;
   const Device* device_ = nullptr;

@@ -17,6 +17,7 @@ class LoadedProgram {
 
   void launch(std::size_t count, std::span<const CUdeviceptr> inputs, std::span<const CUdeviceptr> outputs,
               CUstream stream) const;
+  bool has_tables() const { return !tables_.empty(); }
 
  private:
   CUfunction function_;

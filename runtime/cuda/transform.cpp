@@ -13,17 +13,28 @@ using namespace cuda;
 
 class DeviceState {
  public:
-  /// Loads on first use, for which the context must be current. The result lives as long as this object.
+  /// Loads on first use, for which the context must be current. The result lives as long as the program.
   const LoadedProgram& loaded(Context& context, const std::shared_ptr<const Program>& program) {
-    const ProgramKey key{&context, program.get()};
+    const auto find = [&]() -> const LoadedProgram* {
+      const auto [first, last] = programs_.equal_range(program);
+      for (auto known = first; known != last; ++known) {
+        if (known->second.context == &context) return &known->second.loaded;
+      }
+      return nullptr;
+    };
     {
       const std::shared_lock lock(mutex_);
-      if (const auto found = programs_.find(key); found != programs_.end()) return found->second.loaded;
+      if (const LoadedProgram* found = find()) return *found;
     }
     // Outside the lock, so that compiling one kernel does not hold up launches of the others.
-    ProgramEntry entry{program, LoadedProgram(context, *program)};
+    ProgramEntry entry{&context, LoadedProgram(context, *program)};
     const std::unique_lock lock(mutex_);
-    return programs_.try_emplace(key, std::move(entry)).first->second.loaded;
+    if (const LoadedProgram* found = find()) return *found;
+    // Tables stay even when their program has gone, because a captured graph may still read them.
+    std::erase_if(programs_, [](const auto& known) {
+      return known.first.expired() && !known.second.loaded.has_tables();
+    });
+    return programs_.emplace(program, std::move(entry))->second.loaded;
   }
 
   /// Takes turns with other callers for the context's workspace. Returns the seconds spent, unless some went
@@ -50,9 +61,8 @@ class DeviceState {
   BackendChoice choice;
 
  private:
-  using ProgramKey = std::pair<const Context*, const Program*>;
   struct ProgramEntry {
-    std::shared_ptr<const Program> program;
+    const Context* context;
     LoadedProgram loaded;
   };
   struct SharedWorkspace {
@@ -63,7 +73,7 @@ class DeviceState {
   };
 
   std::shared_mutex mutex_;
-  std::map<ProgramKey, ProgramEntry> programs_;
+  std::multimap<std::weak_ptr<const Program>, ProgramEntry, std::owner_less<>> programs_;
   std::map<const Context*, SharedWorkspace> workspaces_;
 };
 

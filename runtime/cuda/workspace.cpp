@@ -1,12 +1,10 @@
 #include "runtime/cuda/workspace.h"
 
-#include <tbb/parallel_for.h>
-#include <tbb/task_arena.h>
-
 #include <algorithm>
 #include <cstring>
 
 #include "base/fail.h"
+#include "base/parallel.h"
 #include "runtime/cuda/borrow.h"
 
 namespace warpsmith::runtime::cuda {
@@ -54,10 +52,7 @@ class Workspace::Pass {
         chunks_((host.count + chunk_ - 1) / chunk_),
         slots_(std::min(chunks_, slot_count)),
         columns_(std::max(host.inputs.size(), host.outputs.size())),
-        pitch_(std::bit_ceil(std::max<std::size_t>(chunk_, 32))) {
-    if (options.threads > 0)
-      arena_.emplace(std::min(options.threads, tbb::this_task_arena::max_concurrency()));
-  }
+        pitch_(std::bit_ceil(std::max<std::size_t>(chunk_, 32))) {}
 
   bool prepare() {
     for (std::size_t i = 0; i < host_.inputs.size(); ++i)
@@ -123,15 +118,7 @@ class Workspace::Pass {
         std::memcpy(piece, host_.inputs[column] + entering.first + offset, bytes(entering));
       }
     };
-    const std::size_t tasks = pieces * columns_;
-    if (pieces <= 1 || options_.threads == 1) {
-      for (std::size_t task = 0; task < tasks; ++task) move_piece(task);
-      return;
-    }
-    const auto move_all = [&] { tbb::parallel_for(std::size_t{0}, tasks, move_piece); };
-    // While it waits, this thread holds the workspace's lock and must not pick up a caller's task that wants
-    // it.
-    arena_ ? arena_->execute(move_all) : tbb::this_task_arena::isolate(move_all);
+    parallel_for(pieces * columns_, pieces > 1 ? options_.threads : 1, move_piece);
   }
 
   void enqueue(const Slot& slot, const Range& part) const {
@@ -153,7 +140,7 @@ class Workspace::Pass {
   }
 
   void report(std::size_t done) const {
-    if (options_.progress && !options_.progress(done, host_.count) && done < host_.count) {
+    if (options_.progress && !options_.progress(done, host_.count)) {
       fail<Cancelled>("cancelled after {} of {} points", done, host_.count);
     }
   }
@@ -168,7 +155,6 @@ class Workspace::Pass {
   const std::size_t pitch_;
   Flags stage_in_{}, stage_out_{};
   bool staged_ = false;
-  std::optional<tbb::task_arena> arena_;
 };
 
 bool Workspace::reserve(std::size_t slots, std::size_t device_bytes, std::size_t staging_bytes) {
