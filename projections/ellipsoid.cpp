@@ -50,8 +50,9 @@ std::optional<Real> read_spherification(StepParameters& parameters, const Ellips
     const Real sine = sin(parameters.latitude("R_lat_a"));
     return a * (figure.normal_radius(sine) + figure.meridional_radius(sine)) / 2;
   }
+  // PROJ takes the conformal sphere at the equator, whatever +lat_0 is.
   if (parameters.has("R_lat_g") || parameters.flag("R_C")) {
-    const Real sine = sin(parameters.latitude(parameters.has("R_lat_g") ? "R_lat_g" : "lat_0", 0));
+    const Real sine = sin(parameters.latitude("R_lat_g", 0));
     return a * sqrt(figure.normal_radius(sine) * figure.meridional_radius(sine));
   }
   return {};

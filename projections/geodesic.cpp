@@ -153,7 +153,8 @@ struct Problem {
   /// The longitude reached grows with the azimuth, so Newton's method can fall back on bisection.
   SinCos solve(const Mask& settled) const {
     const SinCos wanted = sincos(lam);
-    SinCos azimuth = choose(lam >= pi, {0, -1}, first_guess()), low = {tiny, 1}, high = {tiny, -1};
+    SinCos azimuth = choose((lam == 0) | (lam >= pi), {0, select(lam == 0, 1, -1)}, first_guess());
+    SinCos low = {tiny, 1}, high = {tiny, -1};
     iterate(120, {azimuth.sin, azimuth.cos, low.sin, low.cos, high.sin, high.cos}, [&] {
       const auto [line, arc, arrival] = follow(azimuth);
       const SinCos omega = line.spherical_longitude(arc),

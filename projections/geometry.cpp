@@ -27,8 +27,9 @@ Local Aspect::to_local(const SinCos& lam, const SinCos& phi) const {
 
 Global Aspect::to_global(const Local& local) const {
   if (kind == Kind::equatorial) return {local.up, local.east, local.north};
-  // Adding zero clears a negative one, so that the pole itself gets the central meridian.
-  if (is_polar()) return {fma(-origin.sin, local.north, 0), local.east, origin.sin * local.up};
+
+  if (is_polar())
+    return {without_negative_zero(-origin.sin * local.north), local.east, origin.sin * local.up};
   return {fma(origin.cos, local.up, -origin.sin * local.north), local.east,
           fma(origin.sin, local.up, origin.cos * local.north)};
 }
@@ -43,7 +44,7 @@ Cone::Polar Cone::to_polar(const Real& x, const Real& y) const {
   const Real above = y - reference_y, below_apex = reference_radius - above;
   const Real radius = sign * hypot(x, below_apex), sum = reference_radius + radius;
   const Real rise = fma(above, reference_radius + below_apex, -square(x)) / sum;
-  return {select(sum == 0, 0, rise), radius, atan2(sign * x, fma(sign, below_apex, 0))};
+  return {select(sum == 0, 0, rise), radius, atan2(sign * x, without_negative_zero(sign * below_apex))};
 }
 
 StandardParallels::StandardParallels(StepParameters& parameters, bool second_defaults_to_first)

@@ -202,7 +202,7 @@ Real AuthalicLatitude::geodetic(const Real& xi) const {
 }
 
 Real AuthalicLatitude::from_sine(const Real& sin_xi) const {
-  return geodetic(asin(select(abs(sin_xi) > 1 - 4 * epsilon(), copysign(1, sin_xi), sin_xi)));
+  return geodetic(asin(select(abs(sin_xi) > 1 - rounding_error(), copysign(1, sin_xi), sin_xi)));
 }
 
 }  // namespace warpsmith::projections

@@ -8,8 +8,15 @@ namespace warpsmith::projections {
 /// One of PROJ's tolerances, widened to cover the rounding errors of a narrower format.
 inline Real slack(double tolerance) { return max(tolerance, 8 * epsilon()); }
 
+/// How far rounding can move a coordinate of about 1. Inputs are doubles even in the reference.
+inline Real rounding_error() { return 4 * max(epsilon(), 0x1p-52); }
+
 /// Whether a Newton step was large enough for its square, the error left after it, to matter.
 inline Mask needs_another_step(const Real& step) { return abs(step) > sqrt(epsilon()) / 8; }
+
+/// For the second argument of atan2, so that a pole or an apex gets the central meridian and not its
+/// opposite.
+inline Real without_negative_zero(const Real& x) { return select(x == 0, 0, x); }
 
 /// asin of a value that rounding may have pushed past ±1.
 inline Real clamped_asin(const Real& x) { return asin(clamp(x, -1, 1)); }

@@ -64,7 +64,7 @@ class PolarAzimuthalEquidistant : public Projection {
   }
 
   Geodetic inverse(const Real& x, const Real& y) const override {
-    return {atan2(x, fma(-sign, y, 0)), sign * meridian.latitude(quadrant - hypot(x, y))};
+    return {atan2(x, without_negative_zero(-sign * y)), sign * meridian.latitude(quadrant - hypot(x, y))};
   }
 
   MeridianArc meridian;

@@ -43,7 +43,7 @@ class Geostationary : public Projection {
     const Real discriminant = fma(-slant, height * (height + 2), 1), root = sqrt(max(discriminant, 0));
     const Real range = distance - root;
     const Global normal = {fma(distance, slant, root), range * east, range * north / ellipsoid.one_es};
-    return {normal.longitude(), normal.latitude(), discriminant < -slack(0)};
+    return {normal.longitude(), normal.latitude(), discriminant < -2 * rounding_error()};
   }
 
   Ellipsoid ellipsoid;

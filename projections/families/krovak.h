@@ -10,7 +10,8 @@ namespace warpsmith::projections {
 class Krovak : public Projection {
  public:
   explicit Krovak(Definition& definition)
-      : gauss(fill_defaults(definition).ellipsoid, definition.lat_0),
+      : inverse_stretch(bessel_a / definition.ellipsoid.a),
+        gauss(fill_defaults(definition).ellipsoid, definition.lat_0),
         aspect(sincos(Real::uniform(axis_latitude))),
         n(sin(Real::uniform(standard_parallel))),
         equator_radius(definition.k_0 * gauss.radius / tan(Real(standard_parallel)) *
@@ -33,7 +34,7 @@ class Krovak : public Projection {
   }
 
   Geodetic inverse(const Real& x, const Real& y) const override {
-    Complex grid = {sign * y, sign * x};
+    Complex grid = {sign * inverse_stretch * y, sign * inverse_stretch * x};
     if (modified) grid = grid + correction(grid);
     const Real t = pow(hypot(grid.re, grid.im) / equator_radius, 1 / n);
     const SinCos bearing = sincos(atan2(grid.im, grid.re) / n);
@@ -45,6 +46,8 @@ class Krovak : public Projection {
   static constexpr double axis_latitude = 1.04216856380474, standard_parallel = 1.37008346281555;
   static constexpr double bessel_a = 6377397.155, bessel_es = 0.006674372230614;
 
+  /// 1, unless the definition names another ellipsoid: PROJ's inverse then divides by that one's axis.
+  Real inverse_stretch;
   GaussSphere gauss;
   Aspect aspect;        ///< Has the cone's axis on top.
   Real n;               ///< The cone's constant.

@@ -29,7 +29,7 @@ class LambertAzimuthalEqualArea : public Projection {
     const Real chord2 = fma(east, east, square(north));
     const Real k = sqrt(max(fma(chord2, -0.25, 1), square(epsilon())));
     const Global point = aspect.to_global({k * east, k * north, fma(chord2, -0.5, 1)});
-    return {point.longitude(), authalic.geodetic(point.latitude()), chord2 > 4 + 4 * slack(0)};
+    return {point.longitude(), authalic.geodetic(point.latitude()), chord2 > 4 + 4 * rounding_error()};
   }
 
   AuthalicLatitude authalic;

@@ -22,7 +22,7 @@ class Mollweide : public Projection {
       delta -= step;
       return needs_another_step(step / delta);
     });
-    const SinCos half = sincos(select(abs(phi) >= half_pi, 0, 0.5 * delta));
+    const SinCos half = sincos(select(abs(phi) >= half_pi - 1e-15, 0, 0.5 * delta));
     return {x_scale * lam * half.sin, select(phi == 0, phi, copysign(y_scale * half.cos, phi))};
   }
 
@@ -32,7 +32,8 @@ class Mollweide : public Projection {
     const Real gap = angle_minus_sine(2 * (half_pi - theta), sin_2theta) / pi;  // 1 − sin φ
     const Real phi = atan2(fma(2, theta, sin_2theta) / pi, sqrt(max(gap * (2 - gap), 0)));
     const Real half_width = x_scale * cosine;
-    const Mask outside = over ? false : abs(x) > fma(pi, half_width, slack(1e-14) / max(cosine, 1e-3));
+    const Mask outside =
+        over ? false : abs(x) > fma(pi, half_width, slack(1e-14) / max(cosine, sqrt(rounding_error())));
     const Real lam = select(cosine == 0, 0, x / half_width);
     return {over ? lam : clamp(lam, -pi, pi), copysign(phi, y), outside | (height > 1 + slack(1e-14))};
   }

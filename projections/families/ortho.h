@@ -55,7 +55,7 @@ class Orthographic : public Projection {
 
  private:
   /// A point within rounding of the horizon is on it.
-  static Real depth(const Real& squared) { return sqrt(select(squared < 4 * epsilon(), 0, squared)); }
+  static Real depth(const Real& squared) { return sqrt(select(squared < rounding_error(), 0, squared)); }
 };
 
 }  // namespace warpsmith::projections

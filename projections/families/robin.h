@@ -27,7 +27,8 @@ class Robinson : public Projection {
   Geodetic inverse(const Real& x, const Real& y) const override {
     const Real height = abs(y) / y_scale;
     Real band = 0;
-    for (int i = 1; i <= last_band; ++i) band = select(height >= height_cubics[4 * i], i, band);
+    for (int i = 1; i <= last_band; ++i)
+      band = select(height >= height_cubics[4 * i] - rounding_error(), i, band);
     const std::array<Real, 4> rise = cubic(heights, band);
     const Real target = min(height, 1);
     Real degrees = (target - rise[0]) / rise[1];
@@ -59,7 +60,7 @@ class Robinson : public Projection {
       0.99f, -0.00135364f, -5.9661e-05f, 3.6777e-06f,
       0.9822f, -0.00167442f, -4.49547e-06f, -5.72411e-06f,
       0.973f, -0.00214868f, -9.03571e-05f, 1.8736e-08f,
-      0.96f, -0.00305085f, -9.00761e-05f, 1.64919e-06f,
+      0.96f, -0.00305085f, -9.00761e-05f, 1.64917e-06f,
       0.9427f, -0.00382792f, -6.53386e-05f, -2.6154e-06f,
       0.9216f, -0.00467746f, -0.00010457f, 4.81243e-06f,
       0.8962f, -0.00536223f, -3.23831e-05f, -5.43432e-06f,

@@ -11,7 +11,7 @@ namespace warpsmith::projections {
 /// where 1 + cos c is no more than `tolerance`.
 inline Planar stereographic(const Local& local, const Real& scale, double tolerance) {
   const Real k = scale / local.one_plus_up();
-  return {k * local.east, k * local.north, 1 + local.up <= tolerance};
+  return {k * local.east, k * local.north, 1 + local.up <= max(tolerance, 0x1p-54)};
 }
 
 /// The inverse, as a vector that is not of unit length.

@@ -7,6 +7,7 @@ import ctypes
 import importlib.util
 import math
 import os
+import re
 from pathlib import Path
 
 POINTER = ctypes.c_void_p
@@ -105,3 +106,41 @@ class Proj:
         self.c.proj_trans_generic(operation, direction, x, 8, count, y, 8, count, None, 0, 0, None, 0, 0)
         self.c.proj_destroy(operation)
         return [(out_of(a), out_of(b)) for a, b in zip(x, y, strict=True)]
+
+
+def uses_changed_maths(proj, pipeline):
+    """Whether this PROJ is too old to be the oracle: 9.9 has an ellipsoidal eqc, exact authalic inverses, and
+    convergent iterations near the poles of the pseudocylindricals."""
+    return proj.version < (9, 9) and re.search(r"\+proj=(eqc|aea|laea|cea|eqearth|moll|eck4)\b", pipeline)
+
+
+def separation(a, b, latitude_first):
+    """Metres between two nearby points in degrees."""
+    (lon_a, lat_a), (lon_b, lat_b) = (point[::-1] if latitude_first else point for point in (a, b))
+    if not math.isfinite(lon_a + lat_a + lon_b + lat_b):
+        return math.inf
+    east = math.remainder(lon_a - lon_b, 360) * math.cos(math.radians(lat_a))
+    return 111_320 * math.hypot(east, lat_a - lat_b)
+
+
+def comparison(proj, pipeline, points, units=(1, 1)):
+    """The lines of two gie operations, forward and inverse, that expect PROJ's results to a micrometre.
+
+    Where PROJ's own round trip misses by more than that, the inverse may differ from it by the miss and
+    another micrometre; and where it fails, it is no oracle. `units` are the metres in a unit of each result.
+    """
+    projected = proj.transform(pipeline, points)
+    returned = proj.transform(pipeline, projected, inverse=True)
+    latitude_first = pipeline.startswith("+proj=pipeline +step +proj=axisswap")
+    forward, inverse = [f"operation {pipeline}"], [f"operation {pipeline}", "direction inverse"]
+
+    def check(given, expected, tolerance):
+        result = "{!r} {!r}".format(*expected) if math.isfinite(sum(expected)) else "failure"
+        return [f"tolerance {tolerance!r} m", "accept {!r} {!r}".format(*given), f"expect {result}"]
+
+    for point, there, back in zip(points, projected, returned, strict=True):
+        forward += check(point, there, 1e-6 / units[0])
+        miss = separation(point, back, latitude_first)
+        if math.isfinite(miss):
+            inverse += check(there, back, (1e-6 + (miss if miss > 1e-6 else 0)) / units[1])
+    return forward, inverse

@@ -5,6 +5,7 @@ namespace warpsmith::cli {
 
 // Coordinates.
 void declare_transform(Command root);
+void add_gie(Command root);
 
 // Strategies.
 void add_explain(Command root);
@@ -25,6 +26,7 @@ namespace {
 void declare([[maybe_unused]] Command root) {
   // Coordinates.
   declare_transform(root);
+  add_gie(root);
 
   // Strategies.
   add_explain(root);

@@ -1,0 +1,142 @@
+"""Compares every non-deprecated projected CRS of EPSG and ESRI with PROJ, in both directions.
+
+    WARPSMITH_PROJ_PREFIX=/path/to/proj build/venv/bin/python test/projections/sweep.py
+
+PROJ supplies each CRS's pipeline from its own geodetic CRS, and its results at random points in the area of
+use. They go into a gie file, which `warpsmith gie` runs. Exits with 1 if any supported CRS disagrees, or if
+the whole sweep falls short of the promised coverage.
+"""
+
+import argparse
+import json
+import math
+import random
+import re
+import subprocess
+import sys
+import tempfile
+from collections import Counter, defaultdict
+from dataclasses import dataclass
+from pathlib import Path
+
+from proj_oracle import Proj, comparison, uses_changed_maths
+
+COVERAGE = {"EPSG": 0.999, "ESRI": 0.95}
+MICROMETRE = 1e-6
+
+
+@dataclass
+class Half:
+    """One direction of one CRS, which is one operation in the gie file."""
+
+    code: str
+    family: str
+    metres: float  # In the unit of the runner's distances.
+    lines: list
+
+
+def random_points(pipeline, area, count, generator):
+    """In the axis order and the unit that the pipeline takes."""
+    west, south, east, north = area
+    per_degree = 10 / 9 if "+xy_in=grad" in pipeline else 1
+    latitude_first = pipeline.startswith("+proj=pipeline +step +proj=axisswap")
+    points = []
+    for _ in range(count):
+        longitude = math.remainder(generator.uniform(west, east), 360) * per_degree
+        latitude = generator.uniform(south, north) * per_degree
+        points.append((latitude, longitude) if latitude_first else (longitude, latitude))
+    return points
+
+
+def projection_of(pipeline):
+    others = {"pipeline", "axisswap", "unitconvert", "longlat"}
+    return next(name for name in re.findall(r"\+proj=(\w+)", pipeline) if name not in others)
+
+
+def map_unit(proj, pipeline):
+    unit = re.search(r"\+xy_in=m .*?\+xy_out=(\S+)", pipeline)
+    return proj.transform(f"+proj=unitconvert +xy_in={unit[1]} +xy_out=m", [(1, 1)])[0][0] if unit else 1
+
+
+def collect(proj, codes, count, seed):
+    halves, left_out = [], Counter()
+    for code in codes:
+        pipeline, area = proj.describe(code)
+        if not pipeline or proj.transform(pipeline, []) is None:
+            left_out["PROJ has no pipeline"] += 1
+        elif uses_changed_maths(proj, pipeline):
+            left_out["this PROJ predates the current maths"] += 1
+        else:
+            points = random_points(pipeline, area, count, random.Random(f"{seed} {code}"))
+            # The runner measures in grads where it cannot know that they are angles.
+            units = (map_unit(proj, pipeline), 100_000 if "+xy_in=grad" in pipeline else 1)
+            both = comparison(proj, pipeline, points, units)
+            halves += [Half(code, projection_of(pipeline), *each) for each in zip(units, both, strict=True)]
+    return halves, left_out
+
+
+def run(halves, arguments):
+    with tempfile.TemporaryDirectory() as folder:
+        script = Path(folder) / "sweep.gie"
+        script.write_text("\n".join(["<gie-strict>", *(line for half in halves for line in half.lines)]))
+        options = ["--backend", arguments.backend, "--transcendentals", arguments.transcendentals]
+        result = subprocess.run(
+            [arguments.program, "gie", "--json", *options, script], stdout=subprocess.PIPE, check=False
+        )
+    if result.returncode > 1:
+        sys.exit(result.returncode)
+    return json.loads(result.stdout)["operations"]
+
+
+def report(halves, outcomes, whole):
+    """Prints the findings, and returns whether they are good enough."""
+    family, worst, refused, wrong = {}, defaultdict(float), {}, {}
+    for half, outcome in zip(halves, outcomes, strict=True):
+        family[half.code] = half.family
+        worst[half.code] = max(worst[half.code], outcome["worst"] * half.metres)
+        if outcome["unsupported"]:
+            refused[half.code] = outcome["refusal"]
+        elif outcome["failures"]:
+            wrong[half.code] = f"{outcome['operation']}: {outcome['failures'][0]['message']}"
+    for code, message in wrong.items():
+        print(f"WRONG {code} {message}")
+
+    print(f"{'step':12}{'CRSs':>6}{'worst (m)':>11}  over 1 µm, where PROJ's own round trip is too")
+    for name in sorted({family[code] for code in family if code not in refused}):
+        errors = [worst[code] for code in family if family[code] == name and code not in refused]
+        print(f"{name:12}{len(errors):6}{max(errors):11.1e}  {sum(error > MICROMETRE for error in errors)}")
+    print("refused:", ", ".join(sorted({family[code] for code in refused})))
+
+    good = not wrong and all(family[code] in message for code, message in refused.items())
+    for authority, promised in COVERAGE.items():
+        codes = [code for code in family if code.startswith(authority)]
+        agreeing = sum(code not in refused and code not in wrong for code in codes)
+        share = agreeing / max(len(codes), 1)
+        print(f"{authority}: {agreeing} of {len(codes)} supported and in agreement ({share:.2%})")
+        good &= share >= promised or not whole
+    return good
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("--program", default=Path(__file__).parents[2] / "build/bin/warpsmith")
+    parser.add_argument("--backend", default="cpu")
+    parser.add_argument("--transcendentals", default="native")
+    parser.add_argument("--sample", type=int, help="take this many CRSs at random")
+    parser.add_argument("--points", type=int, default=20)
+    parser.add_argument("--seed", type=int, default=1)
+    arguments = parser.parse_args()
+
+    proj = Proj()
+    codes = [code for authority in COVERAGE for code in proj.projected_codes(authority)]
+    if arguments.sample:
+        codes = random.Random(arguments.seed).sample(codes, arguments.sample)
+    halves, left_out = collect(proj, codes, arguments.points, arguments.seed)
+    print("PROJ {}.{}.{}".format(*proj.version))
+    for reason, count in left_out.items():
+        print(f"{count} left out because {reason}")
+    return 0 if report(halves, run(halves, arguments), whole=not arguments.sample) else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())
