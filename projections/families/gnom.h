@@ -31,7 +31,7 @@ class EllipsoidalGnomonic : public Projection {
   Planar forward(const Real& lam, const Real& phi) const override {
     const Geodesics::Path path = geodesics.path_to(lam, phi);
     const Real radius = path.reduced_length / path.scale;
-    return {radius * path.azimuth.sin, radius * path.azimuth.cos, path.scale <= 0};
+    return {radius * path.azimuth.sin, radius * path.azimuth.cos, path.scale <= 1e-15};
   }
 
   Geodetic inverse(const Real& x, const Real& y) const override {

@@ -10,8 +10,8 @@ namespace warpsmith::projections {
 /// The sphere's projection, with tan(c/2) for radius at the angular distance c from the origin. It fails
 /// where 1 + cos c is no more than `tolerance`.
 inline Planar stereographic(const Local& local, const Real& scale, double tolerance) {
-  const Real k = scale / local.one_plus_up();
-  return {k * local.east, k * local.north, 1 + local.up <= max(tolerance, 0x1p-54)};
+  const Real nearness = local.one_plus_up(), k = scale / nearness;
+  return {k * local.east, k * local.north, nearness <= max(tolerance, 0x1p-54)};
 }
 
 /// The inverse, as a vector that is not of unit length.

@@ -127,7 +127,8 @@ def comparison(proj, pipeline, points, units=(1, 1)):
     """The lines of two gie operations, forward and inverse, that expect PROJ's results to a micrometre.
 
     Where PROJ's own round trip misses by more than that, the inverse may differ from it by the miss and
-    another micrometre; and where it fails, it is no oracle. `units` are the metres in a unit of each result.
+    another micrometre; where it fails or misses by a kilometre, it is no oracle. `units` are the metres in
+    a unit of each result.
     """
     projected = proj.transform(pipeline, points)
     returned = proj.transform(pipeline, projected, inverse=True)
@@ -141,6 +142,6 @@ def comparison(proj, pipeline, points, units=(1, 1)):
     for point, there, back in zip(points, projected, returned, strict=True):
         forward += check(point, there, 1e-6 / units[0])
         miss = separation(point, back, latitude_first)
-        if math.isfinite(miss):
+        if miss < 1000:
             inverse += check(there, back, (1e-6 + (miss if miss > 1e-6 else 0)) / units[1])
     return forward, inverse
