@@ -11,6 +11,8 @@ namespace {
 struct Rule {
   // Blank-separated conditions, each with '|' between alternatives. The first lists prefixes of the spelling
   // ('*' for any); each other lists modifiers of which one must be present, or with '!', none.
+  // Where the operands are known they count as modifiers too: "#3" for three sources, "#pred" if one is a
+  // predicate, "#constant" if the last is one.
   std::string_view conditions;
   std::string_view floor;
 };
@@ -44,6 +46,7 @@ constexpr Rule rules[] = {
     {"min|max NaN|f16|f16x2|bf16|bf16x2", "sm_80"},
     {"min|max xorsign", "sm_86:7.2"},
     {"min|max abs !xorsign", "sm_100:8.8"},
+    {"min|max #3", "sm_100:8.8"},
     {"min|max relu", "sm_90:8.0"},
     {"set f16|f16x2 u16|s16|u32|s32", "sm_53:6.5"},
     {"tanh", "sm_75:7.0"},
@@ -127,6 +130,8 @@ constexpr Rule rules[] = {
 
     // Asynchronous copies and their barriers.
     {"cp|mbarrier", "sm_80"},
+    {"cp #pred", "sm_80:7.5"},
+    {"mbarrier.arrive|mbarrier.arrive_drop #2 !noComplete", "sm_90"},
     {"cp bulk", "sm_90:8.0"},
     {"cp.async.bulk.shared::cta.global", "sm_90:8.6"},
     {"cp.async.bulk.tensor shared::cta mbarrier::complete_tx::bytes", "sm_90:8.6"},
@@ -172,6 +177,7 @@ constexpr Rule rules[] = {
     {"tcgen05", tensor_memory},
     {"tcgen05.shift", "sm_100a sm_103a sm_110a"},
     {"tcgen05.ld.red", "sm_103f sm_110f"},
+    {"tcgen05.mma #constant !ws", "sm_100a sm_100f"},
     {"tcgen05 kind::i8", "sm_100a sm_110a"},
     {"tcgen05 kind::mxf4nvf4", "sm_100a:8.7 sm_100f sm_110f"},
     {"tcgen05 sp kind::mxf4|kind::mxf4nvf4", "sm_100a sm_103a sm_110a"},

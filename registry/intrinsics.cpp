@@ -140,8 +140,10 @@ bool convergent(const Intrinsic& record) {
 }
 
 void check_ceiling(const Intrinsic& record, std::string_view spelling) {
-  const std::optional<FormContract> contract = form_contract(spelling);
+  const std::size_t blank = spelling.find(' ');
+  std::optional<FormContract> contract = form_contract(spelling.substr(0, blank));
   if (!contract) fail("'{}' has no form contract to check {} against", spelling, record.name);
+  if (const auto read = special_register(spelling.substr(blank + 1))) contract->effects = read->effects;
 
   const Observability observability = observability_class(record);
   const Overlay* row = overlay(record);

@@ -6,6 +6,8 @@
 
 #include "base/fail.h"
 #include "emit/nvptx/codegen.h"
+#include "registry/intrinsic_floors.h"
+#include "registry/plan.h"
 
 namespace warpsmith::emit {
 namespace {
@@ -20,7 +22,7 @@ std::string text_of(const llvm::Type& type) {
 
 /// The types of the overload slots, in order.
 llvm::SmallVector<llvm::Type*, 2> bind_slots(llvm::LLVMContext& context, const Intrinsic& record,
-                                             llvm::ArrayRef<llvm::Value*> args) {
+                                             llvm::ArrayRef<llvm::Value*> args, llvm::Type* result) {
   if (args.size() != record.parameters.size()) {
     fail("{} takes {} arguments, not {}", record.name, record.parameters.size(), args.size());
   }
@@ -40,7 +42,55 @@ llvm::SmallVector<llvm::Type*, 2> bind_slots(llvm::LLVMContext& context, const I
            text_of(*args[i]->getType()));
     }
   }
+  if (!record.results.empty() && !record.results[0].concrete()) {
+    slots.resize(std::max<std::size_t>(slots.size(), 1));
+    if (!slots[0]) slots[0] = result;
+    if (!slots[0]) fail("{} is overloaded on its result, whose type must be given", record.name);
+  }
   return slots;
+}
+
+std::string mangle(const llvm::Type& type) {
+  if (type.isPointerTy()) return fmt::format("p{}", type.getPointerAddressSpace());
+  if (const auto* vector = llvm::dyn_cast<llvm::FixedVectorType>(&type)) {
+    return fmt::format("v{}{}", vector->getNumElements(), mangle(*vector->getElementType()));
+  }
+  return fmt::format("{}{}",
+                     type.isBFloatTy()    ? "bf"
+                     : type.isIntegerTy() ? "i"
+                                          : "f",
+                     type.getScalarSizeInBits());
+}
+
+/// The floor of this overload with these immediates. Throws if no target has it.
+Floor floor_of_call(const Intrinsic& record, llvm::ArrayRef<llvm::Type*> slots,
+                    llvm::ArrayRef<llvm::Value*> args) {
+  std::string suffix;
+  for (const llvm::Type* type : slots) suffix += (suffix.empty() ? "" : ".") + mangle(*type);
+  Floor floor = registry::overload_floor(record, suffix);
+  if (floor.empty()) {
+    std::string known;
+    for (const std::string_view other : registry::selectable_overloads(record))
+      known += fmt::format(" .{}", other);
+    fail<Unsupported>("{} has no overload .{} on any target; it has{}", record.name, suffix, known);
+  }
+
+  for (const int position : record.immediates) {
+    const auto* constant = llvm::dyn_cast<llvm::ConstantInt>(args[position - 1]);
+    if (!constant) fail("argument {} of {} must be a constant", position, record.name);
+    const std::int64_t value = constant->getBitWidth() == 1 ? constant->isOne() : constant->getSExtValue();
+    for (const Intrinsic::Range& range : record.ranges) {
+      if (range.position == position && (value < range.lower || value >= range.upper)) {
+        fail("argument {} of {} must be in [{}, {}), not {}", position, record.name, range.lower, range.upper,
+             value);
+      }
+    }
+    const Floor own = registry::immediate_floor(record, position, value);
+    if (own.empty())
+      fail("argument {} of {} cannot be {}: no instruction has that value", position, record.name, value);
+    floor = floor & own;
+  }
+  return floor;
 }
 
 void clobber_memory(llvm::IRBuilderBase& builder) {
@@ -64,10 +114,13 @@ int required_ptx_version(const llvm::Module& module, const Target& target) {
 
 void require_floor(llvm::Module& module, const Target& target, const Floor& floor, std::string_view form) {
   const std::optional<int> version = floor.ptx_version(target);
-  if (!version) {
-    fail<Unsupported>("'{}' is not available on {}: it needs {}", form, target.name(), floor.describe());
-  }
+  if (!version) throw Unsupported(registry::below_floor(form, target, floor));
   if (*version > target.ptx_version()) require_ptx_version(module, *version);
+}
+
+void require_selectable(const Intrinsic& record) {
+  const std::string_view reason = why_unselectable(record);
+  if (!reason.empty()) fail<Unsupported>("{} is not available on any target: {}", record.name, reason);
 }
 
 llvm::Type* type_of(llvm::LLVMContext& context, const TypeToken& token) {
@@ -92,10 +145,12 @@ llvm::Type* type_of(llvm::LLVMContext& context, const TypeToken& token) {
   return token.lanes == 1 ? element : llvm::FixedVectorType::get(element, token.lanes);
 }
 
-llvm::Value* call_intrinsic(llvm::IRBuilderBase& builder, const Target& /*target*/, const Intrinsic& record,
-                            llvm::ArrayRef<llvm::Value*> args) {
+llvm::Value* call_intrinsic(llvm::IRBuilderBase& builder, const Target& target, const Intrinsic& record,
+                            llvm::ArrayRef<llvm::Value*> args, llvm::Type* result) {
+  require_selectable(record);
   llvm::Module& module = *builder.GetInsertBlock()->getModule();
-  const auto slots = bind_slots(builder.getContext(), record, args);
+  const auto slots = bind_slots(builder.getContext(), record, args, result);
+  require_floor(module, target, floor_of_call(record, slots, args), record.name);
   const llvm::Intrinsic::ID id = llvm::Intrinsic::lookupIntrinsicID(record.name);
   if (id == llvm::Intrinsic::not_intrinsic) fail<InternalError>("the linked LLVM lacks {}", record.name);
 

@@ -20,11 +20,15 @@ void require_floor(llvm::Module& module, const Target& target, const Floor& floo
 void require_ptx_version(llvm::Module& module, int version);
 int required_ptx_version(const llvm::Module& module, const Target& target);
 
+/// Throws Unsupported if no target has the intrinsic.
+void require_selectable(const Intrinsic& record);
+
 /// The type of a concrete token.
 llvm::Type* type_of(llvm::LLVMContext& context, const TypeToken& token);
 
-/// Binds the overload slots from the arguments, and checks types, immediates and the floor.
+/// Binds the overload slots from the arguments, else from `result`, and checks types, immediates and the
+/// floor.
 llvm::Value* call_intrinsic(llvm::IRBuilderBase& builder, const Target& target, const Intrinsic& record,
-                            llvm::ArrayRef<llvm::Value*> args);
+                            llvm::ArrayRef<llvm::Value*> args, llvm::Type* result = nullptr);
 
 }  // namespace warpsmith::emit

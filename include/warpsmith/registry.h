@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <span>
 #include <string>
@@ -40,6 +41,9 @@ bool is_opcode(std::string_view opcode);
 
 /// The opcode's contract, refined by the longest matching modifier prefix; nothing for an unknown opcode.
 std::optional<FormContract> form_contract(std::string_view spelling);
+
+/// Whether the modifiers, too, fit one of the opcode's forms.
+bool is_spelling(std::string_view spelling);
 
 /// Where the spelling is accepted. Empty for an unknown opcode.
 Floor form_floor(std::string_view spelling);
@@ -140,7 +144,109 @@ Observability observability_class(const Intrinsic& record);
 bool convergent(const Intrinsic& record);
 
 /// Throws InvalidInput if the intrinsic promises the optimizer more than the contract of `spelling` allows,
-/// in its effects or in its convergence.
+/// in its effects or in its convergence. A special register may follow the spelling: "mov.u32 %smid".
 void check_ceiling(const Intrinsic& record, std::string_view spelling);
+
+/// Where llc selects the intrinsic and ptxas assembles the result. Some overloads and immediates need more.
+Floor intrinsic_floor(const Intrinsic& record);
+/// Why that floor is empty; an empty text when it is not.
+std::string_view why_unselectable(const Intrinsic& record);
+
+// Types.
+
+/// The type of a value. The 8-bit and the narrower floating-point formats travel in the `b` types.
+enum class PtxType : std::uint8_t {
+  // clang-format off
+  pred,
+  b8, u8, s8,
+  b16, u16, s16, f16, bf16,
+  b32, u32, s32, f32, f16x2, bf16x2,
+  b64, u64, s64, f64,
+  b128,
+  ptr, ptr_global, ptr_shared, ptr_shared_cluster, ptr_const, ptr_local,
+  // clang-format on
+};
+
+/// "f32", "ptr.shared", "ptr.shared::cluster".
+std::string_view name(PtxType type);
+/// The reverse; nothing for any other text.
+std::optional<PtxType> parse_type(std::string_view text);
+/// 1 for a predicate, 64 for every pointer.
+int bit_width(PtxType type);
+
+// Wrappers: the forms with a lowering of their own, each of which the conformance test assembles.
+
+struct WrapperRecord {
+  /// A `missing` record wants an intrinsic that the table lacks.
+  enum class Tier { intrinsic, inline_asm, core_ir, missing };
+
+  std::string family;
+  std::string spelling;
+  Tier tier = Tier::inline_asm;
+  std::string intrinsic;  ///< For the tiers `intrinsic` and `missing` only.
+  /// The intrinsic's arguments: "$2 $0 1" passes the third source operand, the first, and the constant 1.
+  std::string arguments;
+
+  friend bool operator==(const WrapperRecord&, const WrapperRecord&) = default;
+};
+
+/// Records in the order of registration. A query with no families covers them all.
+class WrapperRegistry {
+ public:
+  using Families = std::vector<std::string_view>;
+
+  /// Returns false, and changes nothing, if the family, spelling and arguments are already recorded. An
+  /// intrinsic is checked against the spelling's ceiling; one that the table lacks is recorded as missing.
+  bool add(WrapperRecord record);
+
+  std::vector<std::string> families() const;
+  std::vector<WrapperRecord> records(const Families& families = {}) const;
+  /// The distinct intrinsics that the families stand on.
+  std::vector<std::string> intrinsic_names(const Families& families = {}) const;
+  std::vector<std::string> asm_forms(const Families& families = {}) const;
+  std::vector<std::string> missing_intrinsics(const Families& families = {}) const;
+  /// The records of one spelling, valid until the next add().
+  std::vector<const WrapperRecord*> find(std::string_view spelling) const;
+
+ private:
+  std::vector<WrapperRecord> records_;
+  std::multimap<std::string, std::size_t, std::less<>> by_spelling_;
+};
+
+/// The wrappers that the builder uses.
+const WrapperRegistry& wrappers();
+
+// Lowering reflection.
+
+struct Lowering {
+  enum class Tier {
+    intrinsic,     ///< A wrapper calls an NVVM intrinsic.
+    core,          ///< A wrapper emits target-independent LLVM IR.
+    inline_asm,    ///< A wrapper emits inline asm.
+    chain_asm,     ///< No wrapper: inline asm rendered from the form and its contract.
+    unregistered,  ///< No such form; only the raw tier takes it.
+    forbidden,     ///< It cannot be made safe, or the operands do not fit.
+  };
+
+  Tier tier = Tier::unregistered;
+  std::vector<PtxType> results;
+  std::vector<std::string> operands;  ///< The source operands, in the notation that lowering() takes.
+  std::vector<std::string> intrinsics;
+  std::string asm_text;     ///< With $0, $1, … for the results and then the register operands.
+  std::string constraints;  ///< LLVM's, such as "=r,l,r,~{memory}".
+  std::optional<FormContract> contract;
+  Floor floor;
+  bool available = false;  ///< Whether the builder accepts the call, for the target if one was given.
+  std::string reason;
+};
+
+/// "intrinsic", "core", "asm", "chain_asm", "unregistered", "forbidden".
+std::string_view name(Lowering::Tier tier);
+
+/// What the builder's ptx(spelling, operands…) does; it asks this same code. Each source operand is a type
+/// ("f32", "ptr.shared"), a constant ("16", "0.5") or a special register ("%clock"), and a vector is its
+/// elements. With none, the form's usual operands are assumed. Only a malformed operand throws.
+Lowering lowering(std::string_view spelling, const std::vector<std::string>& operands = {},
+                  const std::optional<Target>& target = std::nullopt);
 
 }  // namespace warpsmith
