@@ -30,6 +30,13 @@ std::string read_file(const std::string& path) {
   return bytes;
 }
 
+std::string file_stamp(const std::string& path) {
+  struct stat status = {};
+  if (stat(path.c_str(), &status) != 0) return path + " absent";
+  return fmt::format("{} {} {} {}.{}", path, status.st_ino, status.st_size, status.st_mtim.tv_sec,
+                     status.st_mtim.tv_nsec);
+}
+
 AtomicFile::AtomicFile(const std::string& path) : path_(path) {
   struct stat status = {};
   const bool exists = stat(path.c_str(), &status) == 0;

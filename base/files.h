@@ -9,6 +9,9 @@ namespace warpsmith {
 /// The bytes of a file. Throws InvalidInput with the path and the system's reason.
 std::string read_file(const std::string& path);
 
+/// Text that changes when a file or folder does: its path, identity, size and time of change.
+std::string file_stamp(const std::string& path);
+
 /// Writes beside `path` and renames over it on commit(). Without a commit, an existing file is untouched and
 /// nothing new remains. A path that is no regular file (a pipe, /dev/null) is written directly.
 class AtomicFile {

@@ -1,8 +1,9 @@
 # Third-party code. Each layer names the ones that it may include.
+find_package(Eigen3 REQUIRED NO_MODULE)
 find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(TBB REQUIRED)
-find_package(TIFF REQUIRED)
+find_package(TIFF 4.5 REQUIRED)
 find_package(Threads REQUIRED)
 
 add_library(warpsmith_private INTERFACE)

@@ -1,1 +1,1 @@
-warpsmith_layer(projections TIFF::TIFF)
+warpsmith_layer(projections TIFF::TIFF Eigen3::Eigen)

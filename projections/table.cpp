@@ -1,6 +1,6 @@
 #include "projections/table.h"
 
-#include "projections/datum/offsets.h"
+#include "projections/datum/gridshift.h"
 #include "projections/families/aea.h"
 #include "projections/families/aeqd.h"
 #include "projections/families/bonne.h"
@@ -126,10 +126,15 @@ constexpr StepKind kinds[] = {
     {"cart", "cart", step<Cart>},
     {"geocent", "cart", step<Cart>},
     {"geogoffset", "geogoffset", step<GeographicOffset>},
+    {"gridshift", "gridshift", step<GridShift>},
     {"helmert", "helmert", step<Helmert>},
+    {"hgridshift", "hgridshift", step<PlainGridShift>},
     {"molobadekas", "helmert", step<Helmert>},
     {"molodensky", "molodensky", step<Molodensky>},
+    {"svdgridshift", "svdgridshift", step<PlainGridShift>},
     {"vertoffset", "vertoffset", step<VerticalOffset>},
+    {"vgridshift", "vgridshift", step<PlainGridShift>},
+    {"xyzgridshift", "xyzgridshift", step<GeocentricGridShift>},
 };
 
 }  // namespace

@@ -3,9 +3,13 @@
 #include <charconv>
 #include <cmath>
 #include <numbers>
+#include <set>
 
 #include "base/fail.h"
+#include "base/files.h"
 #include "projections/datum/chooser.h"
+#include "projections/grids/grid_files.h"
+#include "runtime/cache/disk_cache.h"
 #include "runtime/crs/area.h"
 #include "runtime/crs/libproj.h"
 #include "runtime/crs/warnings.h"
@@ -17,7 +21,20 @@ using projections::ChoiceRules;
 using projections::Units;
 
 Survey find_survey(const std::string& source, const std::string& target, const CrsOptions& options) {
-  return libproj::survey(source, target, options);
+  const DiskCache cache = DiskCache::from_environment();
+  const std::string key = survey_key(source, target, options);
+  if (const auto stored = cache.load("lookup", key)) {
+    if (auto survey = survey_from_json(*stored)) return std::move(*survey);
+  }
+  Survey survey = libproj::survey(source, target, options);
+  // The key knows nothing of the contents of init files, or of grids outside the search path.
+  bool self_contained = (source + target).find("init=") == std::string::npos;
+  for (const Survey::Operation& operation : survey.operations) {
+    for (const GridInfo& grid : operation.info.grids)
+      self_contained &= grid.name.find('/') == std::string::npos;
+  }
+  if (self_contained) cache.store("lookup", key, survey_to_json(survey));
+  return survey;
 }
 
 Units units_of(const Axes& axes) {
@@ -96,6 +113,7 @@ class Planner {
     }
 
     const std::vector<std::size_t> contenders = find_contenders();
+    pool_grids(contenders);
     std::vector<std::pair<std::size_t, std::string>> unsupported;
     for (const std::size_t index : contenders) {
       if (!survey_.operations[index].info.usable) continue;
@@ -137,6 +155,30 @@ class Planner {
     if (!located.empty()) return located;
     if (survey_.operations.front().offered) return {0};
     return {};
+  }
+
+  /// The operations of the American states, for one, differ only in a small grid. Pooling copies the grids,
+  /// so it is kept for many small ones.
+  void pool_grids(const std::vector<std::size_t>& contenders) {
+    constexpr std::size_t fewest_pooled = 3, most_values = std::size_t{1} << 20;
+    std::set<std::string> paths;
+    for (const std::size_t index : contenders) {
+      const OperationInfo& info = survey_.operations[index].info;
+      for (const GridInfo& grid : info.grids) {
+        if (info.usable && info.pipeline.find("+proj=hgridshift +grids=" + grid.name) != std::string::npos) {
+          paths.insert(projections::find_grid(grid.name, environment_));
+        }
+      }
+    }
+    paths.erase("");
+    projections::GridPool pool;
+    for (const std::string& path : paths) {
+      projections::LoadedGrid grid = projections::load_grid(path, {});
+      if (grid.values->size() <= most_values) pool.grids.push_back(std::move(grid));
+    }
+    if (pool.grids.size() < fewest_pooled) return;
+    projections::share_table(pool.grids);
+    environment_.grid_pool = std::make_shared<const projections::GridPool>(std::move(pool));
   }
 
   void add_candidate(std::size_t index) {

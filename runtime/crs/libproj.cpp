@@ -13,6 +13,7 @@
 #include <numbers>
 
 #include "base/fail.h"
+#include "base/files.h"
 #include "runtime/crs/area.h"
 
 namespace warpsmith::runtime {

@@ -2,7 +2,6 @@
 #include "runtime/crs/survey.h"
 
 #include <fmt/core.h>
-#include <sys/stat.h>
 
 #include <nlohmann/json.hpp>
 
@@ -98,13 +97,6 @@ std::optional<Survey> survey_from_json(std::string_view text) {
   } catch (const Json::exception&) {
     return {};
   }
-}
-
-std::string file_stamp(const std::string& path) {
-  struct stat status = {};
-  if (stat(path.c_str(), &status) != 0) return path + " absent";
-  return fmt::format("{} {} {} {}.{}", path, status.st_ino, status.st_size, status.st_mtim.tv_sec,
-                     status.st_mtim.tv_nsec);
 }
 
 std::string survey_key(const std::string& source, const std::string& target, const CrsOptions& options) {

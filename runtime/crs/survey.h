@@ -54,7 +54,4 @@ std::optional<Survey> survey_from_json(std::string_view text);
 /// and of the folders that it searches.
 std::string survey_key(const std::string& source, const std::string& target, const CrsOptions& options);
 
-/// The path, size and time of change of a file or folder.
-std::string file_stamp(const std::string& path);
-
 }  // namespace warpsmith::runtime

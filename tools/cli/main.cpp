@@ -6,6 +6,7 @@ namespace warpsmith::cli {
 // Coordinates.
 void declare_transform(Command root);
 void add_gie(Command root);
+void declare_compress_grid(Command root);
 
 // Strategies.
 void add_explain(Command root);
@@ -27,6 +28,7 @@ void declare([[maybe_unused]] Command root) {
   // Coordinates.
   declare_transform(root);
   add_gie(root);
+  declare_compress_grid(root);
 
   // Strategies.
   add_explain(root);

@@ -1,0 +1,290 @@
+// Biquadratic interpolation is that of NOAA Technical Memorandum NOS NGS 84.
+#include "projections/datum/grid_set.h"
+
+#include <algorithm>
+#include <numbers>
+
+#include "base/fail.h"
+
+namespace warpsmith::projections {
+namespace {
+
+constexpr double turn = 2 * std::numbers::pi;
+/// No shift takes a longitude further than this beyond ±π.
+constexpr double farthest_longitude = std::numbers::pi + 0.1;
+
+Real mix(const Real& first, const Real& second, const Real& fraction) {
+  return fma(fraction, second - first, first);
+}
+
+/// The parabola through values at −1, 0 and 1.
+Real parabola(const std::array<Real, 3>& values, const Real& at) {
+  const Real slope = values[2] - values[0], bend = (values[2] - values[1]) - (values[1] - values[0]);
+  return fma(0.5 * at, fma(at, bend, slope), values[1]);
+}
+
+/// A patch's box at one of the longitudes by which it can be reached. The upper edges are just outside it.
+struct Footprint {
+  int patch;
+  double west, south, east, north;
+};
+
+}  // namespace
+
+GridList::GridList(StepParameters& parameters, const Environment& environment) {
+  for (const std::string& item : parameters.list("grids")) {
+    const bool optional = item.starts_with('@');
+    const std::string name = item.substr(optional);
+    if (name == "null") {
+      ends_with_null = true;
+      break;
+    }
+    std::string path = find_grid(name, environment);
+    if (!path.empty()) {
+      paths.push_back(std::move(path));
+    } else if (!optional) {
+      std::string folders;
+      for (const std::string& folder : environment.grid_folders) folders += folder + ", ";
+      fail("the grid {} is not in {}{}the current folder; grids are never downloaded", name, folders,
+           folders.empty() ? "" : "or ");
+    }
+  }
+  ends_with_null |= paths.empty();
+}
+
+GridSet::GridSet(const GridList& list, const GridUse& use, const Environment& environment,
+                 Interpolation interpolation)
+    : vertical_(use.kind == GridUse::Kind::vertical) {
+  const bool may_pool =
+      environment.grid_pool && use.kind == GridUse::Kind::horizontal && list.paths.size() == 1;
+  std::vector<LoadedGrid> grids;
+  for (const std::string& path : list.paths) {
+    LoadedGrid grid = load_grid(path, use);
+    if (may_pool) {
+      const auto pooled = std::ranges::find(environment.grid_pool->grids, path, &LoadedGrid::path);
+      if (pooled != environment.grid_pool->grids.end()) grid = *pooled;
+    }
+    if (!grid.patches.empty()) grids.push_back(std::move(grid));
+  }
+  if (grids.empty()) return;
+  share_table(grids);
+  values_ = grids[0].values;
+  channels_ = grids[0].channels;
+  constant_ = grids[0].constant;
+  for (const LoadedGrid& grid : grids) {
+    if (grid.channels != channels_ || grid.constant != constant_ ||
+        grid.patches[0].lattice.geographic != grids[0].patches[0].lattice.geographic) {
+      fail("the grids {} and {} are of different kinds", grids[0].path, grid.path);
+    }
+    const int first = static_cast<int>(patches_.size());
+    for (Patch patch : grid.patches) {
+      if (patch.parent >= 0) patch.parent += first;
+      if (interpolation != Interpolation::as_declared) {
+        patch.biquadratic = interpolation == Interpolation::biquadratic;
+      }
+      patch.biquadratic &= patch.lattice.width >= 3 && patch.lattice.height >= 3;
+      patches_.push_back(patch);
+    }
+  }
+  if (patches_.size() > most_rasters) fail<Unsupported>("a step has more than {} subgrids", most_rasters);
+  if (use.kind == GridUse::Kind::low_rank) vertical_ = channels_ == 1;
+  describe_patches();
+  if (has_subgrids()) map_patches();
+}
+
+void GridSet::describe_patches() {
+  for (const Patch& patch : patches_) {
+    const Lattice& lattice = patch.lattice;
+    const auto real = [](std::size_t count) { return static_cast<double>(count); };
+    fields_.insert(fields_.end(),
+                   {lattice.west, lattice.south, 1 / lattice.dx, 1 / lattice.dy, real(lattice.width - 1),
+                    real(lattice.height - 1), real(patch.offset), real(patch.rank), real(patch.biquadratic)});
+    near_antimeridian_ |= lattice.geographic && (lattice.west < farthest_longitude - turn ||
+                                                 lattice.east() > turn - farthest_longitude);
+  }
+  for (std::size_t i = field_count; i < fields_.size(); ++i) {
+    varies_[i % field_count] |= fields_[i] != fields_[i % field_count];
+  }
+  field_table_.emplace(fields_);
+}
+
+/// How far outside a patch a point still belongs to it: PROJ's allowance, or for heights rounding alone.
+double GridSet::margin(const Lattice& lattice) const {
+  return vertical_ ? 1e-14 : (lattice.dx + lattice.dy) * 1e-5;
+}
+
+void GridSet::map_patches() {
+  // Later footprints cover earlier ones, so siblings go last to first, each followed by its children.
+  std::vector<Footprint> footprints;
+  std::vector<double> xs, ys;
+  for (std::vector<int> pending = {-1}; !pending.empty();) {
+    const int index = pending.back();
+    pending.pop_back();
+    for (int child = index + 1; child < std::ssize(patches_); ++child) {
+      if (patches_[child].parent == index) pending.push_back(child);
+    }
+    if (index < 0) continue;
+    const Lattice& lattice = patches_[index].lattice;
+    for (const double shift : {-turn, 0.0, turn}) {
+      const double rim = margin(lattice);
+      const Footprint footprint = {index, lattice.west + shift - rim, lattice.south - rim,
+                                   lattice.east() + shift + rim, lattice.north() + rim};
+      const bool reachable = footprint.east >= -farthest_longitude && footprint.west <= farthest_longitude;
+      if (geographic() ? !reachable : shift != 0) continue;
+      footprints.push_back(footprint);
+      xs.insert(xs.end(), {footprint.west, footprint.east});
+      ys.insert(ys.end(), {footprint.south, footprint.north});
+    }
+  }
+  for (std::vector<double>* lines : {&xs, &ys}) {
+    std::ranges::sort(*lines);
+    lines->erase(std::unique(lines->begin(), lines->end()), lines->end());
+  }
+  const auto cell = [](const std::vector<double>& lines, double value) {
+    return std::ranges::upper_bound(lines, value) - lines.begin();
+  };
+  std::vector<std::int64_t> cells((xs.size() + 1) * (ys.size() + 1), -1);
+  for (const Footprint& footprint : footprints) {
+    for (auto row = cell(ys, footprint.south); row < cell(ys, footprint.north); ++row) {
+      const auto start = cells.begin() + row * (std::ssize(xs) + 1);
+      std::fill(start + cell(xs, footprint.west), start + cell(xs, footprint.east), footprint.patch);
+    }
+  }
+  map_.emplace(xs, ys, cells);
+}
+
+Real GridSet::field(const Word& patch, Field which) const {
+  if (!varies_[which]) return Real::uniform(fields_[which]);
+  return field_table_->real(patch * int{field_count} + int{which});
+}
+
+GridSet::Position GridSet::locate(const Word& patch, const Real& x, const Real& y) const {
+  Real eastward = x - field(patch, west);
+  if (near_antimeridian_) {
+    // Of the longitudes a turn apart, the one nearest to the patch's middle.
+    const Real half_span = field(patch, last_column) / field(patch, per_x) * 0.5;
+    eastward = fma(rint((eastward - half_span) * (1 / two_pi)), -two_pi, eastward);
+  }
+  return {eastward * field(patch, per_x), (y - field(patch, south)) * field(patch, per_y)};
+}
+
+GridSet::Place GridSet::find(const Real& x, const Real& y) const {
+  if (empty()) return {0, false};
+  if (map_) {
+    const Word patch = map_->at(x, y);
+    return {patch, patch >= 0};
+  }
+  const auto [column, row] = locate(0, x, y);
+  const Real rim = Real::uniform(margin(patches_[0].lattice));
+  const Real rim_x = rim * field(0, per_x), rim_y = rim * field(0, per_y);
+  return {0, (column >= -rim_x) & (column <= field(0, last_column) + rim_x) & (row >= -rim_y) &
+                 (row <= field(0, last_row) + rim_y)};
+}
+
+Mask GridSet::reaches(const Word& patch, const Real& x, const Real& y) const {
+  constexpr double rim = 1e-4;
+  const auto [column, row] = locate(patch, x, y);
+  return (column > -rim) & (column < field(patch, last_column) + rim) & (row > -rim) &
+         (row < field(patch, last_row) + rim);
+}
+
+Mask GridSet::is_biquadratic(const Word& patch) const {
+  return varies_[biquadratic] ? field(patch, biquadratic) != 0 : Mask(patches_[0].biquadratic);
+}
+
+GridSet::Shift GridSet::interpolate(const Word& patch, const Real& x, const Real& y, bool skip_gaps) const {
+  // Just short of the last node, so that every position has a cell to its north-east.
+  constexpr double almost_one = 1 - 0x1p-51;
+  const Position free = locate(patch, x, y);
+  const Position at = {clamp(free.column, 0, field(patch, last_column) * almost_one),
+                       clamp(free.row, 0, field(patch, last_row) * almost_one)};
+  if (patches_[0].rank > 0) return interpolate_factors(patch, at);
+  Shift shift;
+  const Variables variables(shift.begin(), shift.end());
+  const Mask curved = is_biquadratic(patch);
+  when(curved, variables, [&] { shift = interpolate_biquadratic(patch, at); });
+  when(!curved, variables, [&] { shift = interpolate_bilinear(patch, at, skip_gaps); });
+  return shift;
+}
+
+GridSet::Shift GridSet::interpolate_bilinear(const Word& patch, const Position& at, bool skip_gaps) const {
+  const Real column = floor(at.column), row = floor(at.row);
+  const Real across = at.column - column, up = at.row - row;
+  const Real stride = (field(patch, last_column) + 1) * channels_;
+  const Word lower = to_word(fma(row, stride, fma(column, channels_, field(patch, offset))));
+  const Word upper = lower + to_word(stride);
+
+  Shift shift;
+  for (int channel = 0; channel < channels_; ++channel) {
+    const std::array nodes = {values_->real(lower + channel), values_->real(lower + (channels_ + channel)),
+                              values_->real(upper + channel), values_->real(upper + (channels_ + channel))};
+    Real& value = shift[channel];
+    value = mix(mix(nodes[0], nodes[1], across), mix(nodes[2], nodes[3], across), up);
+    if (!skip_gaps) continue;
+    when_rarely(is_nan(value), {value}, [&] {
+      Real sum = 0, total_weight = 0;
+      for (int corner = 0; corner < 4; ++corner) {
+        const Real weight = (corner % 2 == 1 ? across : 1 - across) * (corner >= 2 ? up : 1 - up);
+        const Mask gap = is_nan(nodes[corner]);
+        sum += select(gap, 0, weight * nodes[corner]);
+        total_weight += select(gap, 0, weight);
+      }
+      value = sum / total_weight;
+    });
+  }
+  return shift;
+}
+
+GridSet::Shift GridSet::interpolate_biquadratic(const Word& patch, const Position& at) const {
+  // The window is centred on the nearest node that is not on the edge; halfway goes to the lower one.
+  const auto centre = [](const Real& position, const Real& last) {
+    return clamp(-floor(0.5 - position), 1, last - 1);
+  };
+  const Real column = centre(at.column, field(patch, last_column)),
+             row = centre(at.row, field(patch, last_row));
+  const Real stride = (field(patch, last_column) + 1) * channels_;
+  const Word corner = to_word(fma(row - 1, stride, fma(column - 1, channels_, field(patch, offset))));
+  const Word row_step = to_word(stride);
+
+  Shift shift;
+  for (int channel = 0; channel < channels_; ++channel) {
+    std::array<Real, 3> along_rows;
+    Word start = corner + channel;
+    for (Real& value : along_rows) {
+      value = parabola(
+          {values_->real(start), values_->real(start + channels_), values_->real(start + 2 * channels_)},
+          at.column - column);
+      start = start + row_step;
+    }
+    shift[channel] = parabola(along_rows, at.row - row);
+  }
+  return shift;
+}
+
+/// Interpolating a product of a row's and a column's factor is interpolating each factor on its own.
+GridSet::Shift GridSet::interpolate_factors(const Word& patch, const Position& at) const {
+  const Real column = floor(at.column), row = floor(at.row);
+  const Real across = at.column - column, up = at.row - row;
+  const Real terms = field(patch, rank), start = field(patch, offset);
+  const Word count = to_word(terms), of_row = to_word(fma(row, terms, start));
+  const Word of_column = to_word(fma(fma(column, channels_, field(patch, last_row) + 1), terms, start));
+
+  Shift shift;
+  Word term = 0;
+  Variables variables(shift.begin(), shift.begin() + channels_);
+  variables.emplace_back(term);
+  const std::size_t highest = std::ranges::max(patches_, {}, &Patch::rank).rank;
+  iterate(static_cast<int>(highest), variables, [&] {
+    const Real left = mix(values_->real(of_row + term), values_->real(of_row + count + term), up);
+    for (int channel = 0; channel < channels_; ++channel) {
+      const Word western = of_column + count * channel + term;
+      const Real right = mix(values_->real(western), values_->real(western + count * channels_), across);
+      shift[channel] = fma(left, right, shift[channel]);
+    }
+    term = term + 1;
+    return term < count;
+  });
+  return shift;
+}
+
+}  // namespace warpsmith::projections
