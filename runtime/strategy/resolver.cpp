@@ -24,7 +24,7 @@ struct Subject {
 };
 
 Subject subject_of(const Stage& stage) {
-  if (stage.family == "cart" || stage.family == "helmert") return {"helmert", "datum_shift", &stage};
+  if (stage.family == "cart") return {"helmert", "datum_shift", &stage};
   return {stage.family, stage.direction == Direction::forward ? "forward" : "inverse", &stage};
 }
 
@@ -121,8 +121,7 @@ class Resolver {
     if (std::ranges::find(info.precisions, precision_) == info.precisions.end()) {
       return fmt::format("{} is not available in {}", info.implementation_id, precision_);
     }
-    if (implementation.role == Role::guarded &&
-        !(implementation.variant && implementation.variant->covers(*subject.stage))) {
+    if (implementation.role == Role::guarded && !implementation.variant->covers(*subject.stage)) {
       return fmt::format("{} covers only {}", info.implementation_id, info.domain);
     }
     return "";
