@@ -122,7 +122,7 @@ class Parser : Scanner {
 
   Index statement(bool in_body) {
     if (*at_ == '.') return keyword_statement();
-    if (*at_ == '#') return opaque();
+    if (*at_ == '#') return preprocessor_line();
     if (*at_ == ';') return take(punctuation, at_ + 1);
     if (*at_ == '@' && std::string_view(at_, end_).starts_with("@@DWARF")) return dwarf();
     if (!in_body) expected("a directive, a variable or a function");
@@ -168,7 +168,9 @@ class Parser : Scanner {
       tree_.records.resize(statement.index);
       previous_end_ = trivia;
       at_ = first;
-      return opaque();
+      const Index unknown = opaque();
+      if (previous_end_ <= failure.where || previous_end_[-1] != ';') throw;
+      return unknown;
     }
   }
 
@@ -370,14 +372,10 @@ class Parser : Scanner {
   /// Runs to a semicolon or the end of the line, and further while a bracket is open. A brace that ends the
   /// line is left to open a block.
   Index opaque(bool in_signature = false) {
-    const bool preprocessor = *at_ == '#';
     const char* p = at_;
-    for (int depth = 0; !lex::is_control(*p); ++p) {
+    int depth = 0;
+    for (; !lex::is_control(*p); ++p) {
       if (*p == '"' && lex::string_end(p) != nullptr) p = lex::string_end(p) - 1;
-      if (preprocessor) {
-        if (*p == '\n' && p[p[-1] == '\r' ? -2 : -1] != '\\') break;
-        continue;
-      }
       if (depth == 0) {
         if (*p == '\n' || *p == '}' || (*p == '/' && (p[1] == '/' || p[1] == '*'))) break;
         if (*p == '{' && (in_signature || p[1 + std::strspn(p + 1, " \t\r")] == '\n')) break;
@@ -386,9 +384,17 @@ class Parser : Scanner {
       }
       if (*p == '(' || *p == '[' || *p == '{') ++depth;
       if ((*p == ')' || *p == ']' || *p == '}') && depth > 0) --depth;
-      if (depth > 0 && p + 1 == end_) throw SyntaxFailure{at_, "a bracket of this statement is never closed"};
     }
+    if (depth > 0) throw SyntaxFailure{at_, "a bracket of this statement is never closed"};
     while (lex::has(p[-1], lex::blank)) --p;
+    return take(Kind::opaque, p);
+  }
+
+  Index preprocessor_line() {
+    const char* p = at_;
+    while (!lex::is_control(*p) && (*p != '\n' || p[p[-1] == '\r' ? -2 : -1] == '\\')) ++p;
+    while (lex::has(p[-1], lex::blank)) --p;
+    if (p[-1] == '\\') throw SyntaxFailure{p - 1, "nothing continues this line"};
     return take(Kind::opaque, p);
   }
 

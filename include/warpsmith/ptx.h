@@ -310,4 +310,22 @@ Diff diff(const Module& old_module, const Module& new_module, const DiffOptions&
 std::string to_text(const Diff& diff, bool color = false);
 std::string to_json(const Diff& diff);
 
+// Translation to C++.
+
+/// A node that `transpile` cannot express. It may well be valid PTX.
+struct Rejection {
+  /// From the root, with each node's place among the siblings of its kind:
+  /// "function(k)/block[0]/variable[2]".
+  std::string path;
+  Position position;
+  std::string reason;
+};
+
+/// Every rejection, in source order, and at most one a statement.
+std::vector<Rejection> validate_transpilable(const Module& module);
+
+/// A C++ source file that defines `warpsmith::builder::Module FUNCTION()`, which builds the same kernels.
+/// Throws Unsupported with the rejections, if there are any.
+std::string transpile(const Module& module, std::string_view function = "build_module");
+
 }  // namespace warpsmith::ptx

@@ -71,3 +71,10 @@ def test_only_a_terminal_gets_colour(cli, build, files):
     assert b"\x1b[1m--- " in os.read(reader, 4096)
     os.close(reader)
     os.close(writer)
+
+
+def test_the_editing_example(build, tmp_path):
+    text = ".entry k() {\n  st.u32 [a], 1; // data\n  st.volatile.u32 [b],1;\n}"
+    (tmp_path / "k.ptx").write_text(text)
+    output = subprocess.check_output([build / "bin/ptx_add_fences", tmp_path / "k.ptx"], text=True)
+    assert output == text.replace("st.volatile", "fence.sc.gpu;\n  st.volatile")

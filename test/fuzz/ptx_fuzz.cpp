@@ -1,6 +1,6 @@
 // Any bytes are either refused with a ParseError or format back exactly, and then the forms are fixed points
 // and the diff agrees with them. A form feed splits the input into two modules, which are compared.
-// Sources: ir/*.cpp base/files.cpp registry/*.cpp
+// Sources: ir/*.cpp ir/transpile/*.cpp base/files.cpp registry/*.cpp
 // Seeds: test/ir/data
 #include <cstdio>
 #include <cstdlib>
@@ -37,6 +37,7 @@ std::string check_forms(const Module& module) {
   require(format(canonicalize(canonical)) == format(canonical), "the canonical form is a fixed point");
   require(diff(module, canonical, {.canonical = true}).empty(), "the canonical form does not differ");
   to_text(stats(module));
+  if (validate_transpilable(module).empty()) transpile(module);
   return format(canonical);
 }
 

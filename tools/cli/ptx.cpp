@@ -17,6 +17,7 @@ struct Arguments {
   std::string file;
   std::string other_file;
   std::string output;
+  std::string function = "build_module";
   std::string color = "auto";
   std::uint64_t context = ptx::DiffOptions().context;
   ptx::DiffOptions diff;
@@ -108,6 +109,9 @@ void declare_ptx(Command root) {
            return given.json ? to_json(stats(module)) : to_text(stats(module));
          })
       .flag("--json", arguments->json, "Print JSON");
+  filter("transpile", "Print C++ that rebuilds the kernels through warpsmith::builder",
+         [](const ptx::Module& module, const Arguments& given) { return transpile(module, given.function); })
+      .option("--function", arguments->function, "The name of the C++ function");
 
   Command diff = group.subcommand("diff", "Print the differences between two files; exit 1 if there are any");
   diff.option("OLD", arguments->file, "A PTX file, or - for standard input");
