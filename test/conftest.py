@@ -2,6 +2,7 @@
 
 import os
 import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -9,6 +10,7 @@ import pytest
 ROOT = Path(__file__).resolve().parent.parent
 BUILD = Path(os.environ.get("WARPSMITH_BUILD_DIR", ROOT / "build"))
 os.environ.setdefault("WARPSMITH_CACHE_DIR", str(BUILD / "test-cache"))
+sys.path.append(str(BUILD / "python"))
 
 
 @pytest.fixture(scope="session")

@@ -24,7 +24,7 @@ FENCE = re.compile(r"^( *)```(.*)\n((?:.*\n)*?)\1```$", re.MULTILINE)
 LONG_NUMBER = re.compile(r"(\d+\.\d{7,})")
 RUNNABLE = ("sh", "python", "sh gpu", "python gpu")
 # Any other label, such as "bash", would let an example go unchecked.
-LABELS = (*RUNNABLE, "cpp", "console", "text", "ptx", "llvm", "json", "cmake", "toml", "csv", "diff", "mermaid", "")
+LABELS = (*RUNNABLE, "cpp", "console", "", "text", "ptx", "llvm", "json", "cmake", "csv", "diff", "mermaid")
 
 DRIVER = """
 import contextlib, io, json, subprocess, sys
@@ -32,7 +32,7 @@ page, examples = json.load(sys.stdin)
 variables, outputs = {"__name__": "example"}, []
 for label, code, line in examples:
     if label.startswith("sh"):
-        done = subprocess.run(["bash", "-ec", code], stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, text=True)
+        done = subprocess.run(["bash", "-ec", code], input="", stdout=subprocess.PIPE, text=True)
         if done.returncode != 0:
             sys.exit(f"{page}:{line}: exit status {done.returncode}\\n{done.stdout}")
         outputs.append(done.stdout)
@@ -55,9 +55,11 @@ def blocks_of(page):
     text = page.read_text()
     fences = list(FENCE.finditer(text))
     for fence, following in zip(fences, [*fences[1:], None], strict=False):
-        adjacent = following and following[2] == "text" and not text[fence.end() : following.start()].strip()
-        output = textwrap.dedent(following[3]) if adjacent else None
-        yield Block(fence[2].strip(), textwrap.dedent(fence[3]), text.count("\n", 0, fence.start()) + 1, output)
+        adjacent = following and not text[fence.end() : following.start()].strip()
+        output = textwrap.dedent(following[3]) if adjacent and following[2] == "text" else None
+        yield Block(
+            fence[2].strip(), textwrap.dedent(fence[3]), text.count("\n", 0, fence.start()) + 1, output
+        )
 
 
 def stripped_lines(text, strip=str.strip):

@@ -1,0 +1,233 @@
+// Transformer, its options, and the strategies.
+#include "warpsmith/transformer.h"
+
+#include <nanobind/stl/array.h>
+
+#include <chrono>
+
+#include "python/native/arrays.h"
+#include "warpsmith/strategies.h"
+
+namespace warpsmith::python {
+namespace {
+
+using Box = std::array<double, 4>;
+
+std::optional<Bounds> to_bounds(const std::optional<Box>& box) {
+  if (!box) return {};
+  const auto [xmin, ymin, xmax, ymax] = *box;
+  return Bounds{xmin, ymin, xmax, ymax};
+}
+
+nb::object describe(const std::optional<Bounds>& box) {
+  return box ? nb::object(nb::make_tuple(box->xmin, box->ymin, box->xmax, box->ymax)) : nb::none();
+}
+
+nb::dict describe_operation(const OperationInfo& operation) {
+  const auto grid = [](const GridInfo& info) { return nb::make_tuple(info.name, info.available); };
+  return record({{"name", operation.name},
+                 {"pipeline", operation.pipeline},
+                 {"accuracy", operation.accuracy},
+                 {"area_name", operation.area_name},
+                 {"area", describe(operation.area)},
+                 {"grids", tuple_of(operation.grids, grid)},
+                 {"ballpark", operation.ballpark},
+                 {"usable", operation.usable}});
+}
+
+nb::dict describe_decision(const Decision& decision) {
+  const std::optional<FitInfo>& fit = decision.fit;
+  return record(
+      {{"family", decision.family},
+       {"operation", decision.operation},
+       {"implementation_id", decision.implementation_id},
+       {"fallback", decision.fallback},
+       {"reason", decision.reason},
+       {"fit", fit ? nb::object(nb::make_tuple(fit->form, describe(fit->domain), fit->terms, fit->error))
+                   : nb::none()}});
+}
+
+nb::dict describe_strategy(const StrategyInfo& strategy) {
+  return record({{"implementation_id", strategy.implementation_id},
+                 {"family", strategy.family},
+                 {"direction", strategy.direction},
+                 {"operations", strategy.operations},
+                 {"precisions", tuple_of(strategy.precisions)},
+                 {"domain", strategy.domain},
+                 {"guard", strategy.guard},
+                 {"accuracy", nb::make_tuple(strategy.error_contract, strategy.max_physical_scale_m)},
+                 {"fallback", strategy.fallback},
+                 {"priority", strategy.priority}});
+}
+
+TransformOptions make_options(std::string_view direction, std::string_view precision,
+                              std::string_view transcendentals, const std::string& strategy, bool radians,
+                              std::optional<double> epoch, std::string_view backend,
+                              std::optional<int> device, int threads, std::size_t chunk_size) {
+  return {.direction = static_cast<Direction>(choose("direction", direction, {"FORWARD", "INVERSE"})),
+          .precision = static_cast<Precision>(choose("precision", precision, {"auto", "fp64", "fp32", "ds"})),
+          .transcendentals = static_cast<Transcendentals>(
+              choose("transcendentals", transcendentals, {"auto", "native", "accelerated"})),
+          .strategy = strategy,
+          .radians = radians,
+          .epoch = epoch,
+          .backend = to_backend(backend),
+          .device = device,
+          .threads = threads,
+          .chunk_size = chunk_size};
+}
+
+/// Lets Python handle signals and report progress between the chunks of a call that runs without the GIL.
+class Interruptible {
+ public:
+  explicit Interruptible(nb::handle progress) : progress_(progress) {}
+
+  bool proceed(std::size_t done, std::size_t total) {
+    // Taking the GIL from a busy thread costs milliseconds, so it is not done for every chunk.
+    const auto now = std::chrono::steady_clock::now();
+    if (progress_.is_none() && now - last_check_ < std::chrono::milliseconds(50)) return true;
+    last_check_ = now;
+    const nb::gil_scoped_acquire acquire;
+    try {
+      if (PyErr_CheckSignals() != 0) throw nb::python_error();
+      return progress_.is_none() || !progress_(done, total).is(nb::handle(Py_False));
+    } catch (const nb::python_error&) {
+      raised_ = std::current_exception();
+      return false;
+    }
+  }
+
+  /// Throws what stopped the call, if Python did.
+  void rethrow() const {
+    if (raised_) std::rethrow_exception(raised_);
+  }
+
+ private:
+  nb::handle progress_;
+  std::chrono::steady_clock::time_point last_check_ = std::chrono::steady_clock::now();
+  std::exception_ptr raised_;
+};
+
+constexpr std::size_t first_output = 4;
+
+void run_on_host(const Transformer& transformer, Borrowed& arrays, TransformOptions options, bool chunked,
+                 nb::handle progress) {
+  const auto column = [&](std::size_t index) {
+    return arrays[index] ? arrays[index]->span<double>() : std::span<double>();
+  };
+  const Coordinates<const double> input = {column(0), column(1), column(2), column(3)};
+  const Coordinates<double> output = {column(4), column(5), column(6), column(7)};
+  Interruptible call(progress);
+  options.progress = [&call](std::size_t done, std::size_t total) { return call.proceed(done, total); };
+  try {
+    const nb::gil_scoped_release release;
+    chunked ? transformer.transform_chunked(input, output, options)
+            : transformer.transform(input, output, options);
+  } catch (const Cancelled&) {
+    call.rethrow();
+    throw;
+  }
+  call.rethrow();
+}
+
+void run_on_device(const Transformer& transformer, Borrowed& arrays, const TransformOptions& options,
+                   bool wait) {
+  if (options.backend != Backend::automatic && options.backend != Backend::cuda) {
+    fail("the arrays are on a GPU, so the back end must be 'auto' or 'cuda'");
+  }
+  const auto columns = [&](std::size_t first) {
+    DeviceCoordinates result = {arrays[first]->view(), arrays[first + 1]->view()};
+    if (arrays[first + 2]) result.z = arrays[first + 2]->view();
+    if (arrays[first + 3]) result.t = arrays[first + 3]->view();
+    return result;
+  };
+  const DeviceCoordinates input = columns(0), output = columns(first_output);
+  const nb::gil_scoped_release release;
+  transformer.transform_buffers(input, output, arrays.stream(), options);
+  if (wait && !output.x.empty()) arrays.stream().synchronize(output.x.verify());
+}
+
+/// `columns` is x, y, z and t, then the same of the outputs. `unseen` says that the outputs are new arrays of
+/// a library that knows nothing of writes: they are written even if immutable, and are complete on return.
+void run(const Transformer& transformer, const nb::tuple& columns, const TransformOptions& options,
+         nb::handle stream, bool unseen, bool chunked, nb::handle progress) {
+  static constexpr std::array<const char*, Borrowed::most> names = {"x",     "y",     "z",     "t",
+                                                                    "out_x", "out_y", "out_z", "out_t"};
+  if (columns.size() != names.size()) fail<InternalError>("a call takes {} columns", names.size());
+  std::array<nb::handle, Borrowed::most> objects;
+  for (std::size_t index = 0; index < objects.size(); ++index)
+    objects[index] = PyTuple_GET_ITEM(columns.ptr(), index);
+  Borrowed arrays(objects, names, stream);
+  for (std::size_t index = 0; index < objects.size(); ++index) {
+    std::optional<Array>& array = arrays[index];
+    if (!array && index % first_output < 2) fail("{} is None", names[index]);
+    if (!array || index < first_output) continue;
+    if (array->read_only && !unseen)
+      fail("{} is read-only, so the result cannot be written to it", array->name);
+    array->read_only = false;
+  }
+  if (!arrays.on_device()) return run_on_host(transformer, arrays, options, chunked, progress);
+  if (chunked) fail("transform_chunked takes host arrays: for arrays on a GPU, use transform_buffers");
+  run_on_device(transformer, arrays, options, unseen);
+}
+
+nb::tuple run_point(const Transformer& transformer, std::vector<double> point,
+                    const TransformOptions& options) {
+  const auto column = [&](std::size_t axis) {
+    return axis < point.size() ? std::span(&point[axis], 1) : std::span<double>();
+  };
+  without_gil([&] {
+    return transformer.transform({column(0), column(1), column(2), column(3)},
+                                 {column(0), column(1), column(2), column(3)}, options);
+  });
+  return tuple_of(point);
+}
+
+Transformer from_crs(const std::string& source, const std::string& target, bool always_xy,
+                     const std::optional<Box>& area, std::optional<double> accuracy, bool allow_ballpark,
+                     bool only_best, const std::string& operation) {
+  const nb::gil_scoped_release release;
+  return Transformer::from_crs(source, target,
+                               {always_xy, to_bounds(area), accuracy, allow_ballpark, only_best, operation});
+}
+
+Transformer from_pipeline(const std::string& pipeline, const std::optional<Box>& area) {
+  const nb::gil_scoped_release release;
+  return Transformer::from_pipeline(pipeline, to_bounds(area));
+}
+
+}  // namespace
+
+void bind_transformer(nb::module_& module) {
+  using Released = nb::call_guard<nb::gil_scoped_release>;
+  nb::class_<TransformOptions>(module, "Options").def_static("make", make_options);
+  nb::class_<Workload>(module, "Workload")
+      .def_static("make", [](const std::string& device, std::optional<std::size_t> size, int dimensions) {
+        return Workload{device, size, dimensions};
+      });
+  nb::class_<Transformer>(module, "Transformer")
+      .def_static("from_crs", from_crs)
+      .def_static("from_pipeline", from_pipeline)
+      .def("run", run, nb::arg(), nb::arg(), nb::arg().none(), nb::arg(), nb::arg(), nb::arg().none())
+      .def("run_point", run_point)
+      .def("bounds",
+           [](const Transformer& self, const Box& box, int densify, const TransformOptions& options) {
+             return describe(
+                 without_gil([&] { return self.transform_bounds(*to_bounds(box), densify, options); }));
+           })
+      .def("operations",
+           [](const Transformer& self) { return tuple_of(self.operations(), describe_operation); })
+      .def("warnings", [](const Transformer& self) { return self.warnings(); })
+      .def("decisions",
+           [](const Transformer& self, const TransformOptions& options, const Workload& workload) {
+             const Explanation found = without_gil([&] { return self.explain_strategy(options, workload); });
+             return tuple_of(found.decisions, describe_decision);
+           })
+      .def("compile", &Transformer::compile, Released())
+      .def("ptx", &Transformer::ptx, Released());
+  module.def("warm_up", warm_up, Released());
+  module.def("strategies", [] { return tuple_of(list_strategies(), describe_strategy); });
+  module.def("qualification_warnings", [] { return qualification_warnings(); });
+}
+
+}  // namespace warpsmith::python

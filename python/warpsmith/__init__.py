@@ -1,0 +1,90 @@
+"""Reprojects coordinates with one generated kernel, on the GPU or the CPU.
+
+    >>> from warpsmith import Transformer
+    >>> x, y = Transformer.from_crs(4326, 32631).transform(2.0, 49.0)
+
+The default axis order is x/y (longitude first), which is not pyproj's default.
+"""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+from warpsmith import _native, _options, ptx
+from warpsmith._errors import (
+    Cancelled,
+    DeviceError,
+    Error,
+    FailedPoints,
+    InternalError,
+    InvalidInput,
+    ParseError,
+    Unsupported,
+    WarpsmithWarning,
+)
+from warpsmith._records import (
+    CudaAvailability,
+    Decision,
+    Explanation,
+    Operation,
+    Strategy,
+    to_strategy,
+)
+from warpsmith._registry import Intrinsic, Lowering, intrinsic, intrinsics, lowering
+from warpsmith._transformer import Transformer
+
+__all__ = [
+    "Cancelled",
+    "CudaAvailability",
+    "Decision",
+    "DeviceError",
+    "Error",
+    "Explanation",
+    "FailedPoints",
+    "InternalError",
+    "Intrinsic",
+    "InvalidInput",
+    "Lowering",
+    "Operation",
+    "ParseError",
+    "Strategy",
+    "Transformer",
+    "Unsupported",
+    "WarpsmithWarning",
+    "cuda_availability",
+    "intrinsic",
+    "intrinsics",
+    "list_transcendental_strategies",
+    "lowering",
+    "ptx",
+    "warm_up",
+]
+
+__version__ = _native.version()
+
+# A wheel carries the database that matches the libproj it was built with.
+_proj_data = Path(__file__).parent / "proj"
+if (_proj_data / "proj.db").exists():
+    _native.use_proj_data_folder(str(_proj_data))
+
+
+def cuda_availability() -> CudaAvailability:
+    """Whether there is a usable GPU, and if not, why. Starts the driver, but creates no context."""
+    return CudaAvailability(**_native.cuda_availability())
+
+
+def list_transcendental_strategies() -> tuple[Strategy, ...]:
+    """Every implementation that a Transformer chooses among."""
+    return tuple(map(to_strategy, _native.strategies()))
+
+
+def warm_up(
+    projections: Iterable[str] | None = None,
+    *,
+    precision: _options.Precision = "auto",
+    transcendentals: _options.Transcendentals = "auto",
+    device: str | None = None,
+) -> None:
+    """Compiles the kernels of typical jobs of these families, such as ["tmerc"], or of all."""
+    families = [projections] if isinstance(projections, str) else list(projections or ())
+    settings = _options.options("FORWARD", precision, transcendentals)
+    _native.warm_up(families, settings, _options.workload(device, None))

@@ -1,0 +1,92 @@
+"""The extension module. Records are dicts with the fields of the dataclass that wraps them."""
+
+from collections.abc import Callable, Sequence
+from typing import Any, TypeAlias
+
+_Box: TypeAlias = tuple[float, float, float, float]
+_Record: TypeAlias = dict[str, Any]
+
+class Options:
+    @staticmethod
+    def make(
+        direction: str,
+        precision: str,
+        transcendentals: str,
+        strategy: str,
+        radians: bool,
+        epoch: float | None,
+        backend: str,
+        device: int | None,
+        threads: int,
+        chunk_size: int,
+        /,
+    ) -> Options: ...
+
+class Workload:
+    @staticmethod
+    def make(device: str, size: int | None, dimensions: int, /) -> Workload: ...
+
+class Transformer:
+    @staticmethod
+    def from_crs(
+        source: str,
+        target: str,
+        always_xy: bool,
+        area: _Box | None,
+        accuracy: float | None,
+        allow_ballpark: bool,
+        only_best: bool,
+        operation: str,
+        /,
+    ) -> Transformer: ...
+    @staticmethod
+    def from_pipeline(pipeline: str, area: _Box | None, /) -> Transformer: ...
+    def run(
+        self,
+        columns: tuple[object, ...],
+        options: Options,
+        stream: object,
+        unseen: bool,
+        chunked: bool,
+        progress: Callable[[int, int], object] | None,
+        /,
+    ) -> None: ...
+    def run_point(self, point: Sequence[float], options: Options, /) -> tuple[float, ...]: ...
+    def bounds(self, box: _Box, densify: int, options: Options, /) -> _Box: ...
+    def operations(self) -> tuple[_Record, ...]: ...
+    def warnings(self) -> list[str]: ...
+    def decisions(self, options: Options, workload: Workload, /) -> tuple[_Record, ...]: ...
+    def compile(self, options: Options, workload: Workload, /) -> None: ...
+    def ptx(self, options: Options, workload: Workload, /) -> str: ...
+
+def version() -> str: ...
+def use_proj_data_folder(folder: str, /) -> None: ...
+def warm_up(families: Sequence[str], options: Options, workload: Workload, /) -> None: ...
+def strategies() -> tuple[_Record, ...]: ...
+def qualification_warnings() -> list[str]: ...
+def fingerprint(
+    columns: list[Any],
+    ordered: bool,
+    logical: bool,
+    start: int,
+    backend: str,
+    threads: int,
+    stream: object,
+    /,
+) -> _Record: ...
+def merge_fingerprints(a: object, b: object, /) -> _Record: ...
+def run_ptx_tool(tool: str, source: bytes, name: str, /) -> bytes: ...
+def diff_ptx(
+    old: bytes,
+    old_name: str,
+    new: bytes,
+    new_name: str,
+    canonical: bool,
+    entry_only: bool,
+    ignore_debug: bool,
+    /,
+) -> tuple[int, bytes, bytes]: ...
+def lowering(spelling: str, operands: Sequence[str], target: str | None, /) -> _Record: ...
+def intrinsic(name: str, /) -> _Record: ...
+def intrinsics(prefix: str, /) -> tuple[_Record, ...]: ...
+def cuda_availability() -> _Record: ...

@@ -1,0 +1,108 @@
+"""Turns the keywords of the public functions into what the extension module takes."""
+
+import json
+import operator
+from collections.abc import Mapping, Sequence
+from enum import Enum
+from functools import lru_cache
+from typing import Any, Literal, Protocol, SupportsIndex, TypeAlias
+
+from warpsmith import _native
+from warpsmith._errors import InvalidInput
+from warpsmith._records import Box
+
+
+class HasWkt(Protocol):
+    def to_wkt(self) -> str: ...
+
+
+class HasBounds(Protocol):
+    """pyproj's AreaOfInterest."""
+
+    @property
+    def west_lon_degree(self) -> float: ...
+    @property
+    def south_lat_degree(self) -> float: ...
+    @property
+    def east_lon_degree(self) -> float: ...
+    @property
+    def north_lat_degree(self) -> float: ...
+
+
+Crs: TypeAlias = str | SupportsIndex | HasWkt | tuple[str, str | int] | Mapping[str, Any]
+Area: TypeAlias = Sequence[float] | HasBounds
+Direction: TypeAlias = str | Enum
+"""'FORWARD' or 'INVERSE' in any case, or pyproj's TransformDirection."""
+Precision: TypeAlias = Literal["auto", "fp64", "fp32", "ds"]
+Transcendentals: TypeAlias = Literal["auto", "native", "accelerated"]
+Backend: TypeAlias = Literal["auto", "cpu", "cuda", "reference"]
+
+
+def crs_text(crs: Crs) -> str:
+    if isinstance(crs, str):
+        return f"EPSG:{crs}" if crs.isdecimal() else crs
+    if hasattr(crs, "to_wkt"):
+        return str(crs.to_wkt())
+    if isinstance(crs, tuple) and len(crs) == 2:
+        return f"{crs[0]}:{crs[1]}"
+    if isinstance(crs, Mapping):
+        if "proj" not in crs and "init" not in crs:
+            return json.dumps(dict(crs))
+        settings = ((key, value) for key, value in crs.items() if value is not False)
+        return " ".join(
+            f"+{key}" if value is True or value is None else f"+{key}={value}" for key, value in settings
+        )
+    if isinstance(crs, SupportsIndex) and not isinstance(crs, bool):
+        return f"EPSG:{operator.index(crs)}"
+    raise InvalidInput(f"a CRS is a code, an int, text or an object with to_wkt(), not {crs!r}")
+
+
+def to_box(area: Area | None) -> Box | None:
+    if area is None:
+        return None
+    if hasattr(area, "west_lon_degree"):
+        named: Any = area
+        area = (named.west_lon_degree, named.south_lat_degree, named.east_lon_degree, named.north_lat_degree)
+    try:
+        west, south, east, north = map(float, area)
+    except (TypeError, ValueError):
+        raise InvalidInput(f"area_of_interest is west, south, east and north, not {area!r}") from None
+    return west, south, east, north
+
+
+def count_of(keyword: str, value: int | None) -> int | None:
+    if value is not None and not (isinstance(value, SupportsIndex) and 0 <= operator.index(value) < 2**63):
+        raise InvalidInput(f"{keyword} must be a whole number of zero or more, not {value!r}")
+    return None if value is None else operator.index(value)
+
+
+@lru_cache(maxsize=256)
+def options(
+    direction: Direction,
+    precision: str,
+    transcendentals: str,
+    strategy: str | None = None,
+    radians: bool = False,
+    epoch: float | None = None,
+    backend: str = "auto",
+    device: int | None = None,
+    threads: int | None = None,
+    chunk_size: int | None = None,
+) -> _native.Options:
+    """Cached, so that a warm call parses nothing."""
+    return _native.Options.make(
+        str(getattr(direction, "value", direction)).upper(),
+        str(precision),
+        str(transcendentals),
+        strategy or "",
+        bool(radians),
+        None if epoch is None else float(epoch),
+        str(backend),
+        count_of("device", device),
+        count_of("threads", threads) or 0,
+        count_of("chunk_size", chunk_size) or 0,
+    )
+
+
+def workload(device: str | None, size: int | None, dimensions: int = 2) -> _native.Workload:
+    return _native.Workload.make(str(device or ""), count_of("workload_size", size), dimensions)

@@ -1,0 +1,376 @@
+"""The Transformer."""
+
+import itertools
+import math
+import os
+import threading
+import warnings
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import lru_cache
+from typing import Any, TypeAlias
+
+from warpsmith import _arrays, _native
+from warpsmith._errors import FailedPoints, InvalidInput, Unsupported, WarpsmithWarning
+from warpsmith._libraries import library_of
+from warpsmith._options import (
+    Area,
+    Backend,
+    Crs,
+    Direction,
+    Precision,
+    Transcendentals,
+    crs_text,
+    options,
+    to_box,
+    workload,
+)
+from warpsmith._records import Box, Explanation, Operation, to_decision, to_operation
+
+PICKLE_VERSION = 1
+
+Recipe: TypeAlias = tuple[Any, ...]
+"""The name of a constructor of the extension's Transformer, then its arguments, all plain values."""
+
+
+class Transformer:
+    """Reprojects coordinates with one generated kernel, on the GPU or the CPU.
+
+    Make one with `from_crs` or `from_pipeline`. It is immutable, may be shared between threads, and pickles.
+    A point that cannot be transformed is inf in every component, and NaN stays NaN.
+    """
+
+    __slots__ = ("__weakref__", "_native", "_recipe")
+    _native: _native.Transformer
+    _recipe: Recipe
+
+    def __init__(self) -> None:
+        raise TypeError("use Transformer.from_crs or Transformer.from_pipeline")
+
+    @classmethod
+    def from_crs(
+        cls,
+        crs_from: Crs,
+        crs_to: Crs,
+        always_xy: bool = True,
+        area_of_interest: Area | None = None,
+        *,
+        accuracy: float | None = None,
+        allow_ballpark: bool | None = True,
+        only_best: bool | None = False,
+        operation: str | int | None = None,
+    ) -> "Transformer":
+        """Looks up the operations between two CRSs.
+
+        Unlike pyproj's, the default order is longitude or easting first. `area_of_interest` is west, south,
+        east and north in degrees. `accuracy` leaves out operations that are worse than so many metres, and
+        `operation` pins one by its name, its code or its position in `operations`.
+        """
+        recipe = (
+            "from_crs",
+            crs_text(crs_from),
+            crs_text(crs_to),
+            bool(always_xy),
+            to_box(area_of_interest),
+            None if accuracy is None else float(accuracy),
+            allow_ballpark is None or bool(allow_ballpark),
+            bool(only_best),
+            "" if operation is None else str(operation),
+        )
+        return cls._build(recipe)._warn()
+
+    @classmethod
+    def from_pipeline(cls, proj_pipeline: str, area_of_interest: Area | None = None) -> "Transformer":
+        """A PROJ pipeline, which takes and gives degrees where its end is angular."""
+        if not isinstance(proj_pipeline, str):
+            raise InvalidInput(f"a pipeline is text, not {proj_pipeline!r}")
+        return cls._build(("from_pipeline", proj_pipeline, to_box(area_of_interest)))._warn()
+
+    @classmethod
+    def _build(cls, recipe: Recipe) -> "Transformer":
+        transformer = cls.__new__(cls)
+        transformer._native = getattr(_native.Transformer, recipe[0])(*recipe[1:])
+        transformer._recipe = recipe
+        return transformer
+
+    def _warn(self) -> "Transformer":
+        for message in self._native.warnings() + _native.qualification_warnings():
+            warnings.warn(message, WarpsmithWarning, stacklevel=3)
+        return self
+
+    @property
+    def operations(self) -> tuple[Operation, ...]:
+        """The candidate operations, of which each point takes the best that covers it."""
+        return tuple(map(to_operation, self._native.operations()))
+
+    def transform(
+        self,
+        xx: Any,
+        yy: Any = None,
+        zz: Any = None,
+        tt: Any = None,
+        radians: bool = False,
+        errcheck: bool = False,
+        direction: Direction = "FORWARD",
+        inplace: bool = False,
+        *,
+        z: Any = None,
+        precision: Precision = "auto",
+        transcendentals: Transcendentals = "auto",
+        strategy: str | None = None,
+        epoch: float | None = None,
+        backend: Backend = "auto",
+        threads: int | None = None,
+    ) -> Any:
+        """Transforms scalars, sequences or arrays, on the host or on a GPU.
+
+        Returns a tuple with one float64 result for each coordinate given, of the input's kind and shape. With
+        `xx` alone, its last axis holds the coordinates and the result is one such array. `z` is another name
+        for `zz`. `errcheck` raises FailedPoints instead of returning inf. `inplace` overwrites the inputs,
+        and raises InvalidInput if they are not writable float64 arrays.
+        """
+        settings = options(
+            direction, precision, transcendentals, strategy, radians, epoch, backend, None, threads
+        )
+        if z is not None:
+            if zz is not None:
+                raise InvalidInput("give z or zz, not both")
+            zz = z
+        if (
+            type(xx) is float
+            and type(yy) is float
+            and zz is None
+            and tt is None
+            and not (inplace or errcheck)
+        ):
+            return self._native.run_point((xx, yy), settings)
+        return self._transform((xx, yy, zz, tt), settings, inplace, errcheck, False, None)
+
+    def transform_chunked(
+        self,
+        x: Any,
+        y: Any = None,
+        z: Any = None,
+        t: Any = None,
+        *,
+        direction: Direction = "FORWARD",
+        radians: bool = False,
+        errcheck: bool = False,
+        inplace: bool = False,
+        precision: Precision = "auto",
+        transcendentals: Transcendentals = "auto",
+        strategy: str | None = None,
+        epoch: float | None = None,
+        backend: Backend = "auto",
+        threads: int | None = None,
+        device: int | None = None,
+        chunk_size: int | None = None,
+        progress: Callable[[int, int], object] | None = None,
+    ) -> Any:
+        """Like `transform`, for host arrays of any size: streams them through the GPU in bounded memory, or
+        uses the CPU where the back end is "auto" and that is faster.
+
+        `progress(done, total)` is called between chunks. If it returns False, the call raises Cancelled.
+        """
+        settings = options(
+            direction,
+            precision,
+            transcendentals,
+            strategy,
+            radians,
+            epoch,
+            backend,
+            device,
+            threads,
+            chunk_size,
+        )
+        return self._transform((x, y, z, t), settings, inplace, errcheck, True, progress)
+
+    def _transform(
+        self,
+        values: tuple[Any, Any, Any, Any],
+        settings: _native.Options,
+        inplace: bool,
+        errcheck: bool,
+        chunked: bool,
+        progress: Callable[[int, int], object] | None,
+    ) -> Any:
+        def kernel(columns: tuple[Any, ...], unseen: bool) -> None:
+            self._native.run(columns, settings, None, unseen, chunked, progress)
+
+        if _arrays.is_packed(values):
+            return _arrays.transform_rows(kernel, values[0], inplace, errcheck)
+        return _arrays.transform_columns(kernel, values, inplace, errcheck)
+
+    def transform_buffers(
+        self,
+        x: Any,
+        y: Any,
+        z: Any = None,
+        t: Any = None,
+        *,
+        out_x: Any = None,
+        out_y: Any = None,
+        out_z: Any = None,
+        out_t: Any = None,
+        stream: Any = None,
+        direction: Direction = "FORWARD",
+        radians: bool = False,
+        precision: Precision = "auto",
+        transcendentals: Transcendentals = "auto",
+        strategy: str | None = None,
+        epoch: float | None = None,
+    ) -> tuple[Any, ...]:
+        """Transforms contiguous float64 arrays of one shape with no copy, and returns the output objects.
+
+        The arrays offer DLPack, the CUDA Array Interface or a buffer. An output may be one of the inputs; one
+        that is missing is made by the input's library. On a GPU this enqueues one kernel, on `stream` or else
+        on the arrays' current stream, and returns without waiting.
+        """
+        settings = options(direction, precision, transcendentals, strategy, radians, epoch)
+        if (
+            out_x is None
+            or out_y is None
+            or (z is not None and out_z is None)
+            or (t is not None and out_t is None)
+        ):
+            return self._transform_into_new((x, y, z, t), (out_x, out_y, out_z, out_t), settings, stream)
+        self._native.run((x, y, z, t, out_x, out_y, out_z, out_t), settings, stream, False, False, None)
+        if out_z is None and out_t is None:
+            return out_x, out_y
+        return tuple(output for output in (out_x, out_y, out_z, out_t) if output is not None)
+
+    def _transform_into_new(
+        self, inputs: Sequence[Any], given: Sequence[Any], settings: _native.Options, stream: Any
+    ) -> tuple[Any, ...]:
+        library = library_of(inputs[0])
+        if library.unseen_writes and any(output is not None for output in given):
+            raise InvalidInput("with immutable inputs, give every output or none")
+        outputs = [
+            library.empty(inputs[0]) if output is None and column is not None else output
+            for column, output in zip(inputs, given, strict=True)
+        ]
+        self._native.run((*inputs, *outputs), settings, stream, library.unseen_writes, False, None)
+        return tuple(output for output in outputs if output is not None)
+
+    def itransform(
+        self, points: Iterable[Sequence[float]], switch: bool = False, **keywords: Any
+    ) -> Iterator[tuple[float, ...]]:
+        """Transforms an iterable of points lazily. `switch` swaps x and y on the way in and out; the other
+        keywords are those of `transform`."""
+        order = (lambda point: (point[1], point[0], *point[2:])) if switch else tuple
+        remaining = iter(points)
+        while batch := [order(point) for point in itertools.islice(remaining, 4096)]:
+            yield from map(order, self.transform(batch, **keywords))
+
+    def transform_bounds(
+        self,
+        left: float,
+        bottom: float,
+        right: float,
+        top: float,
+        densify_pts: int = 21,
+        radians: bool = False,
+        errcheck: bool = False,
+        direction: Direction = "FORWARD",
+        *,
+        precision: Precision = "auto",
+        transcendentals: Transcendentals = "auto",
+        strategy: str | None = None,
+        epoch: float | None = None,
+    ) -> Box:
+        """The box around the image of a box whose edges each have `densify_pts` more points. In degrees,
+        left > right means that it crosses the antimeridian."""
+        settings = options(direction, precision, transcendentals, strategy, radians, epoch)
+        box = self._native.bounds(
+            (float(left), float(bottom), float(right), float(top)), densify_pts, settings
+        )
+        if errcheck and not all(map(math.isfinite, box)):
+            raise FailedPoints("the box could not be transformed")
+        return box
+
+    def compile(
+        self,
+        *,
+        precision: Precision = "auto",
+        transcendentals: Transcendentals = "auto",
+        strategy: str | None = None,
+        device: str | None = None,
+        workload_size: int | None = None,
+        dimensions: int = 2,
+    ) -> None:
+        """Builds the kernels of both directions now, so that the first call does not have to."""
+        settings = options("FORWARD", precision, transcendentals, strategy)
+        self._native.compile(settings, workload(device, workload_size, dimensions))
+
+    def explain_strategy(
+        self,
+        *,
+        direction: Direction = "FORWARD",
+        precision: Precision = "auto",
+        transcendentals: Transcendentals = "auto",
+        strategy: str | None = None,
+        device: str | None = None,
+        workload_size: int | None = None,
+        dimensions: int = 2,
+    ) -> Explanation:
+        """The implementation that each stage would take, and why.
+
+        `device` is "cpu", "cuda" or a target such as "sm_89", which needs no GPU; by default it is the GPU if
+        there is one. Without `workload_size`, no size threshold applies.
+        """
+        settings = options(direction, precision, transcendentals, strategy)
+        decisions = self._native.decisions(settings, workload(device, workload_size, dimensions))
+        return Explanation(self.operations, tuple(map(to_decision, decisions)))
+
+    def ptx(
+        self,
+        *,
+        direction: Direction = "FORWARD",
+        precision: Precision = "auto",
+        transcendentals: Transcendentals = "auto",
+        strategy: str | None = None,
+        device: str = "sm_90",
+        workload_size: int | None = None,
+        dimensions: int = 2,
+    ) -> str:
+        """The kernel's PTX."""
+        settings = options(direction, precision, transcendentals, strategy)
+        return self._native.ptx(settings, workload(device, workload_size, dimensions))
+
+    def __repr__(self) -> str:
+        constructor, *arguments = self._recipe
+        texts = arguments[: 2 if constructor == "from_crs" else 1]
+        shown = " to ".join(text if len(text) <= 80 else text[:77] + "..." for text in texts)
+        return f"<warpsmith.Transformer: {shown}>"
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Transformer) and self._recipe == other._recipe
+
+    def __hash__(self) -> int:
+        return hash(self._recipe)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return restore_transformer, (PICKLE_VERSION, self._recipe)
+
+    def __dask_tokenize__(self) -> Recipe:
+        return self._recipe
+
+
+_restoring = threading.Lock()
+_build_once = lru_cache(maxsize=64)(Transformer._build)
+
+
+def _renew_lock() -> None:
+    global _restoring
+    _restoring = threading.Lock()
+
+
+os.register_at_fork(after_in_child=_renew_lock)
+
+
+def restore_transformer(version: int, recipe: Recipe) -> Transformer:
+    """Pickles call this by name. Equal ones give one object, so that a worker compiles only once."""
+    if version != PICKLE_VERSION or recipe[0] not in ("from_crs", "from_pipeline"):
+        raise Unsupported(f"this Transformer was pickled in format {version}; only {PICKLE_VERSION} is known")
+    with _restoring:
+        return _build_once(recipe)
