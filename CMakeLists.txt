@@ -35,6 +35,8 @@ foreach(folder base registry ir emit projections runtime tools python)
   endif()
 endforeach()
 
+include(cmake/Install.cmake)
+
 if(WARPSMITH_TESTS)
   enable_testing()
   add_subdirectory(test)
