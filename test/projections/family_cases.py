@@ -1,4 +1,14 @@
-"""One definition for every branch of every family: sphere and ellipsoid, each aspect, each option."""
+"""One definition for every branch of every family: sphere and ellipsoid, each aspect, each option.
+
+Prints a gie file of PROJ's results for them. With --changed it covers only the maths that needs PROJ 9.9,
+and its output is test/golden/proj-9.9.gie.
+"""
+
+import math
+import random
+import sys
+
+from proj_oracle import Proj, comparison, has_changed_maths
 
 WORLD = (-180, -90, 180, 90)
 FIGURES = ("+ellps=WGS84", "+R=6371000")
@@ -78,3 +88,50 @@ CASES = [
     *one("utm +zone=60 +south +ellps=intl", (150, -90, 210, 90)),
     *one("utm +lon_0=10d30'E +to_meter=0.3048/1 +ellps=GRS80", (0, -80, 20, 84)),
 ]
+
+# PROJ's iteration stops 100 m short of Mollweide's poles.
+NO_EDGES = ("+proj=moll",)
+
+
+def interior_points(proj, definition, box, count):
+    """Random points, short of where an unbounded map or a pole magnifies rounding errors to micrometres."""
+    generator = random.Random(definition)
+    west, south, east, north = box
+    points = [
+        (generator.uniform(west, east), generator.uniform(max(south, -85), min(north, 85)))
+        for _ in range(count)
+    ]
+    images = proj.transform(definition, points)
+    return [point for point, image in zip(points, images, strict=True) if not 4e7 < math.hypot(*image) < math.inf]
+
+
+def edge_checks(proj, definition):
+    """The poles, the date line, the origin's antipode, longitudes past 180°, and invalid input."""
+    points = [(0, 90), (30, -90), (0, 0), (180, 0), (-180, 20), (180, 20), (-170, -52), (350, 50), (0, 91), (600, 0)]
+    lines = [f"operation {definition}", "tolerance 0.1 mm"]
+    for point, image in zip(points, proj.transform(definition, points), strict=True):
+        size = math.hypot(*image)
+        if size < 4e7 or size == math.inf:
+            result = "{!r} {!r}".format(*image) if size < math.inf else "failure"
+            lines += ["accept {} {}".format(*point), f"expect {result}"]
+    return lines
+
+
+def main():
+    changed_only = "--changed" in sys.argv
+    proj = Proj()
+    assert proj.version >= (9, 9) or not changed_only
+    print("# Computed by PROJ {}.{}.{}; see test/projections/family_cases.py.".format(*proj.version))
+    print("<gie-strict>")
+    for definition, box in CASES:
+        if has_changed_maths(definition) != changed_only:
+            continue
+        points = interior_points(proj, definition, box, 5 if changed_only else 40)
+        forward, inverse = comparison(proj, definition, points)
+        edges = edge_checks(proj, definition) if box == WORLD and not definition.startswith(NO_EDGES) else []
+        print(*forward, *inverse, *edges, sep="\n")
+    print("</gie-strict>")
+
+
+if __name__ == "__main__":
+    main()

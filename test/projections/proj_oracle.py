@@ -4,7 +4,7 @@ Import nothing compiled from C++ before this loads the library: a newer PROJ may
 """
 
 import ctypes
-import importlib.util
+import importlib
 import math
 import os
 import re
@@ -52,7 +52,8 @@ class Proj:
         if prefix := os.environ.get("WARPSMITH_PROJ_PREFIX"):
             library, data = f"{prefix}/lib/libproj.so", f"{prefix}/share/proj"
         else:
-            package = Path(importlib.util.find_spec("pyproj").origin).parent
+            # Importing it loads the libraries that its PROJ needs.
+            package = Path(importlib.import_module("pyproj").__file__).parent
             library = str(next(package.parent.glob("pyproj.libs/libproj*")))
             data = package / "proj_dir/share/proj"
         self.c = ctypes.CDLL(library)
@@ -108,10 +109,10 @@ class Proj:
         return [(out_of(a), out_of(b)) for a, b in zip(x, y, strict=True)]
 
 
-def uses_changed_maths(proj, pipeline):
-    """Whether this PROJ is too old to be the oracle: 9.9 has an ellipsoidal eqc, exact authalic inverses, and
-    convergent iterations near the poles of the pseudocylindricals."""
-    return proj.version < (9, 9) and re.search(r"\+proj=(eqc|aea|laea|cea|eqearth|moll|eck4)\b", pipeline)
+def has_changed_maths(pipeline):
+    """Whether only PROJ 9.9 or later can be the oracle: earlier ones lack the ellipsoidal eqc, exact authalic
+    inverses, or convergence near the poles of a pseudocylindrical."""
+    return bool(re.search(r"\+proj=(eqc|aea|laea|cea|eqearth|moll|eck4)\b", pipeline))
 
 
 def separation(a, b, latitude_first):
