@@ -93,7 +93,8 @@ def path_data(runs: list[list[Point]]) -> str:
     scale = (CELL - 2 * MARGIN) / max(max(xs) - min(xs), max(ys) - min(ys))
     centre_x, centre_y = (max(xs) + min(xs)) / 2, (max(ys) + min(ys)) / 2
     placed = (
-        [(CELL / 2 + (x - centre_x) * scale, CELL / 2 - (y - centre_y) * scale) for x, y in run] for run in runs
+        [(CELL / 2 + (x - centre_x) * scale, CELL / 2 - (y - centre_y) * scale) for x, y in run]
+        for run in runs
     )
     return "".join("M" + " ".join(f"{x:.0f} {y:.0f}" for x, y in simplified(run)) for run in placed)
 

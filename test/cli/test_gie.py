@@ -48,7 +48,9 @@ def test_counts_and_failures(cli, tmp_path):
 
 
 def test_loose_blocks_continue_without_a_backslash(cli, tmp_path):
-    text = "<gie>\nprose\noperation proj=axisswap\n order=2,1\n-----\nmore prose\naccept 1 2\nexpect 2 1\n</gie>"
+    text = (
+        "<gie>\nprose\noperation proj=axisswap\n order=2,1\n-----\nmore prose\naccept 1 2\nexpect 2 1\n</gie>"
+    )
     (tmp_path / "a.gie").write_text(text)
     assert cli("gie", tmp_path / "a.gie").stdout == "1 passed, 0 failed, 0 unsupported\n"
 

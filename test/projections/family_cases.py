@@ -102,12 +102,28 @@ def interior_points(proj, definition, box, count):
         for _ in range(count)
     ]
     images = proj.transform(definition, points)
-    return [point for point, image in zip(points, images, strict=True) if not 4e7 < math.hypot(*image) < math.inf]
+    return [
+        point for point, image in zip(points, images, strict=True) if not 4e7 < math.hypot(*image) < math.inf
+    ]
 
 
 def edge_checks(proj, definition):
     """The poles, the date line, the origin's antipode, longitudes past 180°, and invalid input."""
-    points = [(0, 90), (30, -90), (0, 0), (180, 0), (-180, 20), (180, 20), (-170, -52), (350, 50), (0, 91), (600, 0)]
+    points = [
+        (0, 90),
+        (30, -90),
+        (0, 0),
+        (180, 0),
+        (-180, 20),
+        (180, 20),
+        (-170, -52),
+        (350, 50),
+        (0, 91),
+        (600, 0),
+    ]
+    if definition.startswith("+proj=stere"):
+        # At the antipode PROJ divides one rounding error by another.
+        points.remove((-170, -52))
     lines = [f"operation {definition}", "tolerance 0.1 mm"]
     for point, image in zip(points, proj.transform(definition, points), strict=True):
         size = math.hypot(*image)

@@ -33,7 +33,7 @@ Every forward kernel first fails a latitude past a pole and wraps the longitude.
 |---|---|
 | T0 | No special function |
 | T1 | Special functions in straight-line code that is defined everywhere |
-| T2 | The family has a guarded variant in this direction; `warpsmith strategies` gives its domain and bound |
+| T2 | The family has a guarded variant in this direction, for some of its forms; `warpsmith strategies` gives its domain and bound |
 | T3 | Special functions, with a loop or an edge of the domain, and no guarded variant |
 
 | Family | Form | Direction | Special functions | Guard | Tier |
@@ -41,12 +41,50 @@ Every forward kernel first fails a latitude past a pole and wraps the longitude.
 )";
 
 /// One definition for each form that has formulas of its own. The figure is an ellipsoid unless it has +R.
-constexpr const char* definitions[] = {
-    "aea +lat_1=30", "aeqd +lat_0=40", "aeqd +lat_0=90", "aeqd +guam", "aeqd +R=1", "bonne +lat_1=45", "cass",
-    "cass +R=1", "cea", "col_urban", "eck4", "eck6", "eqc", "eqc +R=1", "eqdc +lat_1=30", "eqearth", "geos +h=3e7",
-    "gnom", "gnom +R=1", "krovak", "labrd +lat_0=-19", "laea", "lcc +lat_1=45", "merc", "merc +R=1", "mod_krovak",
-    "moll", "natearth", "nzmg", "omerc +alpha=30", "ortho", "poly", "robin", "sinu", "sinu +R=1", "somerc", "stere",
-    "stere +lat_0=90", "sterea", "tmerc", "tmerc +approx", "tmerc +R=1", "webmerc", "wintri"};
+constexpr const char* definitions[] = {"aea +lat_1=30",
+                                       "aeqd +lat_0=40",
+                                       "aeqd +lat_0=90",
+                                       "aeqd +guam",
+                                       "aeqd +R=1",
+                                       "bonne +lat_1=45",
+                                       "cass",
+                                       "cass +R=1",
+                                       "cea",
+                                       "col_urban",
+                                       "eck4",
+                                       "eck6",
+                                       "eqc",
+                                       "eqc +R=1",
+                                       "eqdc +lat_1=30",
+                                       "eqearth",
+                                       "geos +h=3e7",
+                                       "gnom",
+                                       "gnom +R=1",
+                                       "krovak",
+                                       "labrd +lat_0=-19",
+                                       "laea",
+                                       "lcc +lat_1=45",
+                                       "merc",
+                                       "merc +R=1",
+                                       "mod_krovak",
+                                       "moll",
+                                       "natearth",
+                                       "nzmg",
+                                       "omerc +alpha=30",
+                                       "ortho",
+                                       "poly",
+                                       "robin",
+                                       "sinu",
+                                       "sinu +R=1",
+                                       "somerc",
+                                       "stere",
+                                       "stere +lat_0=90",
+                                       "sterea",
+                                       "tmerc",
+                                       "tmerc +approx",
+                                       "tmerc +R=1",
+                                       "webmerc",
+                                       "wintri"};
 
 std::string joined(const std::vector<std::string>& items) {
   std::string text;
@@ -91,9 +129,9 @@ TEST(Inventory, IsCurrent) {
   if (std::getenv("WARPSMITH_UPDATE_GOLDENS")) write_file_atomically(path, page);
   EXPECT_EQ(read_file(path), page);
 
-  // Every projection must have a row. They are the steps that read +x_0.
+  // Every projection must have a row. They are the steps that read +k.
   for (const StepKind& kind : step_kinds()) {
-    StepParameters parameters(std::string(kind.name), {{"x_0", "0"}});
+    StepParameters parameters(std::string(kind.name), {{"k", "1"}});
     try {
       kind.make(parameters, {});
     } catch (const InvalidInput& error) {

@@ -43,8 +43,8 @@ TEST(LatitudeSeries, AreExactToSixthOrder) {
         {Kind::geodetic_to_authalic, phi, xi},    {Kind::authalic_to_geodetic, xi, phi},
         {Kind::conformal_to_rectifying, chi, mu}, {Kind::rectifying_to_conformal, mu, chi}};
     for (const auto& [kind, from, to] : cases) {
-      
-      EXPECT_NEAR((LatitudeSeries(kind, ellipsoid)(from) - to).value(), 0, 200 * 1.28e-19) << static_cast<int>(kind);
+      EXPECT_NEAR((LatitudeSeries(kind, ellipsoid)(from) - to).value(), 0, 200 * 1.28e-19)
+          << static_cast<int>(kind);
     }
     EXPECT_NEAR((MeridianArc(ellipsoid).distance(phi) - integrated_arc(ellipsoid, phi)).value(), 0, 1e-18);
   }
@@ -70,8 +70,9 @@ TEST(Geodesics, AgreeWithLibprojUpToTheAntipode) {
   std::uniform_real_distribution<double> unit(-1, 1);
   for (const double lat_0 : {0.0, 1e-7, 30.0, -60.0, 89.9}) {
     const Geodesics geodesics({1, f * (2 - Real(f))}, lat_0 * degree);
-    std::vector<std::pair<double, double>> points = {{0, lat_0}, {1e-9, lat_0}, {180, -lat_0}, {179.7, -lat_0}, {90, 0},
-                                                     {-179.9, 0}, {180, 10}, {0, -90}, {45, 90}};
+    std::vector<std::pair<double, double>> points = {{0, lat_0},      {1e-9, lat_0}, {180, -lat_0},
+                                                     {179.7, -lat_0}, {90, 0},       {-179.9, 0},
+                                                     {180, 10},       {0, -90},      {45, 90}};
     for (int i = 0; i < 20; ++i) {
       points.emplace_back(180 * unit(generator), 90 * unit(generator));
       points.emplace_back(179.5 + unit(generator) / 2, -lat_0 + unit(generator) / 10);
@@ -79,7 +80,8 @@ TEST(Geodesics, AgreeWithLibprojUpToTheAntipode) {
     for (const auto& [lon, lat] : points) {
       SCOPED_TRACE(testing::Message() << lat_0 << " to " << lon << " " << lat);
       double distance = 0, reduced = 0, scale = 0;
-      geod_geninverse(&oracle, lat_0, 0, lat, lon, &distance, nullptr, nullptr, &reduced, &scale, nullptr, nullptr);
+      geod_geninverse(&oracle, lat_0, 0, lat, lon, &distance, nullptr, nullptr, &reduced, &scale, nullptr,
+                      nullptr);
       const Geodesics::Path path = geodesics.path_to(lon * degree, lat * degree);
       EXPECT_NEAR(a * path.distance.value(), distance, 2e-8);
       EXPECT_NEAR(a * path.reduced_length.value(), reduced, 1e-6);

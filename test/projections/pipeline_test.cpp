@@ -27,7 +27,8 @@ void expect_refused(const std::string& text, const std::string& cause) {
 std::string outline(const std::string& text) {
   std::string result;
   for (const Stage& stage : plan_pipeline(text).stages) {
-    result += (result.empty() ? "" : " ") + std::string(stage.direction == Direction::inverse ? "-" : "") + stage.family;
+    result += (result.empty() ? "" : " ") + std::string(stage.direction == Direction::inverse ? "-" : "") +
+              stage.family;
   }
   return result;
 }
@@ -49,7 +50,8 @@ TEST(Tokenize, AcceptsTheSpellingsOfProj) {
 }
 
 TEST(Angles, AgreeWithProj) {
-  for (const char* text : {"12", "-12.5", "+1e1", "12d30'", "12d30'15.5\"W", "12D30S", "3d15\"", "0.25r", "10N", "1E", "-5d3'2"}) {
+  for (const char* text : {"12", "-12.5", "+1e1", "12d30'", "12d30'15.5\"W", "12D30S", "3d15\"", "0.25r",
+                           "10N", "1E", "-5d3'2"}) {
     const auto degrees = parse_degrees(text);
     ASSERT_TRUE(degrees) << text;
     EXPECT_NEAR(static_cast<double>(*degrees), proj_todeg(proj_dmstor(text, nullptr)), 1e-13) << text;
@@ -122,7 +124,8 @@ TEST(Plan, RefusesMalformedPipelines) {
   expect_refused<InvalidInput>("+proj=merc +step +proj=noop", "+proj=pipeline");
   expect_refused<InvalidInput>("+proj=pipeline +step +proj=pipeline", "only once");
   expect_refused<InvalidInput>("+proj=merc +title=\"open", "quote");
-  expect_refused<InvalidInput>("+proj=pipeline +step +proj=merc +step +proj=noop +step +proj=merc", "takes radians");
+  expect_refused<InvalidInput>("+proj=pipeline +step +proj=merc +step +proj=noop +step +proj=merc",
+                               "takes radians");
 }
 
 TEST(Plan, LimitsStepsAndBytes) {
@@ -137,7 +140,8 @@ TEST(Plan, LimitsStepsAndBytes) {
 
 TEST(Plan, ExpandsImplicitStages) {
   EXPECT_EQ(outline("+proj=utm +zone=31 +datum=WGS84 +units=m +no_defs +type=crs"), "tmerc");
-  EXPECT_EQ(outline("+proj=tmerc +datum=OSGB36 +units=ft +axis=wsu"), "cart -helmert -cart tmerc unitconvert axisswap");
+  EXPECT_EQ(outline("+proj=tmerc +datum=OSGB36 +units=ft +axis=wsu"),
+            "cart -helmert -cart tmerc unitconvert axisswap");
   EXPECT_EQ(outline("+proj=pipeline +step +inv +proj=longlat +datum=GGRS87"), "-longlat cart helmert -cart");
   EXPECT_EQ(outline("+proj=merc +R=6378137 +nadgrids=@null +wktext"), "merc");
 }

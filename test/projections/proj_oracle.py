@@ -127,7 +127,7 @@ def separation(a, b, latitude_first):
 def comparison(proj, pipeline, points, units=(1, 1)):
     """The lines of two gie operations, forward and inverse, that expect PROJ's results to a micrometre.
 
-    Where PROJ's own round trip misses by more than that, the inverse may differ from it by the miss and
+    Where PROJ's own round trip misses by as much (within 1%), the inverse may differ from it by the miss and
     another micrometre; where it fails or misses by a kilometre, it is no oracle. `units` are the metres in
     a unit of each result.
     """
@@ -144,5 +144,5 @@ def comparison(proj, pipeline, points, units=(1, 1)):
         forward += check(point, there, 1e-6 / units[0])
         miss = separation(point, back, latitude_first)
         if miss < 1000:
-            inverse += check(there, back, (1e-6 + (miss if miss > 1e-6 else 0)) / units[1])
+            inverse += check(there, back, (1e-6 + (miss if miss > 0.99e-6 else 0)) / units[1])
     return forward, inverse
