@@ -11,6 +11,7 @@ target_link_libraries(warpsmith_test_support PUBLIC
 set(test_environment
   WARPSMITH_SOURCE_DIR=${PROJECT_SOURCE_DIR}
   WARPSMITH_PTXAS=${WARPSMITH_PTXAS}
+  WARPSMITH_QUALIFICATION_DIR=${PROJECT_BINARY_DIR}/no-qualifications
   WARPSMITH_CACHE_DIR=${PROJECT_BINARY_DIR}/test-cache)
 
 # One program a folder, NAME_tests, made of the folder's *_test.cpp. A folder that needs more has a

@@ -11,6 +11,7 @@ ROOT = Path(__file__).resolve().parent.parent
 BUILD = Path(os.environ.get("WARPSMITH_BUILD_DIR", ROOT / "build"))
 os.environ.setdefault("WARPSMITH_CACHE_DIR", str(BUILD / "test-cache"))
 sys.path.append(str(BUILD / "python"))
+os.environ["WARPSMITH_QUALIFICATION_DIR"] = str(BUILD / "no-qualifications")
 
 
 @pytest.fixture(scope="session")
