@@ -21,6 +21,8 @@ void declare_ptx(Command root);
 
 // Devices.
 void add_devices(Command root);
+void add_fingerprint(Command root);
+void add_bench_runtime(Command root);
 
 namespace {
 
@@ -43,6 +45,8 @@ void declare([[maybe_unused]] Command root) {
 
   // Devices.
   add_devices(root);
+  add_fingerprint(root);
+  add_bench_runtime(root);
 }
 
 }  // namespace
