@@ -61,5 +61,6 @@ NB_MODULE(_native, module) {
   module.def("version", version);
   module.def("use_proj_data_folder", runtime::use_proj_data_folder);
   python::bind_transformer(module);
+  python::bind_fingerprint(module);
   python::bind_tools(module);
 }

@@ -21,6 +21,7 @@ from warpsmith._errors import (
     Unsupported,
     WarpsmithWarning,
 )
+from warpsmith._fingerprint import Fingerprint, fingerprint
 from warpsmith._records import (
     CudaAvailability,
     Decision,
@@ -40,6 +41,7 @@ __all__ = [
     "Error",
     "Explanation",
     "FailedPoints",
+    "Fingerprint",
     "InternalError",
     "Intrinsic",
     "InvalidInput",
@@ -51,6 +53,7 @@ __all__ = [
     "Unsupported",
     "WarpsmithWarning",
     "cuda_availability",
+    "fingerprint",
     "intrinsic",
     "intrinsics",
     "list_transcendental_strategies",

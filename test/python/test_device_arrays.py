@@ -93,6 +93,11 @@ def test_transform_converts_on_the_device(utm, oracle, upload):
         utm.transform_buffers(upload(points[0]), upload(points[1]))
 
 
+def test_fingerprints_are_those_of_the_host(upload):
+    found = warpsmith.fingerprint(upload(LON), upload(LAT), ordered=True)
+    assert (found, found.backend) == (warpsmith.fingerprint(LON, LAT, ordered=True), "cuda")
+
+
 def test_a_call_is_one_kernel_and_no_copy(utm, check, upload, torch):
     x, y = upload(LON), upload(LAT)
     out_x, out_y = torch.empty((2, len(LON)), dtype=torch.float64, device="cuda")
