@@ -13,7 +13,7 @@ Box = tuple[float, float, float, float]
 
 WORLD = (-180, -90, 180, 90)
 NORTH = (-180, -30, 180, 90)
-EUROPE = (0, 35, 40, 60)
+EUROPE = (5, 35, 35, 55)
 # The definition, the degrees that are drawn, and the spacing of the lines.
 PANELS: list[tuple[str, Box, float]] = [
     *((name, WORLD, 30) for name in ("eqc", "cea +lat_ts=30", "sinu", "moll", "eck4", "eck6")),

@@ -123,8 +123,9 @@ Real ConformalLatitude::from_tangent(const Real& tan_chi) const {
   iterate(12, {tangent}, [&] {
     const Real secant = sqrt(fma(tangent, tangent, 1));
     const Real reached = conformal_numerator(ellipsoid, tangent / secant) * secant;
-    const Real step = (target - reached) * fma(ellipsoid.one_es * tangent, tangent, 1) /
-                      (ellipsoid.one_es * secant * sqrt(fma(reached, reached, 1)));
+    const Real slope = ellipsoid.one_es * secant * sqrt(fma(reached, reached, 1)) /
+                       fma(ellipsoid.one_es * tangent, tangent, 1);
+    const Real step = (target - reached) / slope;
     tangent += step;
     return needs_another_step(step / secant);
   });

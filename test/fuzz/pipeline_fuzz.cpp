@@ -1,6 +1,10 @@
 // Any bytes are either refused as invalid or unsupported, or make a pipeline that runs in both directions.
-// Sources: projections/*.cpp projections/steps/*.cpp projections/datum/*.cpp projections/grids/*.cpp
-// Sources: projections/variants/*.cpp emit/portable/*.cpp base/*.cpp
+// Sources: projections/catalog.cpp projections/ellipsoid.cpp projections/geodesic.cpp
+// Sources: projections/geometry.cpp projections/latitude.cpp projections/longitude.cpp
+// Sources: projections/numerics.cpp projections/parameters.cpp projections/pipeline.cpp
+// Sources: projections/projection.cpp projections/table.cpp projections/steps/*.cpp
+// Sources: projections/datum/*.cpp projections/grids/*.cpp emit/portable/*.cpp base/files.cpp
+// Sources: base/parallel.cpp
 // Libraries: -lquadmath -ltiff -ltbb
 // Seeds: test/fuzz/pipeline_seeds
 #include <cstdint>
