@@ -30,35 +30,36 @@ SinCos parametric_latitude(const Ellipsoid& ellipsoid, const Real& phi) {
   return normalized((1 - ellipsoid.f) * geodetic.sin, geodetic.cos);
 }
 
+/// The weights that integrate an even function of σ with period π over an arc, given its values where 2σ is
+/// at the nodes: they integrate its cosine series term by term.
+Samples quadrature_weights(const SinCos& start, const SinCos& end, const Real& length) {
+  static const auto transform = [] {
+    std::array<Samples, samples> table;
+    for (int k = 1; k < samples; ++k) {
+      for (int j = 0; j < samples; ++j) table[k][j] = cos(k * node(j)) / samples;
+    }
+    return table;
+  }();
+  const SinCos start_step = doubled(start), end_step = doubled(end);
+  SinCos at_start = start_step, at_end = end_step;
+  Samples weights;
+  weights.fill(length * (Real(1) / samples));
+  for (int k = 1; k < samples; ++k) {
+    const Real term = (at_end.sin - at_start.sin) * (Real(1) / k);
+    for (int j = 0; j < samples; ++j) weights[j] = fma(term, transform[k][j], weights[j]);
+    at_start = sum(at_start, start_step);
+    at_end = sum(at_end, end_step);
+  }
+  return weights;
+}
+
 /// A stretch of a great circle on the auxiliary sphere, whose arc σ is counted from the equator.
 struct Arc {
   SinCos start, end;
   Real length;
-};
+  Real extra_length = 0, spread = 0, lag = 0;  ///< Karney's I1 − σ, J and I3 over it.
 
-/// The integral of an even function of σ with period π, from its values where 2σ is at the nodes.
-struct Integral {
-  Integral() = default;
-  explicit Integral(const Samples& values) {
-    static const auto weights = [] {
-      std::array<Samples, samples> table;
-      for (int k = 0; k < samples; ++k) {
-        for (int j = 0; j < samples; ++j) table[k][j] = cos(k * node(j)) / (samples * std::max(k, 1));
-      }
-      return table;
-    }();
-    for (int k = 0; k < samples; ++k) {
-      for (int j = 0; j < samples; ++j) terms[k] = fma(values[j], weights[k][j], terms[k]);
-    }
-  }
-
-  Real over(const Arc& arc) const {
-    const auto sines = std::span(terms).subspan(1);
-    return fma(terms[0], arc.length,
-               sine_series(doubled(arc.end), sines) - sine_series(doubled(arc.start), sines));
-  }
-
-  Samples terms;  ///< The mean, then the coefficients of sin 2σ, sin 4σ, …
+  Arc reversed() const { return {end, start, -length, -extra_length, -spread, -lag}; }
 };
 
 /// One geodesic, from a parametric latitude and an azimuth.
@@ -67,33 +68,34 @@ struct Line {
       : f(ellipsoid.f),
         equatorial_azimuth{azimuth.sin * beta.cos, hypot(azimuth.cos, azimuth.sin * beta.sin)},
         start(normalized(beta.sin, select(equatorial_azimuth.cos == 0, 1, azimuth.cos * beta.cos))),
-        k2(ellipsoid.es / ellipsoid.one_es * square(equatorial_azimuth.cos)) {
-    Samples length_values, spread_values, lag_values;
+        k2(ellipsoid.es / ellipsoid.one_es * square(equatorial_azimuth.cos)) {}
+
+  Arc arc_to(const SinCos& end, const Real& length) const {
+    const Samples weights = quadrature_weights(start, end, length);
+    Arc arc = {start, end, length};
     for (int j = 0; j < samples; ++j) {
       const Real excess = k2 * square(sin(node(j) / 2)), root = sqrt(1 + excess);
-      length_values[j] = excess / (1 + root);
-      spread_values[j] = excess / root;
-      lag_values[j] = (2 - f) / fma(1 - f, root, 1);
+      arc.extra_length = fma(weights[j], excess / (1 + root), arc.extra_length);
+      arc.spread = fma(weights[j], excess / root, arc.spread);
+      arc.lag = fma(weights[j], (2 - f) / fma(1 - f, root, 1), arc.lag);
     }
-    extra_length = Integral(length_values);
-    spread = Integral(spread_values);
-    lag = Integral(lag_values);
+    return arc;
   }
 
-  Arc arc_of_length(const Real& length) const { return {start, sum(start, sincos(length)), length}; }
+  Arc arc_of_length(const Real& length) const { return arc_to(sum(start, sincos(length)), length); }
   /// ds/dσ in units of b.
   Real stretch(const SinCos& sigma) const { return sqrt(fma(k2, square(sigma.sin), 1)); }
-  Real distance(const Arc& arc) const { return (1 - f) * (arc.length + extra_length.over(arc)); }
+  Real distance(const Arc& arc) const { return (1 - f) * (arc.length + arc.extra_length); }
 
   Real reduced_length(const Arc& arc) const {
-    const auto& [from, to, length] = arc;
+    const SinCos &from = arc.start, &to = arc.end;
     return (1 - f) * (stretch(to) * from.cos * to.sin - stretch(from) * from.sin * to.cos -
-                      from.cos * to.cos * spread.over(arc));
+                      from.cos * to.cos * arc.spread);
   }
 
   Real scale(const Arc& arc) const {
-    const auto& [from, to, length] = arc;
-    const Real bend = (stretch(to) - stretch(from)) * to.sin - to.cos * spread.over(arc);
+    const SinCos &from = arc.start, &to = arc.end;
+    const Real bend = (stretch(to) - stretch(from)) * to.sin - to.cos * arc.spread;
     return difference(to, from).cos + bend * from.sin / stretch(from);
   }
 
@@ -103,7 +105,7 @@ struct Line {
     return difference({equatorial_azimuth.sin * arc.end.sin, arc.end.cos},
                       {equatorial_azimuth.sin * arc.start.sin, arc.start.cos});
   }
-  Real longitude_lag(const Arc& arc) const { return f * equatorial_azimuth.sin * lag.over(arc); }
+  Real longitude_lag(const Arc& arc) const { return f * equatorial_azimuth.sin * arc.lag; }
 
   Geodesics::Destination destination(const Real& length, const Mask& failed) const {
     const Arc arc = arc_of_length(length);
@@ -116,7 +118,6 @@ struct Line {
   Real f;
   SinCos equatorial_azimuth, start;
   Real k2;
-  Integral extra_length, spread, lag;  ///< Karney's I1 − σ, J and I3.
 };
 
 /// Two points in Karney's canonical position: the first is in the south and at least as far from the equator
@@ -135,8 +136,7 @@ struct Problem {
                             (first.sin - second.sin) * (first.sin + second.sin));
     const Real northward = max(sqrt(max(square(azimuth.cos * first.cos) + gap, 0)), tiny);
     const SinCos end = normalized(second.sin, northward), span = difference(end, line.start);
-    return {
-        line, {line.start, end, atan2(abs(span.sin), span.cos)}, {line.equatorial_azimuth.sin, northward}};
+    return {line, line.arc_to(end, atan2(abs(span.sin), span.cos)), {line.equatorial_azimuth.sin, northward}};
   }
 
   /// The azimuth of the great circle on a sphere that fits midway.
@@ -203,7 +203,7 @@ Geodesics::Path Geodesics::path_to(const Real& lam, const Real& phi) const {
   Path path = {{copysign(azimuth.sin, wrapped), mirror * azimuth.cos},
                line.distance(arc),
                line.reduced_length(arc),
-               select(swapped, line.scale({arc.end, arc.start, -arc.length}), line.scale(arc))};
+               select(swapped, line.scale(arc.reversed()), line.scale(arc))};
   when(along_equator, {path.azimuth.sin, path.azimuth.cos, path.distance, path.reduced_length, path.scale},
        [&] {
          const SinCos sigma = sincos(problem.lam / b);
@@ -216,7 +216,7 @@ Geodesics::Destination Geodesics::at_distance(const SinCos& azimuth, const Real&
   const UseFormat format(Format::fp64);
   const Line line(ellipsoid_, origin_, azimuth);
   const Real b = 1 - ellipsoid_.f;
-  Real length = distance / (b * (1 + line.extra_length.terms[0]));
+  Real length = distance / (b * (1 + line.k2 / 4));
   const Mask failed = iterate(12, {length}, [&] {
     const Arc arc = line.arc_of_length(length);
     const Real step = (distance - line.distance(arc)) / (b * line.stretch(arc.end));

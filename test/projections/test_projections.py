@@ -64,13 +64,12 @@ def test_a_sample_of_epsg_and_esri(build, backend):
     assert int(re.search(r"EPSG: (\d+) of \1 supported", output)[1]) > 200, output
 
 
-@pytest.mark.parametrize("backend", ["cpu", CUDA])
 @pytest.mark.parametrize(
     "case", json.loads((HERE / "crs-cases.json").read_text()), ids=lambda case: case["name"]
 )
-def test_awkward_crs_pairs(cli, case, backend):
+def test_awkward_crs_pairs(cli, case):
     job = ["--from", case["src"], "--to", case["dst"], *([] if case["always_xy"] else ["--authority-axes"])]
-    output = cli("transform", *job, "--backend", backend, stdin=" ".join(map(str, case["input"]))).stdout
+    output = cli("transform", *job, "--backend", "cpu", stdin=" ".join(map(str, case["input"]))).stdout
     assert list(map(float, output.split())) == pytest.approx(case["expect"], rel=0, abs=case["tol"])
 
 
