@@ -90,7 +90,9 @@ class Selector {
     return {band, sign_of(*band)};
   }
 
+  /// As in PROJ, a direction counts only on a band that also says what it holds.
   static double sign_of(const Band& band) {
+    if (band.metadata["DESCRIPTION"].empty()) return 1;
     const std::string_view positive = band.metadata["positive_value"];
     return positive == "west" || positive == "south" ? -1 : 1;
   }

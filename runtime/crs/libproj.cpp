@@ -38,6 +38,15 @@ struct Installation {
   std::string release, database;
   std::vector<std::string> folders;
 
+  /// The path of a file in the first folder that has it, or an empty string.
+  std::string find(const std::string& file) const {
+    for (const std::string& folder : folders) {
+      std::error_code ignored;
+      if (std::filesystem::exists(folder + "/" + file, ignored)) return folder + "/" + file;
+    }
+    return {};
+  }
+
   std::string state() const {
     std::string text = release + "\n" + file_stamp(database) + "\n" + text_of(std::getenv("PROJ_AUX_DB"));
     for (const std::string& folder : folders) text += "\n" + file_stamp(folder);
@@ -58,16 +67,8 @@ Installation find_installation() {
     if (end > start) found.folders.push_back(path.substr(start, end - start));
     start = end + 1;
   }
-  if (!own_data_folder.empty()) {
-    found.folders.push_back(own_data_folder);
-    found.database = own_data_folder + "/proj.db";
-  }
-  for (const std::string& folder : found.folders) {
-    std::error_code ignored;
-    if (found.database.empty() && std::filesystem::exists(folder + "/proj.db", ignored)) {
-      found.database = folder + "/proj.db";
-    }
-  }
+  if (!own_data_folder.empty()) found.folders.push_back(own_data_folder);
+  found.database = own_data_folder.empty() ? found.find("proj.db") : own_data_folder + "/proj.db";
   return found;
 }
 
@@ -99,6 +100,7 @@ class Session {
 
   operator PJ_CONTEXT*() const { return context_->handle.get(); }
   int version() const { return installation_.version; }
+  bool finds(const std::string& file) const { return !installation_.find(file).empty(); }
 
   /// What libproj has complained of since the last call, ready to follow a message.
   std::string take_log() const {
@@ -436,6 +438,15 @@ class Surveyor {
       info.grids.push_back({text_of(name).substr(optional), available != 0});
       if (available && !text_of(file).empty()) survey_.grid_files[info.grids.back().name] = file;
       if (!available && !optional) info.usable = false;
+    }
+    // libproj does not count a deformation model among the grids, but it too passes on without the file.
+    constexpr std::string_view model = "+proj=defmodel +model=";
+    if (const std::size_t at = info.pipeline.find(model); at != std::string::npos) {
+      const std::string rest = info.pipeline.substr(at + model.size()), name = rest.substr(0, rest.find(' '));
+      if (!session_.finds(name) && info.usable) {
+        info.grids.push_back({name, false});
+        info.usable = false;
+      }
     }
     return info;
   }

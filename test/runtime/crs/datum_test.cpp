@@ -1,0 +1,109 @@
+// Datum steps, grids and the choice of operation, against libproj on the CPU.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <random>
+
+#include "test/support/crs_oracle.h"
+#include "test/support/datum_cases.h"
+
+namespace warpsmith::test {
+namespace {
+
+const TransformOptions on_cpu = {.backend = Backend::cpu}, in_reference = {.backend = Backend::reference};
+
+TEST(Datums, StepsMatchProj) { expect_datum_steps_match_proj(on_cpu, 2001); }
+TEST(Datums, GridsMatchProj) { expect_grid_steps_match_proj(on_cpu, 20001); }
+TEST(Datums, ChoicesMatchProj) { expect_choices_match_proj(on_cpu, 20001); }
+
+TEST(Datums, TheReferenceMatchesProj) {
+  expect_datum_steps_match_proj(in_reference, 50);
+  expect_grid_steps_match_proj(in_reference, 200);
+  expect_choices_match_proj(in_reference, 200);
+}
+
+TEST(Datums, AnEpochIsATimeForEveryPoint) {
+  const auto transformer = Transformer::from_crs("EPSG:7912", "EPSG:7931");
+  PointSet points = scatter({0, 40, 20, 60}, 100);
+  points.z.assign(100, 300);
+  const PointSet ours = transformed(transformer, points, {.epoch = 2023.5, .backend = Backend::cpu});
+  EXPECT_GT(disagreement(ours, transformed(transformer, points, on_cpu), true).metres, 0.1);
+  points.t.assign(100, 2023.5);
+  EXPECT_TRUE(agree(points, ours, CrsOracle("EPSG:7912", "EPSG:7931").transformed(points), true, 1e-6));
+}
+
+TEST(Datums, GeocentricEndsMatchProj) {
+  PointSet places = scatter({-10, 35, 30, 70}, 1000);
+  places.z.assign(1000, 120);
+  const PointSet points = CrsOracle("EPSG:4979", "EPSG:4978").transformed(places);
+  for (const char* target : {"EPSG:4979", "EPSG:4230"}) {
+    const PointSet ours = transformed(Transformer::from_crs("EPSG:4978", target), points, on_cpu);
+    EXPECT_TRUE(agree(points, ours, CrsOracle("EPSG:4978", target).transformed(points), true, 1e-6))
+        << target;
+  }
+}
+
+TEST(Datums, TheAxisAndTheCentreHaveCoordinates) {
+  const PointSet points = {{0, 0, 0, 1e-3}, {0, 0, 0, 0}, {6356852, -6356852, 0, 6356852}};
+  const PointSet ours =
+      transformed(Transformer::from_pipeline("+proj=cart +ellps=GRS80 +inv"), points, on_cpu);
+  const double b = 6356752.314140356;
+  const PointSet expected = {
+      {0, 0, 0, 0}, {90, -90, 90, 90 - 1e-3 / 111695.7}, {6356852 - b, 6356852 - b, -b, 6356852 - b}};
+  EXPECT_TRUE(agree(points, ours, expected, true, 1e-6));
+}
+
+TEST(Datums, AMissingDeformationModelIsPassedOver) {
+  const PointSet points = scatter({165, -48, 179, -34}, 50);
+  const PointSet ours = transformed(Transformer::from_crs("EPSG:4326", "EPSG:8998"), points, in_reference);
+  EXPECT_TRUE(agree(points, ours, CrsOracle("EPSG:4326", "EPSG:8998").transformed(points), true, 1e-6));
+}
+
+/// PROJ stops iterating for the inverse of cass at 1e-12 radians; Warpsmith goes on to the last digit.
+double inverse_tolerance(const Transformer& transformer) {
+  return transformer.operations()[0].pipeline.find("+proj=cass") == std::string::npos ? 1e-6 : 1e-5;
+}
+
+/// WARPSMITH_SWEEP sets how many CRSs are tried.
+TEST(Datums, RandomCrsMatchProj) {
+  const char* wanted = std::getenv("WARPSMITH_SWEEP");
+  std::vector<ListedCrs> all = list_epsg_crs();
+  const std::size_t count = std::min<std::size_t>(wanted ? std::stoul(wanted) : 20, all.size());
+  std::mt19937 random(6);
+  const TransformOptions backwards = {.direction = Direction::inverse, .backend = Backend::cpu};
+  int without_pipeline = 0, with_choice = 0, loosely = 0;
+  double worst_forward = 0, worst_inverse = 0, worst_loose = 0;
+  for (std::size_t i = 0; i < count; ++i) {
+    std::swap(all[i], all[i + random() % (all.size() - i)]);
+    const ListedCrs& crs = all[i];
+    SCOPED_TRACE(crs.code);
+    const CrsOracle theirs("EPSG:4326", crs.code);
+    if (!theirs.exists()) {
+      EXPECT_THROW(Transformer::from_crs("EPSG:4326", crs.code), Unsupported);
+      ++without_pipeline;
+      continue;
+    }
+    const auto ours = Transformer::from_crs("EPSG:4326", crs.code);
+    const PointSet points = scatter(crs.area, 1000, i);
+    const PointSet there = theirs.transformed(points), back = theirs.transformed(there, Direction::inverse);
+    const PointSet our_there = transformed(ours, points, on_cpu),
+                   our_back = transformed(ours, there, backwards);
+    EXPECT_TRUE(agree(points, our_there, there, crs.geographic, 1e-6));
+    EXPECT_TRUE(agree(there, our_back, back, true, inverse_tolerance(ours)));
+
+    const bool loose = inverse_tolerance(ours) > 1e-6;
+    loosely += loose;
+    with_choice += std::ranges::count(ours.operations(), true, &OperationInfo::usable) > 1;
+    worst_forward = std::max(worst_forward, disagreement(our_there, there, crs.geographic).metres);
+    double& worst = loose ? worst_loose : worst_inverse;
+    worst = std::max(worst, disagreement(our_back, back, true).metres);
+  }
+  fmt::print(
+      "{} CRSs, {} with several candidates, {} that PROJ cannot transform to. Worst: forward {:.2g} m, "
+      "inverse {:.2g} m, inverse of the {} with cass {:.2g} m\n",
+      count, with_choice, without_pipeline, worst_forward, worst_inverse, loosely, worst_loose);
+}
+
+}  // namespace
+}  // namespace warpsmith::test
