@@ -23,9 +23,17 @@ from proj_oracle import Proj, comparison, has_changed_maths
 
 COVERAGE = {"EPSG": 0.999, "ESRI": 0.95}
 MICROMETRE = 1e-6
-# These maps are unbounded, and their areas of use reach to where the scale is in the thousands, so that
-# rounding the input moves the result by micrometres. A miss counts against the coverage, but is no error.
-UNBOUNDED = {"ESRI:54026", "ESRI:53026", "ESRI:102034", "ESRI:102036"}
+# The CRSs whose areas of use reach to where no two programs agree to a micrometre, with the metres by which
+# they may differ. A miss counts against the coverage, but is no error.
+ILL_CONDITIONED = {
+    # The scale is in the thousands, so rounding the input moves the result by micrometres.
+    "ESRI:53026": 1e-3,
+    "ESRI:54026": 1e-3,
+    "ESRI:102034": 1e-3,
+    "ESRI:102036": 1e-3,
+    # Cassini's series folds over on the far side of the world, where a map point has several preimages.
+    "ESRI:54028": math.inf,
+}
 
 
 @dataclass
@@ -104,13 +112,13 @@ def report(halves, outcomes, whole):
     for code, message in wrong.items():
         print(f"DIFFERS {code} {message}")
 
-    print(f"{'step':12}{'CRSs':>6}{'worst (m)':>11}  over 1 µm, where PROJ's own round trip is too")
+    print(f"{'step':12}{'CRSs':>6}{'worst (m)':>11}  CRSs over 1 µm")
     for name in sorted({family[code] for code in family if code not in refused}):
         errors = [worst[code] for code in family if family[code] == name and code not in refused]
         print(f"{name:12}{len(errors):6}{max(errors):11.1e}  {sum(error > MICROMETRE for error in errors)}")
     print("refused:", ", ".join(sorted({family[code] for code in refused})))
 
-    good = all(code in UNBOUNDED and worst[code] < 1e-3 for code in wrong)
+    good = all(worst[code] < ILL_CONDITIONED.get(code, 0) for code in wrong)
     good &= all(family[code] in message for code, message in refused.items())
     for authority, promised in COVERAGE.items():
         codes = [code for code in family if code.startswith(authority)]
@@ -123,6 +131,7 @@ def report(halves, outcomes, whole):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("codes", nargs="*", help="take only these CRSs")
     parser.add_argument("--program", default=Path(__file__).parents[2] / "build/bin/warpsmith")
     parser.add_argument("--backend", default="cpu")
     parser.add_argument("--transcendentals", default="native")
@@ -132,14 +141,14 @@ def main():
     arguments = parser.parse_args()
 
     proj = Proj()
-    codes = [code for authority in COVERAGE for code in proj.projected_codes(authority)]
+    codes = arguments.codes or [code for authority in COVERAGE for code in proj.projected_codes(authority)]
     if arguments.sample:
         codes = random.Random(arguments.seed).sample(codes, arguments.sample)
     halves, left_out = collect(proj, codes, arguments.points, arguments.seed)
     print("PROJ {}.{}.{}".format(*proj.version))
     for reason, count in left_out.items():
         print(f"{count} left out because {reason}")
-    return 0 if report(halves, run(halves, arguments), whole=not arguments.sample) else 1
+    return 0 if report(halves, run(halves, arguments), whole=not (arguments.sample or arguments.codes)) else 1
 
 
 if __name__ == "__main__":
