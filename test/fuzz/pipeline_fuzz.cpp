@@ -3,7 +3,7 @@
 // Sources: projections/geometry.cpp projections/latitude.cpp projections/longitude.cpp
 // Sources: projections/numerics.cpp projections/parameters.cpp projections/pipeline.cpp
 // Sources: projections/projection.cpp projections/table.cpp projections/steps/*.cpp
-// Sources: projections/datum/*.cpp projections/grids/*.cpp emit/portable/*.cpp base/files.cpp
+// Sources: projections/datum/*.cpp projections/grids/[!c]*.cpp emit/portable/*.cpp base/files.cpp
 // Sources: base/parallel.cpp
 // Libraries: -lquadmath -ltiff -ltbb
 // Seeds: test/fuzz/pipeline_seeds

@@ -35,9 +35,7 @@ def test_vectors_of_proj(cli, backend):
     names = ("builtins", "more_builtins", "ellipsoid", "axisswap", "unitconvert", "4D-API_cs2cs-style")
     files = [f"{name}.gie" for name in names]
     report = json.loads(cli("gie", "--json", "--backend", backend, *files, cwd=folder, status=1).stdout)
-    print(
-        f"{backend}: {report['passed']} passed, {report['failed']} failed, {report['unsupported']} unsupported"
-    )
+    print("{passed} passed, {failed} failed, {unsupported} unsupported".format_map(report))
     # Grids have tests of their own. These files also name some that do not come with them.
     gridless = [each for each in report["operations"] if "grids" not in each["operation"]]
     failures = [(each["operation"], failure["message"]) for each in gridless for failure in each["failures"]]
