@@ -76,8 +76,6 @@ Helmert::Helmert(StepParameters& parameters) : planar(parameters.has("theta")) {
   }
 
   const bool rotates = !is_zero(terms.rotation) || (rates && !is_zero(rates->rotation));
-  const bool scales = terms.scale.quad() != 1 || (rates && rates->scale.quad() != 0);
-  translation_only = !rotates && !scales && !planar;
   if ((rotates && !planar) || about_pivot) {
     const std::string convention = parameters.text("convention");
     position_vector = convention == "position_vector";
@@ -157,7 +155,9 @@ void Helmert::apply(Direction direction, Point& point) const {
     point.y = fma(matrix[1][1], y, fma(matrix[1][0], x, shift[1]));
     return;
   }
-  const Vector3 moved = translation_only ? Vector3{x + shift[0], y + shift[1], z + shift[2]} : map({x, y, z});
+  // A bare translation goes through the matrix too. That changes no bit, and lets candidates of three and of
+  // seven parameters share their code, which is worth far more than six multiplications.
+  const Vector3 moved = map({x, y, z});
   point.x = moved.x;
   point.y = moved.y;
   point.z = moved.z;

@@ -37,11 +37,10 @@ class Helmert : public Step {
   Terms terms;
   std::optional<Terms> rates;  ///< A year.
   Real epoch;
-  std::array<Real, 3> pivot;      ///< The centre of rotation and scaling; zero except in molobadekas.
-  bool translation_only = false;  ///< The matrix is the identity at all times.
-  bool planar = false;            ///< +theta: rotation[2] turns x and y, and z is left alone.
-  bool exact = false;             ///< The rotation is not linearized.
-  bool position_vector = false;   ///< Otherwise the angles turn the coordinate frame.
+  std::array<Real, 3> pivot;     ///< The centre of rotation and scaling; zero except in molobadekas.
+  bool planar = false;           ///< +theta: rotation[2] turns x and y, and z is left alone.
+  bool exact = false;            ///< The rotation is not linearized.
+  bool position_vector = false;  ///< Otherwise the angles turn the coordinate frame.
 
  private:
   void apply(Direction direction, Point& point) const;
