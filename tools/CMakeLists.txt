@@ -9,3 +9,9 @@ option(WARPSMITH_AUDIT "Build warpsmith-audit, which needs Clang's libraries" ON
 if(WARPSMITH_AUDIT)
   add_subdirectory(audit)
 endif()
+# The benchmark carries its cases, and runs libproj itself as the baseline.
+file(READ cli/bench/cases.json bench_cases)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS cli/bench/cases.json)
+file(CONFIGURE OUTPUT bench_cases.inc CONTENT "R\"json(@bench_cases@)json\"\n" @ONLY)
+set_source_files_properties(cli/bench/cases.cpp PROPERTIES INCLUDE_DIRECTORIES ${CMAKE_CURRENT_BINARY_DIR})
+target_link_libraries(warpsmith_cli PRIVATE dependency::proj)

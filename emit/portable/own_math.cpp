@@ -162,11 +162,11 @@ fast::SinhCosh own_sinhcosh(const Real& x) {
 }
 
 Real own_atan2(const Real& y, const Real& x) {
-  // Zeros, infinities and numbers whose sum would overflow are replaced by others in the same direction.
-  const Mask huge = abs(x) + abs(y) == infinity;
-  const auto tame = [&](const Real& v) { return select(abs(v) == infinity, 0x1p100, abs(v) * 0x1p-1000); };
-  const Real along = select(huge, tame(x), select((x == 0) & (y == 0), 1, abs(x)));
-  return copysign(upper_angle(select(huge, tame(y), abs(y)), along, to_bits(x) < 0), y);
+  // Zeros, subnormals, infinities and numbers whose sum overflows become others in the same direction.
+  const Real size = abs(x) + abs(y);
+  const Real factor = select(size == infinity, 0x1p-1000, select(size < 0x1p-900, 0x1p100, 1));
+  const auto tame = [&](const Real& v) { return select(abs(v) == infinity, 0x1p100, abs(v) * factor); };
+  return copysign(upper_angle(tame(y), select(size == 0, 1, tame(x)), to_bits(x) < 0), y);
 }
 
 Real own_acos(const Real& x) {
@@ -304,8 +304,10 @@ SinhCosh sinhcosh(const Real& x) {
   const Real up = scale(0.5, split.k.low_bits), down = scale(0.5, 0 - split.k.low_bits);
   const Real sinh_k = up - down, cosh_k = up + down;
   const Real u = split.r * split.r;
-  const Real odd = odd_series(split.r, c::sinh_reduced), even = u * polynomial(u, c::cosh_reduced);
-  return {sinh_k + fma(cosh_k, odd, sinh_k * even), cosh_k + fma(sinh_k, odd, cosh_k * even)};
+  // What sinh r and cosh r have beyond r and 1.
+  const Real odd = split.r * u * polynomial(u, c::sinh_reduced), even = u * polynomial(u, c::cosh_reduced);
+  return {fma(cosh_k, split.r, sinh_k) + fma(cosh_k, odd, sinh_k * even),
+          cosh_k + fma(sinh_k, split.r + odd, cosh_k * even)};
 }
 
 Real log_ratio(const Real& n, const Real& d) {

@@ -67,13 +67,17 @@ Transformer Job::transformer() const {
 TransformOptions Job::options() const {
   TransformOptions result{.direction = inverse_ ? Direction::inverse : Direction::forward,
                           .precision = parse<Precision>(precisions, precision_),
-                          .transcendentals = parse<Transcendentals>(policies, transcendentals_),
+                          .transcendentals = parse_transcendentals(transcendentals_),
                           .strategy = strategy_};
   if (!epoch_.empty()) result.epoch = epoch_[0];
   return result;
 }
 
 Backend parse_backend(const std::string& name) { return parse<Backend>(backends, name); }
+
+Transcendentals parse_transcendentals(const std::string& name) {
+  return parse<Transcendentals>(policies, name);
+}
 
 const char* backend_name(Backend backend) { return backends[static_cast<size_t>(backend)].c_str(); }
 

@@ -29,5 +29,7 @@ class Job {
 /// "auto", "cpu", "cuda" or "reference", and back.
 Backend parse_backend(const std::string& name);
 const char* backend_name(Backend backend);
+/// "auto", "native" or "accelerated".
+Transcendentals parse_transcendentals(const std::string& name);
 
 }  // namespace warpsmith::cli

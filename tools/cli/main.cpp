@@ -12,6 +12,7 @@ void declare_compress_grid(Command root);
 void add_explain(Command root);
 void add_strategies(Command root);
 void add_qualify(Command root);
+void add_bench(Command root);
 
 // Kernels.
 void add_emit(Command root);
@@ -26,7 +27,7 @@ void add_bench_runtime(Command root);
 
 namespace {
 
-void declare([[maybe_unused]] Command root) {
+void declare(Command root) {
   // Coordinates.
   declare_transform(root);
   add_gie(root);
@@ -36,6 +37,7 @@ void declare([[maybe_unused]] Command root) {
   add_explain(root);
   add_strategies(root);
   add_qualify(root);
+  add_bench(root);
 
   // Kernels.
   add_emit(root);

@@ -1,0 +1,101 @@
+// `warpsmith bench`: speed as ratios within one run, beside the errors.
+#include <cstdio>
+
+#include "base/fail.h"
+#include "base/files.h"
+#include "base/parallel.h"
+#include "runtime/workload.h"
+#include "tools/cli/bench/bench.h"
+#include "tools/cli/job.h"
+
+namespace warpsmith::cli {
+namespace {
+
+using namespace bench;
+
+struct Arguments {
+  std::string cases, backend = "auto", transcendentals = "auto", strategy, save;
+  std::vector<std::string> only;
+  std::uint64_t size = 0, threads = 1;
+  bool json = false, outside = false, first_result = false;
+};
+
+Settings settings_of(const Arguments& arguments) {
+  Settings settings{{.transcendentals = parse_transcendentals(arguments.transcendentals),
+                     .strategy = arguments.strategy,
+                     .backend = parse_backend(arguments.backend),
+                     .threads = static_cast<int>(std::min<std::uint64_t>(arguments.threads, core_count()))}};
+  Backend& backend = settings.options.backend;
+  if (backend == Backend::automatic) backend = runtime::device_present() ? Backend::cuda : Backend::cpu;
+  settings.size = arguments.size ? arguments.size : backend == Backend::cuda ? 1 << 25 : 1 << 20;
+  if (arguments.outside) settings.outside = {0.1, 0.5, 1};
+  return settings;
+}
+
+/// Compiles side by side what the measurements will find in the caches.
+void compile_ahead(const std::vector<Case>& cases, const Settings& settings) {
+  const Workload workload{backend_name(settings.options.backend), settings.size};
+  parallel_for(2 * cases.size(), 0, [&](std::size_t i) {
+    const TransformOptions native{.transcendentals = Transcendentals::native};
+    Transformer::from_crs(cases[i / 2].source, cases[i / 2].target)
+        .compile(i % 2 ? native : settings.options, workload);
+  });
+}
+
+Status run(const Arguments& arguments) {
+  const std::vector<Case> cases = read_cases(arguments.cases, arguments.only);
+  const Settings settings = settings_of(arguments);
+  const TransformOptions& options = settings.options;
+  if (arguments.first_result) {
+    if (cases.size() != 1) fail("--first-result times one case a process: name it with --only");
+    fmt::print("{} {:.1f} ms\n", cases[0].name, 1e3 * time_first_result(cases[0], options));
+    return Status::success;
+  }
+
+  std::string hardware = runtime::processor_of({}, options).name;
+  if (options.backend == Backend::cpu) {
+    hardware +=
+        fmt::format(", {} of {} cores", options.threads ? options.threads : core_count(), core_count());
+  }
+  compile_ahead(cases, settings);
+  const std::unique_ptr<Timer> timer = make_timer(options.backend, settings.size);
+  if (!arguments.json) print_header(hardware, settings);
+  std::vector<Row> rows;
+  for (const Case& pair : cases) {
+    for (const Row& row : measure(pair, settings, *timer)) {
+      if (!arguments.json) print_row(row);
+      rows.push_back(row);
+    }
+  }
+  if (arguments.json) {
+    std::fputs(to_json(hardware, settings, rows).c_str(), stdout);
+  } else {
+    print_summary(rows);
+  }
+  if (!arguments.save.empty()) write_file_atomically(arguments.save, to_json(hardware, settings, rows));
+  return Status::success;
+}
+
+}  // namespace
+
+void add_bench(Command root) {
+  const auto arguments = std::make_shared<Arguments>();
+  Command command =
+      root.subcommand("bench", "Measure speed against a memory copy, the native kernel and PROJ");
+  command.option("--cases", arguments->cases, "A JSON file of cases, in place of the built-in ones");
+  command.option("--only", arguments->only, "The names of the cases to run");
+  command.choice("--backend", arguments->backend, {"auto", "cpu", "cuda"},
+                 "auto takes a GPU if there is one");
+  command.choice("--transcendentals", arguments->transcendentals, {"auto", "native", "accelerated"},
+                 "The policy");
+  command.option("--strategy", arguments->strategy, "Force one implementation ID");
+  command.option("--size", arguments->size, "Points a call; 0 means 2^25 on a GPU and 2^20 on the CPU");
+  command.option("--threads", arguments->threads, "CPU cores; 0 means all");
+  command.flag("--outside", arguments->outside, "Also run fits with 10%, 50% and 100% of the points outside");
+  command.flag("--first-result", arguments->first_result, "Time one case from its names to its first result");
+  command.flag("--json", arguments->json, "Print JSON in place of the table");
+  command.option("-o,--output", arguments->save, "Also write the JSON to this file");
+  command.action([arguments] { return run(*arguments); });
+}
+
+}  // namespace warpsmith::cli
