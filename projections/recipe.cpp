@@ -1,9 +1,17 @@
 #include "projections/recipe.h"
 
-#include "projections/projection.h"
+#include "emit/portable/tracer.h"
+#include "projections/fit/fit.h"
+#include "projections/general/hot_path.h"
 
 namespace warpsmith::projections {
 namespace {
+
+/// The size of the caller's unit in that of a pipeline's end.
+Real unit_of(const Call& call, Units end) {
+  if (end == Units::radians && !call.radians) return degree;
+  return end == Units::degrees && call.radians ? 1 / degree : 1;
+}
 
 /// One call of a plan. The same code traces the kernel and, given uniform inputs, is the reference.
 class Assembly {
@@ -13,70 +21,140 @@ class Assembly {
 
   std::vector<Real> run(std::span<const Real> inputs) const {
     const Columns& columns = call_.columns;
-    const bool forward = call_.direction == Direction::forward;
-    Point point{inputs[0], inputs[1], columns.z_in ? inputs[2] : 0, infinity, false};
+    const Real before = to_pipeline_units(plan_, call_);
+    Point point{inputs[0] * before, inputs[1] * before, columns.z_in ? inputs[2] : 0, infinity, false};
     if (call_.epoch) point.t = Real::uniform(*call_.epoch);
     if (columns.t_in) point.t = inputs.back();
 
-    rescale(point, caller_units(), forward ? plan_.source_units : plan_.target_units);
+    const UseMath math(all_general_ ? MathLibrary::own : MathLibrary::native);
     everywhere(point);
-    rescale(point, forward ? plan_.target_units : plan_.source_units, caller_units());
 
-    std::vector<Real> outputs = {point.x, point.y};
+    const Real after =
+        1 / unit_of(call_, call_.direction == Direction::forward ? plan_.target_units : plan_.source_units);
+    std::vector<Real> outputs = {point.x * after, point.y * after};
     if (columns.z_out) outputs.push_back(point.z);
     if (columns.t_out) outputs.push_back(point.t);
     return outputs;
   }
 
  private:
-  Units caller_units() const { return call_.radians ? Units::radians : Units::degrees; }
-
-  static void rescale(Point& point, Units from, Units to) {
-    Real factor = 1;
-    if (from == Units::degrees && to == Units::radians) factor = degree;
-    if (from == Units::radians && to == Units::degrees) factor = 1 / degree;
-    point.x *= factor;
-    point.y *= factor;
+  /// The fits first, and the rest for the points that they leave.
+  void everywhere(Point& point) const {
+    if (!recipe_.fit) return without_fits(point);
+    const Point given = point;
+    const Mask fitted = apply_fit(*recipe_.fit, plan_, call_.direction, point) & is_ordinary(given);
+    // With many candidates the rest is long, and is better compiled once than once for each interleaved
+    // point.
+    redo(plan_.chooser ? Frequency::rare : Frequency::fallback, !fitted, given, point,
+         [&](Point& again) { without_fits(again); });
   }
 
-  /// Handles every input, with PROJ's conventions for bad points.
-  void everywhere(Point& point) const {
-    const Mask has_nan = is_nan(point.x) | is_nan(point.y) | is_nan(point.z) | is_nan(point.t);
-    const Mask unusable = has_nan | !(is_finite(point.x) & is_finite(point.y) & is_finite(point.z));
-    if (plan_.chooser) {
-      plan_.chooser->apply(call_.direction, point,
-                           [&](int candidate, Point& each) { by_steps(candidate, each); });
-    } else {
-      by_steps(0, point);
+  void without_fits(Point& point) const {
+    if (!plan_.chooser) {
+      return by_candidate(0, point, [&](Point& slow) { screened(slow, [&] { by_steps(0, slow); }); });
     }
-    Mask bad = unusable | point.failed | !(is_finite(point.x) & is_finite(point.y));
-    if (call_.columns.z_out) bad |= !is_finite(point.z);
+    screened(point, [&] {
+      plan_.chooser->apply(call_.direction, point, [&](int candidate, Point& each) {
+        by_candidate(candidate, each, [&](Point& slow) { by_steps(candidate, slow); });
+      });
+    });
+  }
+
+  /// Whether z and t are such that a fast path may carry them along without looking.
+  static Mask is_ordinary(const Point& point) { return (abs(point.z) < 1e10) & !is_nan(point.t); }
+
+  /// Where the condition holds, replaces `point` by what `transform` makes of `given`.
+  static void redo(Frequency frequency, const Mask& condition, const Point& given, Point& point,
+                   const std::function<void(Point&)>& transform) {
+    region(frequency, condition, point.variables(), [&] { transform(point = given); });
+  }
+
+  /// The hot path where the recipe asks for one and it gains something, with `slowly` for the other points.
+  void by_candidate(int candidate, Point& point, const std::function<void(Point&)>& slowly) const {
+    const std::vector<Stage> stages = stages_of(candidate);
+    bool gains = false;
+    for (std::size_t i = 0; i < stages.size(); ++i) {
+      gains |= recipe_of(candidate, i).general && HotPath::specializes(stages[i]);
+    }
+    if (!gains) return slowly(point);
+
+    const Point given = point;
+    HotPath path(given);
+    for (std::size_t i = 0; i < stages.size(); ++i) {
+      const bool general = recipe_of(candidate, i).general;
+      const UseMath math(library_of(candidate, i));
+      general || !has_variants(stages[i]) ? path.apply(stages[i]) : path.apply_step(stages[i]);
+    }
+    const Mask done = path.finish() & is_ordinary(given);
+    redo(Frequency::rare, !done, given, point = path.point, slowly);
+  }
+
+  /// Wraps a transformation in PROJ's conventions for bad points.
+  void screened(Point& point, const std::function<void()>& transform) const {
+    const Mask has_nan = is_nan(point.x) | is_nan(point.y) | is_nan(point.z) | is_nan(point.t);
+    const Mask finite = is_finite(point.x) & is_finite(point.y) & is_finite(point.z);
+    transform();
+    Mask good = finite & !has_nan & !point.failed & is_finite(point.x) & is_finite(point.y);
+    if (call_.columns.z_out) good &= is_finite(point.z);
     const Real marker = select(has_nan, not_a_number, infinity);
     for (Real* component : {&point.x, &point.y, &point.z, &point.t})
-      *component = select(bad, marker, *component);
+      *component = select(good, *component, marker);
   }
 
   /// Each stage by its step's own formulas, or by their substitute.
   void by_steps(int candidate, Point& point) const {
-    std::vector<Stage> stages = plan_.candidates[candidate].pipeline.stages_for(call_.direction);
+    const std::vector<Stage> stages = stages_of(candidate);
     for (std::size_t i = 0; i < stages.size(); ++i) {
-      const StageRecipe how = recipe_.stages.empty() ? StageRecipe{} : recipe_.stages[candidate][i];
-      if (how.substitute) stages[i].step = how.substitute;
-      const UseMath math(how.general ? MathLibrary::own : MathLibrary::native);
+      const UseMath math(library_of(candidate, i));
       stages[i].apply(point);
     }
     point.stacks = {};
   }
 
+  StageRecipe recipe_of(int candidate, std::size_t stage) const {
+    return recipe_.stages.empty() ? StageRecipe{} : recipe_.stages[candidate][stage];
+  }
+
+  std::vector<Stage> stages_of(int candidate) const {
+    std::vector<Stage> stages = plan_.candidates[candidate].pipeline.stages_for(call_.direction);
+    for (std::size_t i = 0; i < stages.size(); ++i) {
+      if (auto substitute = recipe_of(candidate, i).substitute) stages[i].step = std::move(substitute);
+    }
+    return stages;
+  }
+
+  /// A stage that has no decision of its own follows the others, so that a general kernel calls no native
+  /// function at all.
+  MathLibrary library_of(int candidate, std::size_t stage) const {
+    return all_general_ || recipe_of(candidate, stage).general ? MathLibrary::own : MathLibrary::native;
+  }
+
+  bool is_all_general() const {
+    bool any = false;
+    for (int candidate = 0; candidate < std::ssize(recipe_.stages); ++candidate) {
+      const std::vector<Stage> stages = stages_of(candidate);
+      for (std::size_t i = 0; i < stages.size(); ++i) {
+        if (has_variants(stages[i]) && !recipe_of(candidate, i).general) return false;
+        any |= recipe_of(candidate, i).general;
+      }
+    }
+    return any;
+  }
+
   const Plan& plan_;
   const Call& call_;
   const Recipe& recipe_;
+  const bool all_general_ = is_all_general();
 };
 
 }  // namespace
 
 bool has_variants(const Stage& stage) {
   return stage.family == "cart" || dynamic_cast<const ProjectionStep*>(stage.step.get());
+}
+
+Real to_pipeline_units(const Plan& plan, const Call& call) {
+  return unit_of(call, call.direction == Direction::forward ? plan.source_units : plan.target_units);
 }
 
 Kernel build_kernel(const Plan& plan, const Call& call, const Recipe& recipe) {

@@ -47,6 +47,9 @@ struct Recipe {
 /// Every such stage has a general variant.
 bool has_variants(const Stage& stage);
 
+/// The factor from the call's input x and y to what its pipelines take.
+Real to_pipeline_units(const Plan& plan, const Call& call);
+
 Kernel build_kernel(const Plan& plan, const Call& call, const Recipe& recipe);
 
 /// The call's output columns for one point's input columns, in quadruple precision.

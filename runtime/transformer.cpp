@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "base/fail.h"
+#include "runtime/fitting.h"
 #include "runtime/workload.h"
 
 namespace warpsmith {
@@ -32,6 +33,7 @@ std::shared_ptr<const runtime::Prepared> Transformer::State::prepare(const Trans
   }
 
   runtime::Resolution resolution = runtime::resolve(lookup.plan, options, processor, points);
+  if (resolution.try_fit) runtime::attach_fit(lookup.plan, call, resolution);
   auto program = std::make_shared<const runtime::Program>(build_kernel(lookup.plan, call, resolution.recipe));
   auto prepared =
       std::make_shared<const runtime::Prepared>(runtime::Prepared{program, std::move(resolution.decisions)});

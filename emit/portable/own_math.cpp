@@ -71,16 +71,21 @@ Real upper_angle(const Real& y, const Real& along, const Mask& leftward) {
   return abs(fma(quadrants, c::half_pi_pieces[0], fma(quadrants, c::half_pi_pieces[1], rest)));
 }
 
-/// asin|x| = offset·π/2 + factor·core.
+/// asin|x| is `core` for a small x, and π/2 − 2·core otherwise.
 struct Arcsine {
   Mask small;
   Real core;
 
-  explicit Arcsine(const Real& x) : small(abs(x) <= 0.5) {
-    const Real folded = fma(abs(x), -0.5, 0.5);
+  /// `folded` is (1 − |x|)/2.
+  Arcsine(const Real& x, const Real& folded) : small(abs(x) <= 0.5) {
     const Real u = select(small, x * x, folded);
     const Real s = select(small, abs(x), sqrt(folded));
     core = fma(s * u, polynomial(u, c::asin_half), s);
+  }
+  explicit Arcsine(const Real& x) : Arcsine(x, fma(abs(x), -0.5, 0.5)) {}
+
+  Real with_sign_of(const Real& x) const {
+    return copysign(select(small, core, c::half_pi_pieces[0] + fma(core, -2, c::half_pi_pieces[1])), x);
   }
 };
 
@@ -92,6 +97,12 @@ struct Logarithm {
 /// The nearest integer to log2(n/d), to within 0.586, from the bits alone.
 Word binades_between(const Real& n, const Real& d) {
   return shift_right_signed(to_bits(n) - to_bits(d) + (1ULL << 51), 52);
+}
+
+/// binades·ln 2 + 2·atanh s.
+Real log_from_ratio(const Word& binades, const Real& s) {
+  const Real k = small_to_real(binades);
+  return fma(k, c::ln2_pieces[0], fma(odd_series(s, c::atanh_fifth), 2, k * c::ln2_pieces[1]));
 }
 
 /// For positive finite x.
@@ -136,9 +147,7 @@ Real own_exp(const Real& x, const Real& small = 0) {
 }
 
 Real own_expm1(const Real& x) {
-  const Binades split(clamp(x, -50, 50));
-  const Real power = scale(1, split.k.low_bits);
-  Real result = fma(power, expm1_reduced(split.r), power - 1);
+  Real result = fast::expm1(clamp(x, -50, 50));
   when_rarely(x > 50, {result}, [&] { result = own_exp(x); });
   return result;
 }
@@ -268,11 +277,6 @@ SinCos sincos(const Real& x) {
 
 Real sin_half(const Real& x) { return x.is_varying() ? odd_series(x, c::sin_half) : emit::sin(x); }
 
-Real cos_half(const Real& x) {
-  if (!x.is_varying()) return emit::cos(x);
-  return sin_half((c::half_pi_pieces[0] - abs(x)) + c::half_pi_pieces[1]);
-}
-
 Real atan2(const Real& y, const Real& x) {
   if (!x.is_varying() && !y.is_varying()) return emit::atan2(y, x);
   return copysign(upper_angle(abs(y), abs(x), x < 0), y);
@@ -283,19 +287,19 @@ Real atan2_right(const Real& y, const Real& x) {
   return copysign(upper_angle(abs(y), x, false), y);
 }
 
-Real atan_eighth(const Real& x) { return x.is_varying() ? odd_series(x, c::atan_eighth) : emit::atan(x); }
+Real atanh_fifth(const Real& x) { return x.is_varying() ? odd_series(x, c::atanh_fifth) : emit::atanh(x); }
 
-Real asin(const Real& x) {
-  if (!x.is_varying()) return emit::asin(x);
-  const Arcsine arc(x);
-  const Real folded = c::half_pi_pieces[0] + fma(arc.core, -2, c::half_pi_pieces[1]);
-  return copysign(select(arc.small, arc.core, folded), x);
+Real asin(const Real& x) { return x.is_varying() ? Arcsine(x).with_sign_of(x) : emit::asin(x); }
+
+Real asin(const Real& x, const Real& gap) {
+  return x.is_varying() ? Arcsine(x, gap / 2).with_sign_of(x) : emit::asin(x);
 }
 
-Real exp(const Real& x) {
-  if (!x.is_varying()) return emit::exp(x);
+Real expm1(const Real& x) {
+  if (!x.is_varying()) return emit::expm1(x);
   const Binades split(x);
-  return scale(1 + expm1_reduced(split.r), split.k.low_bits);
+  const Real power = scale(1, split.k.low_bits);
+  return fma(power, expm1_reduced(split.r), power - 1);
 }
 
 SinhCosh sinhcosh(const Real& x) {
@@ -313,9 +317,26 @@ SinhCosh sinhcosh(const Real& x) {
 Real log_ratio(const Real& n, const Real& d) {
   if (!n.is_varying() && !d.is_varying()) return emit::log(n / d);
   const Word binades = binades_between(n, d);
-  const Real near = scale(d, binades), k = small_to_real(binades);
-  const Real half = odd_series((n - near) / (n + near), c::atanh_fifth);
-  return fma(k, c::ln2_pieces[0], fma(half, 2, k * c::ln2_pieces[1]));
+  const Real near = scale(d, binades);
+  return log_from_ratio(binades, (n - near) / (n + near));
+}
+
+Real log(const Real& x, const Real& excess) {
+  if (!x.is_varying()) return emit::log(x);
+  const Word binades = binades_between(x, 1);
+  const Real near = scale(1, binades);
+  return log_from_ratio(binades, select(binades == 0, excess, x - near) / (x + near));
+}
+
+Real reciprocal_cbrt(const Real& x) {
+  if (!x.is_varying()) return 1 / emit::cbrt(x);
+  // A third of the exponent, from the bits, is within 3.5%. Each round raises that error to the fourth power.
+  Real root = from_bits(0x553ef0ff00000000 - (to_bits(x) >> 32) * 0x55555555);
+  for (int round = 0; round < 2; ++round) {
+    const Real miss = fma(-x * root, root * root, 1);
+    root = fma(root * miss, polynomial(miss, {1. / 3, 2. / 9, 14. / 81}), root);
+  }
+  return root;
 }
 
 }  // namespace fast

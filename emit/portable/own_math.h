@@ -26,20 +26,25 @@ SinCos sincos(const Real& x);
 SinCos sincos_quarter(const Real& x);
 /// |x| ≤ π/2.
 Real sin_half(const Real& x);
-Real cos_half(const Real& x);
 /// Finite, and not both zero. A zero x counts as positive.
 Real atan2(const Real& y, const Real& x);
 /// x ≥ 0 as well.
 Real atan2_right(const Real& y, const Real& x);
-/// |x| ≤ tan π/8.
-Real atan_eighth(const Real& x);
+/// |x| ≤ 1/5.
+Real atanh_fifth(const Real& x);
 /// |x| ≤ 1; NaN beyond.
 Real asin(const Real& x);
+/// The same, where the caller knows gap = 1 − |x| better than x tells it.
+Real asin(const Real& x, const Real& gap);
 /// |x| < 700.
-Real exp(const Real& x);
+Real expm1(const Real& x);
 SinhCosh sinhcosh(const Real& x);
 /// log(n/d) with one division, for positive normal numbers.
 Real log_ratio(const Real& n, const Real& d);
+/// log x for a positive normal x, where the caller knows excess = x − 1 better than x tells it.
+Real log(const Real& x, const Real& excess);
+/// x^(−1/3), for a positive normal x.
+Real reciprocal_cbrt(const Real& x);
 
 }  // namespace fast
 }  // namespace warpsmith::emit

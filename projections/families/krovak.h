@@ -42,6 +42,20 @@ class Krovak : public Projection {
     return {atan2(point.y, abs(point.x)) / gauss.exponent, gauss.from_tangent(point.latitude_tangent())};
   }
 
+  /// The polynomial of the modified method, whose published coefficients are for metres.
+  static Complex correction(const Complex& grid) {
+    const auto term = [](int power, double re, double im) {
+      const Real unit = pow(Real(bessel_a), power - 1);
+      return Complex{re * unit, im * unit};
+    };
+    const Complex z = grid - term(0, 1089000, 654000), z2 = z * z, z4 = z2 * z2;
+    const std::array cubic = {
+        term(0, 2.946529277e-2, 2.515965696e-2), term(1, 1.193845912e-7, -4.668270147e-7),
+        term(2, 9.233980362e-12, 1.523735715e-12), term(3, 1.696780024e-18, 4.408314235e-18)};
+    return complex_polynomial(z, cubic) +
+           term(4, -3.689471323e-24, -8.331083518e-24) * Complex{z4.re, -z4.im};
+  }
+
   /// PROJ's roundings of 59°42'42.69689" and 78°30', in radians, and of Bessel's ellipsoid.
   static constexpr double axis_latitude = 1.04216856380474, standard_parallel = 1.37008346281555;
   static constexpr double bessel_a = 6377397.155, bessel_es = 0.006674372230614;
@@ -68,20 +82,6 @@ class Krovak : public Projection {
     parameters.require(abs(parameters.angle("alpha", colatitude) - colatitude) < 1e-6, "alpha",
                        "can only be 30.28813975, the colatitude of the cone's axis");
     return definition;
-  }
-
-  /// The polynomial of the modified method, whose published coefficients are for metres.
-  static Complex correction(const Complex& grid) {
-    const auto term = [](int power, double re, double im) {
-      const Real unit = pow(Real(bessel_a), power - 1);
-      return Complex{re * unit, im * unit};
-    };
-    const Complex z = grid - term(0, 1089000, 654000), z2 = z * z, z4 = z2 * z2;
-    const std::array cubic = {
-        term(0, 2.946529277e-2, 2.515965696e-2), term(1, 1.193845912e-7, -4.668270147e-7),
-        term(2, 9.233980362e-12, 1.523735715e-12), term(3, 1.696780024e-18, 4.408314235e-18)};
-    return complex_polynomial(z, cubic) +
-           term(4, -3.689471323e-24, -8.331083518e-24) * Complex{z4.re, -z4.im};
   }
 };
 

@@ -13,7 +13,8 @@ class TransverseMercator : public Projection {
   using Kind = LatitudeSeries::Kind;
 
   explicit TransverseMercator(const Definition& definition)
-      : to_conformal(Kind::geodetic_to_conformal, definition.ellipsoid),
+      : ellipsoid(definition.ellipsoid),
+        to_conformal(Kind::geodetic_to_conformal, definition.ellipsoid),
         from_conformal(Kind::conformal_to_geodetic, definition.ellipsoid),
         to_rectifying(Kind::conformal_to_rectifying, definition.ellipsoid),
         from_rectifying(Kind::rectifying_to_conformal, definition.ellipsoid),
@@ -48,6 +49,7 @@ class TransverseMercator : public Projection {
   /// PROJ refuses points farther than this from the central meridian, where the series diverge.
   static constexpr double eta_limit = 2.623395162778;
 
+  Ellipsoid ellipsoid;
   LatitudeSeries to_conformal, from_conformal;
   LatitudeSeries to_rectifying, from_rectifying;  ///< Krüger's α and −β.
   Real scale;                                     ///< k_0 times the rectifying radius.

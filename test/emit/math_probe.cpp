@@ -15,8 +15,8 @@ namespace {
 
 Real evaluate(const std::string& name, const Real& x, const Real& y) {
   std::map<std::string, Real> values = {{"sin_half", fast::sin_half(x)},
-                                        {"cos_half", fast::cos_half(x)},
-                                        {"fast_exp", fast::exp(x)},
+                                        {"atanh_fifth", fast::atanh_fifth(x)},
+                                        {"reciprocal_cbrt", fast::reciprocal_cbrt(x)},
                                         {"fast_atan2", fast::atan2(x, y)},
                                         {"log_ratio", fast::log_ratio(x, y)}};
   for (int i = 0; i <= static_cast<int>(Function::hypot); ++i) {

@@ -46,8 +46,8 @@ CASES = {
     "cbrt": (lambda x: mp.sign(x) * mp.cbrt(abs(x)), [uniform(1e6)], 1),
     "hypot": (mp.hypot, [uniform(1e7), uniform(1e7)], 1.5),
     "sin_half": (mp.sin, [uniform(math.pi / 2)], 2.5),
-    "cos_half": (mp.cos, [uniform(math.pi / 2)], 3),
-    "fast_exp": (mp.exp, [uniform(700)], 1),
+    "atanh_fifth": (mp.atanh, [uniform(0.2)], 1),
+    "reciprocal_cbrt": (lambda x: 1 / mp.cbrt(x), [positive(30)], 1.5),
     "fast_atan2": (mp.atan2, [uniform(3), uniform(3)], 2.5),
     "log_ratio": (lambda n, d: mp.log(n / d), [positive(5), positive(5)], 2.5),
 }

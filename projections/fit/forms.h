@@ -1,0 +1,55 @@
+// The three forms of a patch: how each is found, and how it is evaluated.
+#pragma once
+
+#include "projections/ellipsoid.h"
+#include "projections/fit/fit.h"
+#include "projections/numerics.h"
+
+namespace warpsmith::projections {
+
+/// How far a truncated series may be from the reference, in metres. Rounding gets the rest of the budget.
+inline constexpr double truncation_metres = 1e-9;
+
+/// The coordinates at one end of a pipeline.
+struct End {
+  Real metres;                              ///< In one unit; along the equator, for an angle.
+  std::optional<Ellipsoid> ellipsoid = {};  ///< Present when they are angles.
+};
+
+/// One candidate over a box.
+struct FitProblem {
+  std::vector<Stage> stages;
+  Real time;
+  Bounds domain;
+  End input, output;
+
+  /// The reference's x and y as one number; NaN where it fails.
+  Complex reference(const Real& x, const Real& y) const;
+  /// In output units.
+  double tolerance() const { return truncation_metres / output.metres.value(); }
+};
+
+/// Each may give up where it would take more than `most_instructions`.
+std::optional<FitPatch> fit_pipeline(const FitProblem& problem, int most_instructions);
+std::optional<FitPatch> fit_conformal(const FitProblem& problem, int most_instructions);
+std::optional<FitPatch> fit_core(const FitProblem& problem, int most_instructions);
+
+/// Each is given the offsets of a point's x and y from the middle of the domain.
+Complex apply_pipeline(const FitPatch& patch, const Complex& offset);
+Complex apply_conformal(const FitPatch& patch, const Complex& offset);
+/// Returns where it has succeeded.
+Mask apply_core(const FitPatch& patch, const std::vector<Stage>& stages, Point& point);
+
+/// A box as its middle and its half-widths, in the doubles that a kernel subtracts.
+struct Box {
+  explicit Box(const Bounds& bounds)
+      : centre{(bounds.xmin + bounds.xmax) / 2, (bounds.ymin + bounds.ymax) / 2},
+        half{(bounds.xmax - bounds.xmin) / 2, (bounds.ymax - bounds.ymin) / 2} {}
+
+  /// The coordinate at t, from −1 to 1, along an axis.
+  Real at(int axis, Quad t) const { return Real::uniform(centre[axis] + half[axis] * t); }
+
+  std::array<double, 2> centre, half;
+};
+
+}  // namespace warpsmith::projections

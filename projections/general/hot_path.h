@@ -1,0 +1,80 @@
+// The general variants: a pipeline's stages for ordinary points, with no special cases. Each stage states
+// what it requires of a point, and a point that misses any requirement is done again by the steps' own
+// formulas.
+//
+// Stages hand each other sines and cosines beside the angles. Whichever of the two nobody reads is dead code,
+// so no angle is taken only to take its sine.
+#pragma once
+
+#include "projections/general/chebyshev.h"
+#include "projections/projection.h"
+
+namespace warpsmith::projections {
+
+/// Stands in for the costly functions of one variable: see HotPath::smooth.
+using CurveSource = std::function<Real(const Real& x, const RealFunction& f, Mask& valid)>;
+
+/// Whether the step only scales, offsets or reorders coordinates.
+bool is_rearrangement(const Step& step);
+
+/// An angle on the hot path. Its range is tested only in the form in which it is read.
+class Angle {
+ public:
+  Angle(Mask& valid, const Real& radians, const Mask& in_range, const std::optional<SinCos>& pair)
+      : valid_(&valid), radians_(radians), in_range_(in_range), pair_(pair) {}
+
+  Real radians() const { return *valid_ &= in_range_, radians_; }
+  SinCos sincos() const;
+  /// For a latitude.
+  Real sin() const;
+  bool has_pair() const { return pair_.has_value(); }
+
+ private:
+  Mask* valid_;
+  Real radians_;
+  Mask in_range_;
+  std::optional<SinCos> pair_;
+};
+
+class HotPath {
+ public:
+  explicit HotPath(const Point& start, CurveSource curves = {}) : point(start), curves_(std::move(curves)) {}
+
+  /// Whether the stage has a variant written for it. Without one, `apply` is `apply_step`, which runs
+  /// the step's own formulas.
+  static bool specializes(const Stage& stage);
+  void apply(const Stage& stage);
+  void apply_step(const Stage& stage);
+  /// Where `point` is the result of all the stages.
+  Mask finish();
+
+  /// Phrase it so that NaN does not meet it.
+  void require(const Mask& condition) { valid_ &= condition; }
+
+  /// f(x), for an analytic f. A fitted kernel has a polynomial in its place, over the range that x takes in
+  /// the area of use. f must itself be free of `smooth` and `require`.
+  Real smooth(const Real& x, const RealFunction& f) { return curves_ ? curves_(x, f, valid_) : f(x); }
+  /// The same for a function of an angle's sine and cosine.
+  Real smooth(const Angle& angle, const std::function<Real(const SinCos&)>& f);
+
+  /// The point's x from a meridian, wrapped unless `over`, and its y, short of the poles.
+  Angle longitude(const Real& meridian, bool over);
+  Angle latitude();
+  /// Sets the point's x and y. The longitude is within ±π of the meridian.
+  void set_geographic(const Real& lam, const Real& phi, const Real& meridian, bool over);
+  /// Notes the sines and cosines of what set_geographic was just given.
+  void note_pairs(const SinCos& lam, const SinCos& phi, const Real& meridian);
+
+  Point point;
+
+ private:
+  std::optional<SinCos> pair_of(const Real& angle) const;
+
+  CurveSource curves_;
+  Mask valid_ = true;
+  std::vector<std::pair<Real, SinCos>> pairs_;
+  /// Whether a step's own formulas may have made something infinite since the last requirements.
+  bool unchecked_ = true;
+};
+
+}  // namespace warpsmith::projections

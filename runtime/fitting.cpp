@@ -1,0 +1,57 @@
+#include "runtime/fitting.h"
+
+#include <fmt/core.h>
+
+#include "projections/fit/fit.h"
+#include "runtime/cache/disk_cache.h"
+#include "runtime/cache/memory_cache.h"
+
+namespace warpsmith::runtime {
+namespace {
+
+using namespace projections;
+
+std::shared_ptr<const Fit> cached_fit(const Plan& plan, const Call& call) {
+  if (plan.identity.empty()) return std::make_shared<const Fit>(make_fit(plan, call));
+  const Columns& columns = call.columns;
+  std::string key =
+      fmt::format("{}\n{} {} {} {} {} {}", plan.identity, int(call.direction), columns.z_in, columns.t_in,
+                  columns.z_out, columns.t_out, call.epoch.value_or(__builtin_inf()));
+  for (const Candidate& candidate : plan.candidates) {
+    const Bounds box = (call.direction == Direction::forward ? candidate.source_area : candidate.target_area)
+                           .value_or(Bounds{});
+    key += fmt::format("\n{} {} {} {}", box.xmin, box.ymin, box.xmax, box.ymax);
+  }
+  static auto& cache = *new MemoryCache<Fit>(256);
+  return cache.find_or_make(key, [&] {
+    const auto make = [&] { return to_bytes(make_fit(plan, call)); };
+    return std::make_shared<const Fit>(
+        fit_from_bytes(DiskCache::from_environment().load_or_make("fit", key, make)));
+  });
+}
+
+}  // namespace
+
+void attach_fit(const Plan& plan, const Call& call, Resolution& resolution) {
+  const std::shared_ptr<const Fit> fit = cached_fit(plan, call);
+  std::vector<Decision>& decisions = resolution.decisions;
+  if (fit->patches.empty()) {
+    decisions.back().fallback = true;
+    decisions.back().reason = "not fitted: " + fit->rejection;
+    return;
+  }
+  resolution.recipe.fit = fit;
+  const Decision decision = decisions.back();
+  decisions.pop_back();
+  const double factor = 1 / to_pipeline_units(plan, call).value();
+  for (const FitPatch& patch : fit->patches) {
+    const Bounds& box = patch.domain;
+    decisions.emplace_back(decision).fit =
+        FitInfo{patch.form_name(),
+                {box.xmin * factor, box.ymin * factor, box.xmax * factor, box.ymax * factor},
+                patch.terms(),
+                patch.error};
+  }
+}
+
+}  // namespace warpsmith::runtime
