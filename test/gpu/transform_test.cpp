@@ -1,0 +1,90 @@
+// The generated kernels on a real GPU.
+#include <algorithm>
+
+#include "test/support/portable_cases.h"
+#include "test/support/transform_checks.h"
+#include "warpsmith/device.h"
+#include "warpsmith/target.h"
+
+namespace warpsmith::test {
+namespace {
+
+const TransformOptions on_gpu = {.backend = Backend::cuda};
+
+Columns run_on_device(const emit::Kernel& kernel, const Columns& inputs) {
+  const std::uint64_t count = inputs[0].size();
+  std::vector<DeviceBuffer> buffers;
+  for (const auto& column : inputs) buffers.push_back(DeviceBuffer::from(column));
+  for (int i = 0; i < kernel.output_count(); ++i) buffers.emplace_back(count * sizeof(double));
+  std::vector<std::uint64_t> words = {count}, block = kernel.parameters.block;
+  for (const DeviceBuffer& buffer : buffers) words.push_back(buffer.address());
+  for (const auto& [slot, table] : kernel.parameters.tables) {
+    block[slot] = buffers.emplace_back(DeviceBuffer::from(table.bytes())).address();
+  }
+  std::vector<std::span<const std::byte>> arguments;
+  arguments.reserve(words.size() + 1);
+  for (const std::uint64_t& word : words) arguments.push_back(std::as_bytes(std::span(&word, 1)));
+  arguments.push_back(std::as_bytes(std::span(block)));
+  const unsigned blocks = count / (emit::threads_per_block * emit::points_per_thread) + 1;
+  const DeviceModule module(emit::device_code(kernel, Target()));
+  module.launch_bytes(emit::entry_name, {{blocks}, {emit::threads_per_block}}, arguments);
+  Columns outputs;
+  for (int i = 0; i < kernel.output_count(); ++i) outputs.push_back(buffers[inputs.size() + i].download());
+  return outputs;
+}
+
+TEST(GpuKernels, ControlFlowMeansWhatItDoesWhenRunDirectly) {
+  const Columns inputs = random_columns(2, 5001, 0, 100);
+  EXPECT_EQ(run_on_device(emit::trace(2, control_flow_sampler), inputs), run_directly(control_flow_sampler, inputs));
+}
+
+TEST(GpuKernels, OurMathGivesTheBitsOfTheCpu) {
+  const emit::Kernel kernel = emit::trace(2, own_math_sampler);
+  for (const double reach : {1.0, 800.0}) {
+    const Columns inputs = random_columns(2, 50001, -reach, reach);
+    EXPECT_TRUE(bits_of(run_on_device(kernel, inputs)) == bits_of(run_on_host(kernel, inputs))) << reach;
+  }
+}
+
+TEST(GpuTransforms, NativeKernelsMatchProj) {
+  expect_main_jobs_match_proj({.transcendentals = Transcendentals::native, .backend = Backend::cuda});
+}
+
+TEST(GpuTransforms, AcceleratedKernelsMatchProj) {
+  expect_main_jobs_match_proj({.transcendentals = Transcendentals::accelerated, .backend = Backend::cuda});
+}
+
+TEST(GpuTransforms, PointsAreIndependent) { expect_points_are_independent(on_gpu); }
+
+TEST(GpuTransforms, GeneralAndFittedVariantsGiveTheBitsOfTheCpu) {
+  for (const Job& job : benchmark_jobs(20001)) {
+    for (const char* strategy : {"general", "pipeline.fitted"}) {
+      const TransformOptions cpu{.direction = job.direction, .strategy = strategy, .backend = Backend::cpu};
+      const TransformOptions gpu{.direction = job.direction, .strategy = strategy, .backend = Backend::cuda};
+      for (const PointSet& points : {job.points, awkward_points(job)}) {
+        EXPECT_TRUE(same_bits(points, transformed(job.transformer, points, cpu), transformed(job.transformer, points, gpu)))
+            << job.name << " " << strategy;
+      }
+    }
+  }
+}
+
+TEST(GpuTransforms, AnyLengthAndAlignmentWorksInPlaceAndTouchesNothingElse) {
+  const Transformer utm = Transformer::from_crs("EPSG:4326", "EPSG:32631");
+  const PointSet points = scatter({0, 0, 6, 84}, 1030);
+  const PointSet images = transformed(utm, points, on_gpu);
+  for (const std::size_t count : {1, 2, 3, 511, 512, 513, 1025}) {
+    for (const std::size_t first : {0, 1}) {
+      const DeviceBuffer x = DeviceBuffer::from(points.x), y = DeviceBuffer::from(points.y);
+      const DeviceCoordinates part{x.view().subview(first, count), y.view().subview(first, count)};
+      utm.transform_buffers(part, part, {});
+      PointSet expected = points;
+      std::copy_n(&images.x[first], count, &expected.x[first]);
+      std::copy_n(&images.y[first], count, &expected.y[first]);
+      EXPECT_TRUE(same_bits(points, {x.download(), y.download()}, expected)) << count << " from " << first;
+    }
+  }
+}
+
+}  // namespace
+}  // namespace warpsmith::test

@@ -1,0 +1,51 @@
+#!/usr/bin/env bash
+# On a GPU machine, from a checkout: unpacks what tools/gpu/pack.sh made into build/, and runs the named steps,
+# each into its own log. A step is `tests`, `bench`, `bench-cpu`, `latency`, `peer`, or the path of a script.
+#
+# usage: tools/gpu/run.sh BUNDLE.tar.xz LOG_FOLDER STEP…
+set -uo pipefail
+cd "$(dirname "$0")/../.."
+bundle=$1 logs=$(realpath -m "$2")
+shift 2
+mkdir -p build "$logs"
+tar -C build -xf "$bundle" || exit
+# Only the libraries that the machine lacks, so that its other programs keep their own.
+for library in build/system/*; do
+  ldconfig -p | grep -F "${library##*/} " >/dev/null || cp "$library" build/lib
+done
+for wheel in build/python/*.whl; do
+  [ ! -e "$wheel" ] || python3 -m zipfile -e "$wheel" build/python
+done
+export LD_LIBRARY_PATH=$PWD/build/lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH} PYTHONPATH=$PWD/build/python
+export PROJ_DATA=$PWD/build/proj WARPSMITH_SOURCE_DIR=$PWD PYTHONUNBUFFERED=1
+[ ! -d build/gie ] || export WARPSMITH_GIE_DIR=$PWD/build/gie
+
+tests() {
+  local status=0 program job
+  for program in build/bin/*gpu_tests; do "$program" --gtest_brief=1 >"$logs/${program##*/}.log" 2>&1 & done
+  python3 -m pytest -q -m gpu --tb=short >"$logs/pytest.log" 2>&1 &
+  for job in $(jobs -p); do wait "$job" || status=1; done
+  tail -n 12 "$logs"/*gpu_tests.log "$logs/pytest.log"
+  return $status
+}
+
+bench() { build/bin/warpsmith bench --backend cuda --outside -o "$logs/bench-gpu.json"; }
+
+bench-cpu() {
+  build/bin/warpsmith bench --backend cpu --outside -o "$logs/bench-cpu.json" &&
+    build/bin/warpsmith bench --backend cpu --threads 2 -o "$logs/bench-cpu-2.json"
+}
+
+latency() { benchmarks/first_result.sh build/bin/warpsmith cuda && benchmarks/first_result.sh build/bin/warpsmith cpu; }
+
+peer() { python3 benchmarks/versus_vibeproj.py "$logs/peer.json"; }
+
+failed=0
+for step in "$@"; do
+  name=$(basename "$step" .sh) started=$SECONDS
+  if [ -f "$step" ]; then bash "$step"; else ("$step"); fi >"$logs/$name.log" 2>&1
+  status=$?
+  echo "$name: status $status after $((SECONDS - started)) s"
+  [ $status = 0 ] || failed=1
+done
+exit $failed
