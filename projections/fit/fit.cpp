@@ -21,7 +21,7 @@ namespace {
 constexpr int free_instructions = 90;
 /// A point outside the domain pays for both, so a fit has to be much shorter than what it replaces.
 constexpr double worthwhile_ratio = 0.75;
-constexpr int longest_fit = 230;
+constexpr int longest_fit = 250;
 /// The contract is 1e-8 m everywhere, and the check sees only a sample.
 constexpr double accepted_metres = 7e-9;
 /// Of the area's size, on each side: data spills over the edges of an area of use.

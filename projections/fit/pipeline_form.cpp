@@ -1,7 +1,8 @@
 // The whole pipeline as two polynomials in x and y. The coefficients of an analytic function fall
-// geometrically in both degrees, so the terms that matter fill a triangle. Its two sides are all the
+// geometrically in both degrees, so the terms that matter fill a triangle. Its three measures are all the
 // structure that a kernel has, and jobs with the same triangle share one.
 #include <algorithm>
+#include <cmath>
 
 #include "base/parallel.h"
 #include "projections/fit/forms.h"
@@ -16,8 +17,12 @@ using Matrix = std::vector<Quads>;
 
 struct Triangle {
   int rows, columns;
+  double bulge = 1;  ///< Above 1 the long side curves outwards.
 
-  int length(int row) const { return (columns * (rows - row) + rows - 1) / rows; }
+  int length(int row) const {
+    return static_cast<int>(
+        std::ceil(columns * std::pow(1 - std::pow(double(row) / rows, bulge), 1 / bulge) - 1e-6));
+  }
   int terms() const {
     int count = 0;
     for (int row = 0; row < rows; ++row) count += length(row);
@@ -83,10 +88,14 @@ std::optional<Triangle> smallest_triangle(const Matrix& c, double tolerance) {
   std::optional<Triangle> best;
   for (int rows = 1; rows <= std::ssize(c); ++rows) {
     for (int columns = 1; columns <= std::ssize(c[0]); ++columns) {
-      const Triangle shape{rows, columns};
-      double total = 0;
-      for (int i = 0; i < std::ssize(c); ++i) total += lost[i][i < rows ? shape.length(i) : 0];
-      if (total < tolerance && (!best || shape.terms() < best->terms())) best = shape;
+      for (const double bulge : {0.85, 1.0, 1.15, 1.3}) {
+        const Triangle shape{rows, columns, bulge};
+        double total = 0;
+        for (int i = static_cast<int>(c.size()) - 1; i >= 0 && total < tolerance; --i) {
+          total += lost[i][i < rows ? shape.length(i) : 0];
+        }
+        if (total < tolerance && (!best || shape.terms() < best->terms())) best = shape;
+      }
     }
   }
   return best;
@@ -103,7 +112,7 @@ std::optional<FitPatch> fit_pipeline(const FitProblem& problem, int most_instruc
   FitPatch patch{.form = FitPatch::Form::pipeline, .domain = problem.domain};
   for (Matrix& c : chebyshev_matrices(problem, *across + 3, *up + 3)) {
     // The dropped terms reach their sum only in a corner, if at all.
-    const std::optional<Triangle> shape = smallest_triangle(c, 2 * problem.tolerance());
+    const std::optional<Triangle> shape = smallest_triangle(c, 3 * problem.tolerance());
     if (!shape) return std::nullopt;
     c.resize(shape->rows);
     for (int i = 0; i < shape->rows; ++i) {

@@ -87,9 +87,9 @@ Projected mollweide_forward(const Mollweide& map, HotPath& /*path*/, const Angle
   const Series width =
       Series::of([&](const Real& w) { return profile.width(latitude(w)) / w - 1; }, 0, reach);
   const Series height =
-      Series::of([&](const Real& w) { return profile.height(latitude(w)) / latitude(w) - 1; }, 0, reach);
+      Series::of([&](const Real& w) { return profile.height(latitude(w)) / sin(latitude(w)) - 1; }, 0, reach);
   return {{width.stretch(v, v) * lam.radians(), profile.equator_width},
-          {height.stretch(phi.radians(), v), profile.equator_slope}};
+          {height.stretch(phi.sin(), v), profile.equator_slope}};
 }
 
 Located mollweide_inverse(const Mollweide& map, HotPath& path, const Scaled& x, const Scaled& y) {

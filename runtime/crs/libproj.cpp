@@ -367,7 +367,7 @@ class Surveyor {
     find_pinned_name();
     for (Survey::Operation& operation : survey_.operations) {
       if (operation.offered && survey_.chooses_per_point) locate(operation);
-      if (operation.info.usable) operation.domain = narrowed(operation.info.area);
+      if (operation.info.usable) operation.domain = domain_of(operation.info.area);
       if (operation.domain) {
         operation.source_domain = source_.domain_box(*operation.domain);
         operation.target_domain = target_.domain_box(*operation.domain);
@@ -474,6 +474,16 @@ class Surveyor {
       if (!area) break;
     }
     return area;
+  }
+
+  /// Data spills over the edge of a zone, so an operation's own area is kept while it is not much larger than
+  /// what the CRSs have in common with it.
+  std::optional<Bounds> domain_of(const std::optional<Bounds>& area) const {
+    const auto size = [](const Bounds& box) {
+      return (unwrapped_east(box) - box.xmin) * (box.ymax - box.ymin);
+    };
+    const std::optional<Bounds> common = narrowed(area);
+    return area && common && !options_.area_of_interest && size(*area) < 2 * size(*common) ? area : common;
   }
 
   void find_pinned_name() {

@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "emit/portable/interpret.h"
 #include "emit/portable/math.h"
 #include "test/support/environment.h"
 #include "test/support/portable_cases.h"
@@ -39,6 +40,29 @@ TEST(Portable, OurMathGivesTheSameBitsWithEveryInstructionSet) {
   const auto best = bits_of(run_on_host(kernel, inputs));
   EXPECT_EQ(bits_of(run_on_host(kernel, inputs, HostIsa::avx2)), best);
   EXPECT_EQ(bits_of(run_on_host(kernel, inputs, HostIsa::baseline)), best);
+}
+
+TEST(Portable, TheInterpreterGivesTheBitsOfCompiledCode) {
+  const Kernel kernel = trace(2, [](Inputs in) {
+    std::vector<Real> outputs = test::own_math_sampler(in);
+    Real root = 1, rounds = 0;
+    iterate(5, {root, rounds}, [&] {
+      when(in[1] > 0, {rounds}, [&] { rounds += 1; });
+      const Real earlier = root;
+      root = (root + in[0] / root) / 2;
+      return abs(root - earlier) > 1e-3;
+    });
+    outputs.insert(outputs.end(), {root, rounds});
+    return outputs;
+  });
+  const Columns inputs = random_columns(2, 200, -60, 60);
+  Columns interpreted(kernel.output_count());
+  for (std::size_t i = 0; i < inputs[0].size(); ++i) {
+    const std::vector<double> point = interpret(kernel, std::array{inputs[0][i], inputs[1][i]});
+    for (std::size_t column = 0; column < point.size(); ++column)
+      interpreted[column].push_back(point[column]);
+  }
+  EXPECT_EQ(bits_of(interpreted), bits_of(run_on_host(kernel, inputs)));
 }
 
 TEST(Portable, NativeMathOnTheCpuIsTheCLibrary) {

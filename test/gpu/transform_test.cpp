@@ -35,7 +35,8 @@ Columns run_on_device(const emit::Kernel& kernel, const Columns& inputs) {
 
 TEST(GpuKernels, ControlFlowMeansWhatItDoesWhenRunDirectly) {
   const Columns inputs = random_columns(2, 5001, 0, 100);
-  EXPECT_EQ(run_on_device(emit::trace(2, control_flow_sampler), inputs), run_directly(control_flow_sampler, inputs));
+  EXPECT_EQ(run_on_device(emit::trace(2, control_flow_sampler), inputs),
+            run_directly(control_flow_sampler, inputs));
 }
 
 TEST(GpuKernels, OurMathGivesTheBitsOfTheCpu) {
@@ -62,7 +63,8 @@ TEST(GpuTransforms, GeneralAndFittedVariantsGiveTheBitsOfTheCpu) {
       const TransformOptions cpu{.direction = job.direction, .strategy = strategy, .backend = Backend::cpu};
       const TransformOptions gpu{.direction = job.direction, .strategy = strategy, .backend = Backend::cuda};
       for (const PointSet& points : {job.points, awkward_points(job)}) {
-        EXPECT_TRUE(same_bits(points, transformed(job.transformer, points, cpu), transformed(job.transformer, points, gpu)))
+        EXPECT_TRUE(same_bits(points, transformed(job.transformer, points, cpu),
+                              transformed(job.transformer, points, gpu)))
             << job.name << " " << strategy;
       }
     }

@@ -42,29 +42,33 @@ PointSet awkward_points(const Job& job) {
   PointSet points = scatter(degrees ? Bounds{-200, -95, 380, 95} : Bounds{-2.1e7, -1.2e7, 2.1e7, 1.2e7}, 400);
   const double inf = INFINITY, nan = NAN;
   for (const double x : {0.0, -0.0, 1e-300, 180.0, -180.0, 360.0, 600.0, 1e300, inf, nan}) {
-    for (const double y : {0.0, 1e-300, 45.0, 90.0, -90.0, 89.9999999, 91.0, -1e300, -inf, nan}) append(points, x, y);
+    for (const double y : {0.0, 1e-300, 45.0, 90.0, -90.0, 89.9999999, 91.0, -1e300, -inf, nan})
+      append(points, x, y);
   }
   return points;
 }
 
 testing::AssertionResult same_bits(const PointSet& input, const PointSet& a, const PointSet& b) {
   const auto same = [](double u, double v) {
-    return std::bit_cast<std::uint64_t>(u) == std::bit_cast<std::uint64_t>(v) || (std::isnan(u) && std::isnan(v));
+    return std::bit_cast<std::uint64_t>(u) == std::bit_cast<std::uint64_t>(v) ||
+           (std::isnan(u) && std::isnan(v));
   };
   for (std::size_t i = 0; i < input.x.size(); ++i) {
     if (same(a.x[i], b.x[i]) && same(a.y[i], b.y[i])) continue;
-    return testing::AssertionFailure() << "point " << i << " (" << input.x[i] << ", " << input.y[i] << ") gave (" << a.x[i]
-                                       << ", " << a.y[i] << ") and (" << b.x[i] << ", " << b.y[i] << ")";
+    return testing::AssertionFailure()
+           << "point " << i << " (" << input.x[i] << ", " << input.y[i] << ") gave (" << a.x[i] << ", "
+           << a.y[i] << ") and (" << b.x[i] << ", " << b.y[i] << ")";
   }
   return testing::AssertionSuccess();
 }
 
 void expect_main_jobs_match_proj(const TransformOptions& options) {
-  const std::tuple<const char*, const char*, Bounds> pairs[] = {{"EPSG:4326", "EPSG:32631", {0, 0, 6, 84}},
-                                                                {"EPSG:4326", "EPSG:3857", {-180, -85, 180, 85}},
-                                                                {"EPSG:4326", "EPSG:2154", {-9, 41, 10, 51}},
-                                                                {"EPSG:4326", "EPSG:27700", {-6, 50, 1, 58}},
-                                                                {"EPSG:27700", "EPSG:32630", {1e5, 1e5, 6e5, 1e6}}};
+  const std::tuple<const char*, const char*, Bounds> pairs[] = {
+      {"EPSG:4326", "EPSG:32631", {0, 0, 6, 84}},
+      {"EPSG:4326", "EPSG:3857", {-180, -85, 180, 85}},
+      {"EPSG:4326", "EPSG:2154", {-9, 41, 10, 51}},
+      {"EPSG:4326", "EPSG:27700", {-6, 50, 1, 58}},
+      {"EPSG:27700", "EPSG:32630", {1e5, 1e5, 6e5, 1e6}}};
   for (const auto& [source, target, box] : pairs) {
     const std::vector<OperationInfo> all = Transformer::from_crs(source, target).operations();
     const OperationInfo& first = *std::ranges::find(all, true, &OperationInfo::usable);
@@ -76,7 +80,8 @@ void expect_main_jobs_match_proj(const TransformOptions& options) {
       each.direction = direction;
       const PointSet expected = proj.transformed(points, direction);
       const bool geographic = direction == Direction::inverse && is_geographic(box);
-      EXPECT_TRUE(agree(points, transformed(transformer, points, each), expected, geographic, 1e-6)) << target;
+      EXPECT_TRUE(agree(points, transformed(transformer, points, each), expected, geographic, 1e-6))
+          << target;
       points = expected;
     }
   }

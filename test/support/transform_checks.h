@@ -23,8 +23,8 @@ PointSet awkward_points(const Job& job);
 /// Whether the two have the same bits, with all NaNs counted as equal.
 testing::AssertionResult same_bits(const PointSet& input, const PointSet& a, const PointSet& b);
 
-/// UTM, Web Mercator, Lambert-93 and two datum chains, on 100,000 points each way, against libproj running the
-/// same pipeline.
+/// UTM, Web Mercator, Lambert-93 and two datum chains, on 100,000 points each way, against libproj running
+/// the same pipeline.
 void expect_main_jobs_match_proj(const TransformOptions& options);
 
 /// Shuffling the points, cutting them into chunks or mixing in awkward ones changes no bits.

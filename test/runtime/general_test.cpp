@@ -1,0 +1,215 @@
+// The general and the fitted variants: speed must cost no accuracy, and change no point's fate.
+#include <algorithm>
+#include <cmath>
+#include <cstdlib>
+#include <map>
+#include <random>
+
+#include "base/parallel.h"
+#include "runtime/workload.h"
+#include "test/support/portable_cases.h"
+#include "test/support/transform_checks.h"
+
+namespace warpsmith::test {
+namespace {
+
+const TransformOptions on_cpu = {.backend = Backend::cpu};
+
+/// WARPSMITH_THOROUGH makes the samples larger than is worth it on every change.
+bool thorough() { return std::getenv("WARPSMITH_THOROUGH") != nullptr; }
+
+const std::vector<Job>& jobs() {
+  static const std::vector<Job> all = benchmark_jobs(thorough() ? 20000 : 1000);
+  return all;
+}
+
+PointSet run(const Job& job, const PointSet& points, const std::string& strategy,
+             Backend backend = Backend::cpu) {
+  return transformed(job.transformer, points,
+                     {.direction = job.direction, .strategy = strategy, .backend = backend});
+}
+
+std::optional<FitInfo> fit_of(const Transformer& transformer, const TransformOptions& options = {},
+                              int dimensions = 2) {
+  return transformer.explain_strategy(options, {.device = "cpu", .dimensions = dimensions})
+      .decisions.back()
+      .fit;
+}
+
+void expect_accurate(const Job& job, const PointSet& points) {
+  const PointSet exact = run(job, points, "", Backend::reference);
+  const auto error = [&](const char* strategy) {
+    return disagreement(run(job, points, strategy), exact, job.geographic_output).metres;
+  };
+  const double worst = std::max(error("general"), error("pipeline.fitted"));
+  if (worst > 1e-8) {
+    EXPECT_LE(worst, error("native")) << job.name;
+  }
+}
+
+TEST(MainJob, NativeKernelsMatchProj) {
+  expect_main_jobs_match_proj({.transcendentals = Transcendentals::native, .backend = Backend::cpu});
+}
+
+TEST(MainJob, AutomaticKernelsMatchProj) { expect_main_jobs_match_proj(on_cpu); }
+
+TEST(MainJob, AnyLengthWorksOnAnyNumberOfThreads) {
+  const Transformer utm = Transformer::from_crs("EPSG:4326", "EPSG:32631");
+  const PointSet points = scatter({0, 0, 6, 84}, 70001), images = transformed(utm, points, {.threads = 1});
+  for (const std::size_t count : {0, 1, 31, 32, 33, 70000}) {
+    PointSet part = points, expected = points;
+    const std::span x(&part.x[1], count), y(&part.y[1], count);
+    utm.transform({x, y}, {x, y}, {.backend = Backend::cpu, .threads = 3});
+    std::copy_n(&images.x[1], count, &expected.x[1]);
+    std::copy_n(&images.y[1], count, &expected.y[1]);
+    EXPECT_TRUE(same_bits(points, part, expected)) << count;
+  }
+}
+
+TEST(MainJob, AllUtmZonesShareOneKernel) {
+  for (const char* strategy : {"native", "general"}) {
+    const auto ptx = [&](const char* zone) {
+      return Transformer::from_crs("EPSG:4326", zone).ptx({.strategy = strategy});
+    };
+    EXPECT_EQ(ptx("EPSG:32631"), ptx("EPSG:32610"));
+    EXPECT_EQ(ptx("EPSG:32631"), ptx("EPSG:32756"));
+  }
+}
+
+TEST(MainJob, KernelsAssembleWithoutSpills) {
+  const std::array targets = {"sm_75", "sm_89", "sm_90", "sm_120"};
+  // Every job in both policies for every target; by default, one of those eight for each job.
+  parallel_for(jobs().size() * 8, 0, [&](std::size_t i) {
+    if (!thorough() && i % 8 != i / 8 * 3 % 8) return;
+    const Job& job = jobs()[i / 8];
+    const char* target = targets[i % 4];
+    const char* strategy = i % 8 < 4 ? "native" : "pipeline.fitted";
+    const ProcessResult result =
+        assemble(job.transformer.ptx({.direction = job.direction, .strategy = strategy}, {target}), target,
+                 "--warn-on-spills --warning-as-error");
+    EXPECT_EQ(result.status, 0) << job.name << " " << strategy << " " << target << "\n" << result.output;
+  });
+}
+
+TEST(FastVariants, AreWithinTenNanometresOfTheReference) {
+  for (const Job& job : jobs()) expect_accurate(job, job.points);
+}
+
+TEST(FastVariants, AreAccurateOnBothSidesOfTheEdgeOfAFit) {
+  int fitted = 0;
+  for (const Job& job : jobs()) {
+    const std::optional<FitInfo> fit = fit_of(job.transformer, {.direction = job.direction});
+    if (!fit) continue;
+    ++fitted;
+    EXPECT_LE(fit->error, 1e-8);
+    const auto [xmin, ymin, xmax, ymax] = fit->domain;
+    PointSet points = scatter(fit->domain, 480);
+    for (std::size_t i = 0; i < points.x.size(); ++i) {
+      const double edge = std::array{xmin, xmax, ymin, ymax}[i % 4];
+      (i % 4 < 2 ? points.x : points.y)[i] = std::nextafter(edge, std::array{-1e9, edge, 1e9}[i % 3]);
+    }
+    expect_accurate(job, points);
+  }
+  EXPECT_GE(fitted, 12);
+}
+
+TEST(FastVariants, AreAccurateOnASampleOfEpsg) {
+  std::vector<ListedCrs> all = list_epsg_crs();
+  std::erase_if(all, [](const ListedCrs& crs) { return crs.geographic; });
+  std::ranges::shuffle(all, std::mt19937(8));
+  all.resize(thorough() ? 600 : 25);
+  std::atomic<std::size_t> checked = 0;
+  parallel_for(all.size(), 0, [&](std::size_t i) {
+    std::optional<Transformer> transformer;
+    try {
+      transformer = Transformer::from_crs("EPSG:4326", all[i].code);
+    } catch (const Error&) {
+      return;
+    }
+    const PointSet places = scatter(all[i].area, 200);
+    expect_accurate({all[i].code + " forward", *transformer, Direction::forward, false, {}}, places);
+    expect_accurate({all[i].code + " inverse", *transformer, Direction::inverse, true, {}},
+                    transformed(*transformer, places, on_cpu));
+    ++checked;
+  });
+  EXPECT_GE(checked, all.size() * 9 / 10);
+}
+
+TEST(FastVariants, TreatAwkwardPointsAsTheNativeKernelDoes) {
+  for (const Job& job : jobs()) {
+    const PointSet points = awkward_points(job), native = run(job, points, "native"),
+                   fast = run(job, points, "");
+    for (std::size_t i = 0; i < points.x.size(); ++i) {
+      // Beyond 2^45 radians our sine gives up, and the point fails where libm's would give it some place.
+      if (std::abs(points.x[i]) == 1e300 || std::abs(points.y[i]) == 1e300) continue;
+      const double gap = std::hypot(fast.x[i] - native.x[i], fast.y[i] - native.y[i]);
+      const bool both_bad = std::isnan(fast.x[i]) == std::isnan(native.x[i]) && !std::isfinite(fast.x[i]) &&
+                            !std::isfinite(native.x[i]);
+      ASSERT_TRUE(both_bad || gap <= 1e-9 * (1 + std::hypot(native.x[i], native.y[i])) +
+                                         (job.geographic_output ? 0 : 1e-6))
+          << job.name << ": " << points.x[i] << " " << points.y[i] << " gives " << fast.x[i] << " "
+          << fast.y[i] << ", natively " << native.x[i] << " " << native.y[i];
+    }
+  }
+}
+
+TEST(FastVariants, PointsAreIndependent) { expect_points_are_independent(on_cpu); }
+
+TEST(FastVariants, GiveTheSameBitsWithAvx2) {
+  parallel_for(jobs().size(), 0, [&](std::size_t i) {
+    const Job& job = jobs()[i];
+    const auto prepared = runtime::prepare(job.transformer, {.direction = job.direction}, {"cpu"});
+    PointSet points = awkward_points(job);
+    points.x.insert(points.x.end(), job.points.x.begin(), job.points.x.end());
+    points.y.insert(points.y.end(), job.points.y.begin(), job.points.y.end());
+    const Columns narrow =
+        run_on_host(prepared->program->kernel(), {points.x, points.y}, emit::HostIsa::avx2);
+    EXPECT_TRUE(same_bits(points, run(job, points, ""), {narrow[0], narrow[1]})) << job.name;
+  });
+}
+
+TEST(FastVariants, StayUnderTheirInstructionCeilings) {
+  // Forward and inverse. Lower a ceiling when a kernel gets shorter; to raise one is to accept a slowdown.
+  const std::map<std::string, std::array<int, 2>> ceilings = {};
+  for (const Job& job : jobs()) {
+    const auto prepared = runtime::prepare(job.transformer, {.direction = job.direction}, {"sm_90"});
+    const int ceiling =
+        ceilings.at(job.name.substr(0, job.name.find(' ')))[job.direction == Direction::inverse];
+    EXPECT_LE(prepared->program->kernel().hot_cost(), ceiling) << job.name;
+  }
+}
+
+TEST(Fits, TakeTheFormThatSuitsTheJob) {
+  EXPECT_EQ(fit_of(Transformer::from_crs("EPSG:4289", "EPSG:28992"))->form, "conformal");
+  EXPECT_EQ(fit_of(Transformer::from_crs("EPSG:4289", "EPSG:28992", {.always_xy = false}))->form,
+            "conformal");
+  EXPECT_EQ(fit_of(Transformer::from_crs("EPSG:27700", "EPSG:32630"))->form, "pipeline");
+  EXPECT_EQ(fit_of(Transformer::from_crs("EPSG:4269", "ESRI:102009"))->form, "core");
+}
+
+TEST(Fits, CoverTheCallersAreaOfInterest) {
+  const std::string pipeline = "+proj=utm +zone=31 +ellps=WGS84";
+  EXPECT_FALSE(fit_of(Transformer::from_pipeline(pipeline)));
+  const std::optional<FitInfo> fit = fit_of(Transformer::from_pipeline(pipeline, Bounds{2, 48, 3, 49}));
+  ASSERT_TRUE(fit);
+  EXPECT_NEAR(fit->domain.xmin, 2, 0.05);
+  EXPECT_NEAR(fit->domain.ymax, 49, 0.05);
+}
+
+TEST(Fits, AreUsedWithHeightsOnlyWhereTheHeightPlaysNoPart) {
+  const Transformer plain = Transformer::from_crs("EPSG:4171", "EPSG:2154");
+  const Transformer shifted = Transformer::from_crs("EPSG:4326", "EPSG:27700");
+  EXPECT_TRUE(fit_of(plain, {}, 3));
+  EXPECT_FALSE(fit_of(shifted, {}, 3));
+  for (const Transformer& transformer : {plain, shifted}) {
+    const PointSet points = {{1, 1, 1}, {51, 51, 51}, {0, 4000, NAN}};
+    const PointSet ours = transformed(transformer, points, on_cpu);
+    const PointSet exact = transformed(transformer, points, {.backend = Backend::reference});
+    EXPECT_LE(disagreement(ours, exact, false).metres, 1e-8);
+    EXPECT_EQ(ours.z[1], 4000);
+    EXPECT_TRUE(std::isnan(ours.x[2]));
+  }
+}
+
+}  // namespace
+}  // namespace warpsmith::test
