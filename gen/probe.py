@@ -125,7 +125,8 @@ class Prober:
             needed = re.search(r"requires PTX ISA (?:\.version |version )?(\d)\.(\d)", message)
             if needed and call in accepted:
                 accepted[call] = max(accepted[call], int(needed[1] + needed[2]))
-            elif not needed:
+            elif not needed and lowest == VERSIONS[-1]:
+                # Under an older version, such an error may only follow from the version.
                 accepted.pop(call, None)
                 call.refusal = message
             if severity == "fatal":

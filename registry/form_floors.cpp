@@ -17,13 +17,30 @@ struct Rule {
   std::string_view floor;
 };
 
-constexpr std::string_view blackwell = "sm_100a sm_100f sm_110f sm_120a sm_120f";
-constexpr std::string_view tensor_memory = "sm_100a sm_100f sm_110f";
-constexpr std::string_view sm_120_family = "sm_120a sm_120f";
+constexpr std::string_view blackwell = "sm_100f sm_100a sm_110f sm_120f sm_120a";
+constexpr std::string_view tensor_memory = "sm_100f sm_100a sm_110f";
+constexpr std::string_view sm_120_family = "sm_120f sm_120a";
 
 constexpr Rule rules[] = {
+    // Combinations that fit a row of the grammar, and that no target takes.
+    {"atom|red L2::cache_hint shared|shared::cta|shared::cluster", ""},
+    {"ld|st|ldu v2|v4 b128", ""},
+    {"ld|st v4 b64|u64|s64|f64 const|local|param|param::entry|shared|shared::cta|shared::cluster", ""},
+    {"ldu|suld|sust v4 b64|u64|s64|f64", ""},
+    {"cp tensor multicast::cluster shared::cta", ""},
+    {"cp im2col_no_offs 1d|2d", ""},
+    {"wmma.load.a col m8n8k32|m8n8k128", ""},
+    {"wmma.load.b row m8n8k32|m8n8k128", ""},
+    {"tcgen05 16x128b|16x256b x128", ""},
+    {"tcgen05 16x256b x64", ""},
+    {"tcgen05 ashift collector::a::fill|collector::a::use", ""},
+    {"tex.level 2dms|a2dms", ""},
+    {"tex 2dms|a2dms f32.f32|u32.f32|s32.f32|f16.f32|f16x2.f32", ""},
+    {"tex cube|acube f32.s32|u32.s32|s32.s32|f16.s32|f16x2.s32", ""},
+
     // Modifiers that mean the same on every instruction.
-    {"* shared::cta", "sm_50:7.8"},
+    {"* shared::cta !ca|cg", "sm_50:7.8"},
+    {"ld|st shared::cta", "sm_50:7.8"},
     {"* cluster|shared::cluster", "sm_90"},
     {"* param::entry|param::func", "sm_50:8.3"},
     {"* L1::evict_normal|L1::evict_unchanged|L1::evict_first|L1::evict_last|L1::no_allocate", "sm_70:7.4"},
@@ -37,7 +54,6 @@ constexpr Rule rules[] = {
     {"add|sub|mul|fma f32x2", "sm_100"},
     {"add|min|max u16x2|s16x2", "sm_90:8.0"},
     {"add|sub|mad|addc|subc|madc cc u64|s64", "sm_50:4.3"},
-    {"addc|subc|madc u64|s64", "sm_50:4.3"},
     {"fma|neg|abs bf16|bf16x2", "sm_80"},
     {"fma relu", "sm_80"},
     {"fma oob", "sm_90:8.1"},
@@ -48,7 +64,7 @@ constexpr Rule rules[] = {
     {"min|max abs !xorsign", "sm_100:8.8"},
     {"min|max #3", "sm_100:8.8"},
     {"min|max relu", "sm_90:8.0"},
-    {"set f16|f16x2 u16|s16|u32|s32", "sm_53:6.5"},
+    {"set u16.f16|s16.f16|u32.f16|s32.f16|u32.f16x2|s32.f16x2", "sm_53:6.5"},
     {"tanh", "sm_75:7.0"},
     {"ex2 f16|f16x2", "sm_75:7.0"},
     {"tanh|ex2 bf16|bf16x2", "sm_90"},
@@ -60,12 +76,13 @@ constexpr Rule rules[] = {
 
     // Conversions.
     {"cvt relu|f16x2|bf16|bf16x2|tf32", "sm_80"},
-    {"cvt.f32.bf16", "sm_80:7.1"},
-    {"cvt bf16 u8|s8|u16|s16|u32|s32|u64|s64|f16|f64|ftz|rm|rp|rni|rzi|rmi|rpi", "sm_90"},
+    {"cvt f32.bf16", "sm_80:7.1"},
+    {"cvt bf16 u8|s8|u16|s16|u32|s32|u64|s64|f16|f64|rni|rzi|rmi|rpi", "sm_90"},
+    {"cvt f32.bf16 ftz", "sm_90"},
     {"cvt bf16 !f32", "sm_90"},
     {"cvt tf32 rn|rz", "sm_90"},
     {"cvt tf32 rn|rz satfinite", "sm_100"},
-    {"cvt satfinite f16|bf16|f16x2|bf16x2|tf32 !e4m3x2|e5m2x2", "sm_80:8.1"},
+    {"cvt satfinite f16|bf16|f16x2|bf16x2|tf32 !e4m3x2|e5m2x2", "sm_70:8.1"},
     {"cvt e4m3x2|e5m2x2", "sm_89:8.1 sm_90"},
     {"cvt e2m1x2|e2m3x2|e3m2x2|ue8m0x2", blackwell},
     {"cvt rs", "sm_100a:8.7 sm_103a"},
@@ -92,7 +109,7 @@ constexpr Rule rules[] = {
     {"st.async|red.async|multimem", "sm_90:8.1"},
     {"st.async|red.async mmio|release|global", "sm_100:8.7"},
     {"multimem acc::f32", "sm_90:8.2"},
-    {"multimem e4m3|e5m2|e4m3x2|e5m2x2|e4m3x4|e5m2x4|acc::f16", "sm_100a sm_100f sm_110f sm_120a sm_121a"},
+    {"multimem e4m3|e5m2|e4m3x2|e5m2x2|e4m3x4|e5m2x4|acc::f16", "sm_100f sm_100a sm_110f sm_120a sm_121a"},
     {"st.bulk|clusterlaunchcontrol", "sm_100"},
     {"clusterlaunchcontrol multicast::cluster::all", blackwell},
     {"applypriority|discard|createpolicy", "sm_80:7.4"},
@@ -100,6 +117,7 @@ constexpr Rule rules[] = {
     {"prefetch tensormap", "sm_90:8.0"},
     {"alloca|stacksave|stackrestore", "sm_52:7.3"},
     {"tex|tld4 f16|f16x2", "sm_53"},
+    {"tex.grad cube|acube", "sm_50:4.3"},
     {"tld4 a2d|cube|acube", "sm_50:4.3"},
     {"txq.level", "sm_50:4.3"},
     {"txq|suq array_size|num_mipmap_levels|num_samples", "sm_50:4.1"},
@@ -112,7 +130,7 @@ constexpr Rule rules[] = {
     {"activemask", "sm_50:6.2"},
     {"match", "sm_70"},
     {"redux", "sm_80"},
-    {"redux f32", "sm_100a sm_100f"},
+    {"redux f32", "sm_100f sm_100a"},
     {"elect", "sm_90:8.0"},
     {"barrier|bar.warp", "sm_50:6.0"},
     {"bar|barrier cta", "sm_50:7.8"},
@@ -122,11 +140,11 @@ constexpr Rule rules[] = {
     {"membar.proxy", "sm_60:7.5"},
     {"fence async|mbarrier_init", "sm_90:8.0"},
     {"fence tensormap::generic", "sm_90:8.3"},
-    {"fence acquire|release !tensormap::generic|mbarrier_init", "sm_90:8.6"},
+    {"fence sync_restrict::shared::cta|sync_restrict::shared::cluster", "sm_90:8.6"},
     {"griddepcontrol", "sm_90"},
     {"nanosleep", "sm_70:6.2"},
     {"brx", "sm_50:6.0"},
-    {"setmaxnreg", "sm_90a sm_100a sm_100f sm_110f sm_120a sm_120f"},
+    {"setmaxnreg", "sm_90a sm_100f sm_100a sm_110f sm_120f sm_120a"},
 
     // Asynchronous copies and their barriers.
     {"cp|mbarrier", "sm_80"},
@@ -144,8 +162,10 @@ constexpr Rule rules[] = {
     {"mbarrier.try_wait", "sm_90"},
     {"mbarrier acquire|release|cta", "sm_80:8.0"},
     {"mbarrier expect_tx|complete_tx|relaxed|cluster|shared::cluster", "sm_90:8.0"},
+    {"mbarrier relaxed !expect_tx|complete_tx", "sm_90:8.6"},
+    {"mbarrier.arrive|mbarrier.arrive_drop relaxed", "sm_90:8.6"},
     {"tensormap", "sm_90:8.3"},
-    {"tensormap.replace", "sm_90a sm_100a sm_100f sm_110f sm_120a sm_120f"},
+    {"tensormap.replace", "sm_90a sm_100f sm_100a sm_110f sm_120f sm_120a"},
     {"tensormap swizzle_atomicity", blackwell},
 
     // Matrices.
@@ -153,9 +173,7 @@ constexpr Rule rules[] = {
     {"movmatrix", "sm_75:7.8"},
     {"stmatrix", "sm_90"},
     {"ldmatrix|stmatrix m16n16|m8n16|m16n8", blackwell},
-    {"wmma", "sm_70"},
-    {"wmma aligned", "sm_70:6.3"},
-    {"wmma m8n32k16|m32n8k16", "sm_70:6.1"},
+    {"wmma", "sm_70:6.3"},
     {"wmma s8|u8|s32", "sm_72:6.3"},
     {"wmma m8n8k32|m8n8k128", "sm_75"},
     {"wmma bf16|tf32|f64|m16n16k8", "sm_80"},
@@ -169,7 +187,9 @@ constexpr Rule rules[] = {
     {"mma sp::ordered_metadata", "sm_80:8.5"},
     {"mma e4m3|e5m2", "sm_89:8.4"},
     {"mma e4m3|e5m2 f16|m16n8k16", "sm_89:8.7"},
-    {"mma kind::f8f6f4|block_scale", sm_120_family},
+    {"mma kind::f8f6f4", "sm_100f sm_110f sm_120f sm_120a"},
+    {"mma sp::ordered_metadata kind::f8f6f4 f16", sm_120_family},
+    {"mma e3m2|e2m3|e2m1|block_scale", sm_120_family},
     {"mma sp::ordered_metadata kind::mxf4|kind::mxf4nvf4", "sm_120a sm_121a"},
     {"wgmma", "sm_90a"},
     {"wgmma sp", "sm_90a:8.2"},
@@ -177,12 +197,12 @@ constexpr Rule rules[] = {
     {"tcgen05", tensor_memory},
     {"tcgen05.shift", "sm_100a sm_103a sm_110a"},
     {"tcgen05.ld.red", "sm_103f sm_110f"},
-    {"tcgen05.mma #constant !ws", "sm_100a sm_100f"},
+    {"tcgen05.mma #constant", "sm_100f sm_100a"},
     {"tcgen05 kind::i8", "sm_100a sm_110a"},
-    {"tcgen05 kind::mxf4nvf4", "sm_100a:8.7 sm_100f sm_110f"},
+    {"tcgen05 kind::mxf4nvf4", "sm_100f sm_100a:8.7 sm_110f"},
     {"tcgen05 sp kind::mxf4|kind::mxf4nvf4", "sm_100a sm_103a sm_110a"},
-    {"tcgen05 scale_vec::1X|scale_vec::2X|scale_vec::4X", "sm_100a sm_110a"},
-    {"tcgen05 block16|block32", "sm_100f sm_110f"},
+    {"tcgen05 scale_vec::1X|scale_vec::2X|scale_vec::4X", "sm_100a sm_103a sm_110a"},
+    {"tcgen05 block_scale !scale_vec::1X|scale_vec::2X|scale_vec::4X", "sm_100f:8.8 sm_110f"},
 };
 
 struct ParsedRule {

@@ -211,9 +211,11 @@ std::vector<Signature> signatures(std::string_view spelling) {
 }  // namespace registry
 
 bool is_spelling(std::string_view spelling) {
-  return std::ranges::any_of(
-      registry::forms_of(registry::opcode_of(spelling)),
-      [&](const detail::Form* form) { return detail::form_matches(form->spellings, spelling); });
+  const auto matches = [&](const detail::Form* form) {
+    return detail::form_matches(form->spellings, spelling);
+  };
+  return std::ranges::any_of(registry::forms_of(registry::opcode_of(spelling)), matches) &&
+         !form_floor(spelling).empty();
 }
 
 }  // namespace warpsmith

@@ -12,7 +12,7 @@ using namespace std::string_view_literals;
 struct ProbedCall {
   std::string_view name;
   std::string_view variant;  // An overload's suffix, or "POSITION=VALUE" with '*' for the values not listed.
-  int floor;
+  const char* floor;
 };
 
 struct Unselectable {
@@ -29,7 +29,7 @@ std::span<const ProbedCall> calls_of(const Intrinsic& record) {
 
 std::optional<Floor> variant_floor(const Intrinsic& record, std::string_view variant) {
   for (const ProbedCall& call : calls_of(record)) {
-    if (call.variant == variant) return Floor::parse(floor_texts[call.floor]);
+    if (call.variant == variant) return Floor::parse(call.floor);
   }
   return std::nullopt;
 }

@@ -104,6 +104,8 @@ void choose_wrapper(Plan& plan, const Request& request) {
   }
 }
 
+}  // namespace
+
 Argument parse_operand(const std::string& word, int leaf) {
   if (const std::optional<PtxType> type = parse_type(word)) return {.type = *type, .leaf = leaf};
   if (word.starts_with('%')) return {.kind = Argument::Kind::special, .text = word};
@@ -128,8 +130,6 @@ Argument parse_operand(const std::string& word, int leaf) {
   return argument;
 }
 
-}  // namespace
-
 Plan plan(const Request& request) {
   const std::string_view spelling = request.spelling;
   Plan plan;
@@ -152,6 +152,7 @@ Plan plan(const Request& request) {
     plan.reason = "no wrapper, so inline asm is rendered from the form under its contract";
     account_for_operands(plan, spelling);
     if (request.style == Style::expression) choose_wrapper(plan, request);
+    if (plan.floor.empty()) refuse(plan, Tier::unregistered, "no target takes these modifiers together");
     return plan;
   }
   plan.floor = form_floor(spelling);

@@ -33,6 +33,8 @@ std::string constraints(const Binding& binding, Effects effects);
 /// "'redux.sync.add.s32' is not available on sm_75: it needs sm_80 or later (PTX 7.0)"
 std::string below_floor(std::string_view form, const Target& target, const Floor& floor);
 
+/// One operand in the notation of warpsmith::lowering.
+Argument parse_operand(const std::string& word, int leaf);
 /// The sources that a signature needs at least, in the notation of warpsmith::lowering.
 std::vector<std::string> usual_operands(const Signature& signature);
 

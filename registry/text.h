@@ -30,7 +30,9 @@ inline bool has_prefix(std::string_view spelling, std::string_view prefix) {
 
 inline bool has_modifier(std::string_view spelling, std::string_view modifier) {
   for (std::size_t at = spelling.find('.'); at != std::string_view::npos; at = spelling.find('.', at + 1)) {
-    if (opcode_of(spelling.substr(at + 1)) == modifier) return true;
+    const std::string_view rest = spelling.substr(at + 1);
+    if (rest.starts_with(modifier) && (rest.size() == modifier.size() || rest[modifier.size()] == '.'))
+      return true;
   }
   return false;
 }

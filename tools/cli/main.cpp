@@ -16,6 +16,8 @@ void add_bench(Command root);
 
 // Kernels.
 void add_emit(Command root);
+void add_intrinsics(Command root);
+void add_lowering(Command root);
 
 // PTX text.
 void declare_ptx(Command root);
@@ -41,6 +43,8 @@ void declare(Command root) {
 
   // Kernels.
   add_emit(root);
+  add_intrinsics(root);
+  add_lowering(root);
 
   // PTX text.
   declare_ptx(root);

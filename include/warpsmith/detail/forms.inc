@@ -3,7 +3,8 @@
 //
 // Spellings: the dotted heads, then one group for each further modifier. `a|b` are alternatives and `?` makes
 // a group optional. Modifiers may come in any order, except that groups marked `^` keep theirs. `*` in a
-// modifier stands for a multiple of 8 up to 256.
+// modifier stands for a multiple of 8 up to 256. An alternative with a dot is two modifiers side by side. A few
+// combinations that match a row are still no instruction; registry/form_floors.cpp gives those no target.
 //
 // Operands, in PTX order:
 //   =x +x ?x      a destination; a destination that is also read; optional
@@ -42,6 +43,21 @@
 #define WS_ATOM "?relaxed|acquire|release|acq_rel ?" WS_SCOPE
 #define WS_RED "?relaxed|release ?" WS_SCOPE
 #define WS_ATOMIC_SPACE " ?global|" WS_SHARED
+#define WS_SCOPED(order) order ".cta|" order ".cluster|" order ".gpu|" order ".sys"
+#define WS_ARRIVE " ?release.cta|release.cluster|relaxed.cta|relaxed.cluster"
+#define WS_WAIT " ?acquire.cta|acquire.cluster|relaxed.cta|relaxed.cluster"
+#define WS_MULTI_LOAD "multimem.ld_reduce ?weak|" WS_SCOPED("relaxed") "|" WS_SCOPED("acquire") " ?global "
+#define WS_MULTI_STORE "multimem.st ?weak|" WS_SCOPED("relaxed") "|" WS_SCOPED("release") " ?global "
+#define WS_MULTI_RED "multimem.red ?" WS_SCOPED("relaxed") "|" WS_SCOPED("release") " ?global "
+#define WS_MULTI_HALF "f16x2|bf16x2|v2.f16x2|v2.bf16x2|v4.f16x2|v4.bf16x2|v2.f16|v2.bf16|v4.f16|v4.bf16|v8.f16|v8.bf16"
+#define WS_MULTI_FP8(type) type "x4|v2." type "x4|v4." type "x4|v2." type "x2|v4." type "x2|v8." type "x2"
+#define WS_BULK_REDUCE "cp.reduce.async.bulk ^global ^shared::cta bulk_group" WS_HINT
+#define WS_DECOMPRESS " ?b8x16.b6x16_p32|b8x16.b4x16_p64"
+#define WS_BLOCK_SCALE                                                                                     \
+  "kind::mxf8f6f4.block_scale|kind::mxf8f6f4.block_scale.scale_vec::1X|kind::mxf8f6f4.block_scale.block32|" \
+  "kind::mxf4.block_scale|kind::mxf4.block_scale.scale_vec::2X|kind::mxf4.block_scale.block32|"             \
+  "kind::mxf4nvf4.block_scale.scale_vec::2X|kind::mxf4nvf4.block_scale.scale_vec::4X|"                      \
+  "kind::mxf4nvf4.block_scale.block16|kind::mxf4nvf4.block_scale.block32"
 #define WS_DIMS "1d|2d|3d|4d|5d"
 #define WS_COMPLETE "mbarrier::complete_tx::bytes"
 #define WS_GROUP "cta_group::1|cta_group::2"
@@ -51,9 +67,13 @@
 #define WS_SPARSE "mma sp|sp::ordered_metadata sync aligned "
 #define WS_ORDERED "mma sp::ordered_metadata sync aligned "
 #define WS_SCALES " b32 u16*2 b32 u16*2"
+#define WS_FP4_SCALE                                                                                            \
+  "kind::mxf4.block_scale.f32.e2m1.e2m1.f32.ue8m0|kind::mxf4.block_scale.scale_vec::2X.f32.e2m1.e2m1.f32.ue8m0|" \
+  "kind::mxf4nvf4.block_scale.scale_vec::2X.f32.e2m1.e2m1.f32.ue8m0|"                                           \
+  "kind::mxf4nvf4.block_scale.scale_vec::4X.f32.e2m1.e2m1.f32.ue4m3"
 #define WS_WMMA "m16n16k16|m8n32k16|m32n8k16"
-#define WS_WMMA_MEMORY " sync ?aligned ?global|" WS_LOCAL_SHARED
-#define WS_WGMMA "wgmma.mma_async ?sp sync aligned "
+#define WS_WMMA_MEMORY " sync aligned ?global|" WS_LOCAL_SHARED
+#define WS_WGMMA(dense, sparse) "wgmma.mma_async sync.aligned.m64n*" dense "|sp.sync.aligned.m64n*" sparse " "
 #define WS_WGMMA_REST " b64 b32@sp #0..3@sp pred"
 #define WS_TMEM_COUNT "x1|x2|x4|x8|x16|x32|x64|x128"
 #define WS_TMEM_KIND "kind::f16|kind::tf32|kind::f8f6f4|kind::i8"
@@ -179,7 +199,10 @@
 {"mov b128", "=b64*2 T"},
 {"mov b128", "=T b32*4"},
 {"mov b128", "=b32*4 T"},
-{"cvt ?sat ^" WS_ANY_INT " ^" WS_ANY_INT, "=T U"},
+{"cvt ^" WS_ANY_INT " ^" WS_ANY_INT, "=T U"},
+{"cvt sat ^u8|u16|u32|u64 ^s8|s16|s32|s64", "=T U"},
+{"cvt sat ^s8 ^u8|" WS_INT, "=T U"},
+{"cvt sat u8.u16|u8.u32|u8.u64|u16.u32|u16.u64|u32.u64|s16.u16|s16.u32|s16.u64|s16.s32|s16.s64|s32.u32|s32.u64|s32.s64|s64.u64", "=T U"},
 {"cvt " WS_ROUND " ?sat ^f16|f64 ^" WS_ANY_INT, "=T U"},
 {"cvt " WS_ROUND " ?ftz ?sat ^f32 ^" WS_ANY_INT "|f64", "=T U"},
 {"cvt " WS_ROUND " ^bf16 ^" WS_INT "|f64", "=T U"},
@@ -241,7 +264,7 @@
 {"st mmio relaxed sys ?global " WS_DATA "|b128", "[] T"},
 {"st.async ?weak ?shared::cluster " WS_COMPLETE " ?v2|v4 b32|u32|s32|f32", "[] T*v []"},
 {"st.async ?weak ?shared::cluster " WS_COMPLETE " ?v2 b64|u64|s64|f64", "[] T*v []"},
-{"st.async ?mmio release gpu|sys ?global " WS_DATA, "[] T"},
+{"st.async ?mmio release gpu|sys ?global " WS_WORD, "[] T"},
 {"st.bulk ?weak ?shared::cta", "[] u64 #0"},
 {"prefetch ?global|local L1|L2", "[]"},
 {"prefetch global L2::evict_last|L2::evict_normal", "[]"},
@@ -280,15 +303,15 @@
 {"red.async relaxed cluster ?shared::cluster " WS_COMPLETE " and|or|xor b32", "[] T []"},
 {"red.async relaxed cluster ?shared::cluster " WS_COMPLETE " add u32|s32|u64", "[] T []"},
 {"red.async ?mmio release gpu|sys ?global add " WS_LONG, "[] T"},
-{"multimem.ld_reduce ?weak|relaxed|acquire ?" WS_SCOPE " ?global and|or|xor b32|b64", "=T []"},
-{"multimem.ld_reduce ?weak|relaxed|acquire ?" WS_SCOPE " ?global add|min|max " WS_LONG, "=T []"},
-{"multimem.ld_reduce ?weak|relaxed|acquire ?" WS_SCOPE " ?global add ?v2|v4 f32|f64", "=T*v []"},
-{"multimem.ld_reduce ?weak|relaxed|acquire ?" WS_SCOPE " ?global add|min|max ?acc::f32 ?v2|v4|v8 f16x2|bf16x2|f16|bf16", "=T*v []"},
-{"multimem.ld_reduce ?weak|relaxed|acquire ?" WS_SCOPE " ?global add|min|max ?acc::f16 ?v2|v4|v8 e4m3x4|e5m2x4|e4m3x2|e5m2x2", "=T*v []"},
-{"multimem.st ?weak|relaxed|release ?" WS_SCOPE " ?global ?v2|v4|v8 f32|f64|b32|b64|" WS_LONG "|" WS_HALF "|" WS_BFLOAT "|e4m3x4|e5m2x4|e4m3x2|e5m2x2", "[] T*v"},
-{"multimem.red " WS_RED " ?global and|or|xor b32|b64", "[] T"},
-{"multimem.red " WS_RED " ?global add|min|max " WS_LONG, "[] T"},
-{"multimem.red " WS_RED " ?global add ?v2|v4|v8 f32|f64|" WS_HALF "|" WS_BFLOAT, "[] T*v"},
+{WS_MULTI_LOAD "and|or|xor b32|b64", "=T []"},
+{WS_MULTI_LOAD "min|max " WS_LONG "|" WS_MULTI_HALF "|" WS_MULTI_FP8("e4m3") "|" WS_MULTI_FP8("e5m2"), "=T*v []"},
+{WS_MULTI_LOAD "add u32|s32|u64|f32|v2.f32|v4.f32|f64", "=T*v []"},
+{WS_MULTI_LOAD "add ?acc::f32 " WS_MULTI_HALF, "=T*v []"},
+{WS_MULTI_LOAD "add ?acc::f16 " WS_MULTI_FP8("e4m3") "|" WS_MULTI_FP8("e5m2"), "=T*v []"},
+{WS_MULTI_STORE WS_LONG "|b32|b64|f32|v2.f32|v4.f32|f64|" WS_MULTI_HALF "|" WS_MULTI_FP8("e4m3") "|" WS_MULTI_FP8("e5m2"), "[] T*v"},
+{WS_MULTI_RED "and|or|xor b32|b64", "[] T"},
+{WS_MULTI_RED "min|max " WS_LONG, "[] T"},
+{WS_MULTI_RED "add u32|s32|u64|f32|v2.f32|v4.f32|f64|" WS_MULTI_HALF, "[] T*v"},
 
 // Warps, barriers and fences.
 {"shfl sync up|down|bfly|idx b32", "=T|? T b32 b32 b32"},
@@ -331,16 +354,16 @@
 // Barrier objects.
 {"mbarrier.init ?" WS_LOCAL_SHARED " b64", "[] u32"},
 {"mbarrier.inval ?" WS_LOCAL_SHARED " b64", "[]"},
-{"mbarrier.expect_tx|mbarrier.complete_tx ?relaxed ?cta|cluster ?" WS_SHARED " b64", "[] u32"},
-{"mbarrier.arrive|mbarrier.arrive_drop ?release|relaxed ?cta|cluster ?" WS_LOCAL_SHARED " b64", "=T []"},
-{"mbarrier.arrive|mbarrier.arrive_drop ?expect_tx ?release|relaxed ?cta|cluster ?" WS_LOCAL_SHARED " b64", "=T [] u32"},
-{"mbarrier.arrive|mbarrier.arrive_drop ?release|relaxed ?cta|cluster shared::cluster b64", "=_ []"},
-{"mbarrier.arrive|mbarrier.arrive_drop ?expect_tx ?release|relaxed ?cta|cluster shared::cluster b64", "=_ [] u32"},
-{"mbarrier.arrive|mbarrier.arrive_drop noComplete ?release ?cta ?" WS_LOCAL_SHARED " b64", "=T [] u32"},
-{"mbarrier.test_wait ?acquire|relaxed ?cta|cluster ?" WS_LOCAL_SHARED " b64", "=pred [] T"},
-{"mbarrier.test_wait parity ?acquire|relaxed ?cta|cluster ?" WS_LOCAL_SHARED " b64", "=pred [] u32"},
-{"mbarrier.try_wait ?acquire|relaxed ?cta|cluster ?" WS_LOCAL_SHARED " b64", "=pred [] T ?u32"},
-{"mbarrier.try_wait parity ?acquire|relaxed ?cta|cluster ?" WS_LOCAL_SHARED " b64", "=pred [] u32 ?u32"},
+{"mbarrier.expect_tx|mbarrier.complete_tx ?relaxed.cta|relaxed.cluster ?" WS_SHARED " b64", "[] u32"},
+{"mbarrier.arrive|mbarrier.arrive_drop" WS_ARRIVE " ?" WS_LOCAL_SHARED " b64", "=T []"},
+{"mbarrier.arrive|mbarrier.arrive_drop ?expect_tx" WS_ARRIVE " ?" WS_LOCAL_SHARED " b64", "=T [] u32"},
+{"mbarrier.arrive|mbarrier.arrive_drop" WS_ARRIVE " shared::cluster b64", "=_ []"},
+{"mbarrier.arrive|mbarrier.arrive_drop ?expect_tx" WS_ARRIVE " shared::cluster b64", "=_ [] u32"},
+{"mbarrier.arrive|mbarrier.arrive_drop noComplete ?release.cta ?" WS_LOCAL_SHARED " b64", "=T [] u32"},
+{"mbarrier.test_wait" WS_WAIT " ?" WS_LOCAL_SHARED " b64", "=pred [] T"},
+{"mbarrier.test_wait parity" WS_WAIT " ?" WS_LOCAL_SHARED " b64", "=pred [] u32"},
+{"mbarrier.try_wait" WS_WAIT " ?" WS_LOCAL_SHARED " b64", "=pred [] T ?u32"},
+{"mbarrier.try_wait parity" WS_WAIT " ?" WS_LOCAL_SHARED " b64", "=pred [] u32 ?u32"},
 {"mbarrier.pending_count b64", "=u32 T"},
 
 // Asynchronous copies.
@@ -356,15 +379,17 @@
 {"cp.async.bulk ^shared::cluster ^shared::cta " WS_COMPLETE, "[] [2] u32 []"},
 {"cp.async.bulk ^global ^shared::cta bulk_group" WS_HINT "?cp_mask", "[] [2] u32" WS_POLICY " b16@cp_mask"},
 {"cp.async.bulk.prefetch L2 global" WS_HINT, "[] u32" WS_POLICY},
-{"cp.reduce.async.bulk ^shared::cluster ^shared::cta " WS_COMPLETE " add|min|max|inc|dec|and|or|xor u32|s32|u64|b32", "[] [2] u32 []"},
-{"cp.reduce.async.bulk ^global ^shared::cta bulk_group" WS_HINT "add|min|max|inc|dec|and|or|xor ?noftz " WS_LONG "|b32|b64|f16|bf16|f32|f64", "[] [2] u32" WS_POLICY},
+{"cp.reduce.async.bulk ^shared::cluster ^shared::cta " WS_COMPLETE " add.u32|add.s32|add.u64|min.u32|min.s32|max.u32|max.s32|inc.u32|dec.u32|and.b32|or.b32|xor.b32", "[] [2] u32 []"},
+{WS_BULK_REDUCE "add.u32|add.s32|add.u64|add.f32|add.f64|add.noftz.f16|add.noftz.bf16|inc.u32|dec.u32", "[] [2] u32" WS_POLICY},
+{WS_BULK_REDUCE "min|max " WS_LONG "|f16|bf16", "[] [2] u32" WS_POLICY},
+{WS_BULK_REDUCE "and|or|xor b32|b64", "[] [2] u32" WS_POLICY},
 {"cp.async.bulk.tensor " WS_DIMS " ^shared::cta|shared::cluster ^global ?tile " WS_COMPLETE " ?multicast::cluster ?" WS_GROUP WS_HINT, "[] [c] [] b16@multicast::cluster" WS_POLICY},
 {"cp.async.bulk.tensor 2d ^shared::cta|shared::cluster ^global tile::gather4 " WS_COMPLETE " ?multicast::cluster ?" WS_GROUP WS_HINT, "[] [c] [] b16@multicast::cluster" WS_POLICY},
 {"cp.async.bulk.tensor 3d|4d|5d ^shared::cta|shared::cluster ^global im2col|im2col::w|im2col::w::128 " WS_COMPLETE " ?multicast::cluster ?" WS_GROUP WS_HINT, "[] [c] [] O b16@multicast::cluster" WS_POLICY},
 {"cp.async.bulk.tensor " WS_DIMS " ^global ^shared::cta ?tile bulk_group" WS_HINT, "[c] [2]" WS_POLICY},
 {"cp.async.bulk.tensor 2d ^global ^shared::cta tile::scatter4 bulk_group" WS_HINT, "[c] [2]" WS_POLICY},
 {"cp.async.bulk.tensor 3d|4d|5d ^global ^shared::cta im2col_no_offs bulk_group" WS_HINT, "[c] [2]" WS_POLICY},
-{"cp.reduce.async.bulk.tensor 3d|4d|5d|1d|2d ^global ^shared::cta add|min|max|inc|dec|and|or|xor ?tile|im2col_no_offs bulk_group" WS_HINT, "[c] [2]" WS_POLICY},
+{"cp.reduce.async.bulk.tensor " WS_DIMS " ^global ^shared::cta add|min|max|inc|dec|and|or|xor ?tile|im2col_no_offs bulk_group" WS_HINT, "[c] [2]" WS_POLICY},
 {"cp.async.bulk.prefetch.tensor " WS_DIMS " L2 global ?tile" WS_HINT, "[c]" WS_POLICY},
 {"cp.async.bulk.prefetch.tensor 2d L2 global tile::gather4" WS_HINT, "[c]" WS_POLICY},
 {"cp.async.bulk.prefetch.tensor 3d|4d|5d L2 global im2col|im2col::w|im2col::w::128" WS_HINT, "[c] O" WS_POLICY},
@@ -398,7 +423,7 @@
 {WS_MMA "m8n8k32|m16n8k32|m16n8k64 ^row ^col ?satfinite ^s32 ^s4|u4 ^s4|u4 ^s32", "=D A B C"},
 {WS_MMA "m8n8k128|m16n8k128|m16n8k256 ^row ^col ^s32 ^b1 ^b1 ^s32 xor|and popc", "=D A B C"},
 {WS_MMA "m16n8k32 ^row ^col kind::mxf8f6f4 block_scale ?scale_vec::1X ^f32 ^" WS_NARROW " ^" WS_NARROW " ^f32 ^ue8m0", "=D A B C" WS_SCALES},
-{WS_MMA "m16n8k64 ^row ^col kind::mxf4|kind::mxf4nvf4 block_scale ?scale_vec::2X|scale_vec::4X ^f32 ^e2m1 ^e2m1 ^f32 ^ue8m0|ue4m3", "=D A B C" WS_SCALES},
+{WS_MMA "m16n8k64 ^row ^col " WS_FP4_SCALE, "=D A B C" WS_SCALES},
 {WS_SPARSE "m16n8k16|m16n8k32 ^row ^col f16 f16 f16 f16", "=D A B C b32 #0..3"},
 {WS_SPARSE "m16n8k16|m16n8k32 ^row ^col ^f32 ^f16 ^f16 ^f32", "=D A B C b32 #0..3"},
 {WS_SPARSE "m16n8k16|m16n8k32 ^row ^col ^f32 ^bf16 ^bf16 ^f32", "=D A B C b32 #0..3"},
@@ -409,7 +434,7 @@
 {WS_ORDERED "m16n8k64 ^row ^col kind::f8f6f4 ^f32 ^" WS_NARROW " ^" WS_NARROW " ^f32", "=D A B C b32 #0"},
 {WS_ORDERED "m16n8k64 ^row ^col kind::f8f6f4 ^f16 ^" WS_NARROW " ^" WS_NARROW " ^f16", "=D A B C b32 #0"},
 {WS_ORDERED "m16n8k64 ^row ^col kind::mxf8f6f4 block_scale ?scale_vec::1X ^f32 ^" WS_NARROW " ^" WS_NARROW " ^f32 ^ue8m0", "=D A B C b32 #0" WS_SCALES},
-{WS_ORDERED "m16n8k128 ^row ^col kind::mxf4|kind::mxf4nvf4 block_scale ?scale_vec::2X|scale_vec::4X ^f32 ^e2m1 ^e2m1 ^f32 ^ue8m0|ue4m3", "=D A B C b32 #0" WS_SCALES},
+{WS_ORDERED "m16n8k128 ^row ^col " WS_FP4_SCALE, "=D A B C b32 #0" WS_SCALES},
 {"wmma.load.a|wmma.load.b row|col " WS_WMMA WS_WMMA_MEMORY " f16|bf16|s8|u8", "=R [] ?u32"},
 {"wmma.load.a|wmma.load.b|wmma.load.c row|col m8n8k4" WS_WMMA_MEMORY " f64", "=R [] ?u32"},
 {"wmma.load.a|wmma.load.b row|col m16n16k8" WS_WMMA_MEMORY " tf32", "=R [] ?u32"},
@@ -422,25 +447,25 @@
 {"wmma.store.d row|col m16n16k8" WS_WMMA_MEMORY " f32", "[] R ?u32"},
 {"wmma.store.d row|col m8n8k32|m8n8k128" WS_WMMA_MEMORY " s32", "[] R ?u32"},
 {"wmma.store.d row|col m8n8k4" WS_WMMA_MEMORY " f64", "[] R ?u32"},
-{"wmma.mma sync ?aligned row|col row|col " WS_WMMA " f16|f32 f16|f32", "=D A B C"},
-{"wmma.mma sync aligned row|col row|col " WS_WMMA " ^s32 ^s8|u8 ^s8|u8 ^s32 ?satfinite", "=D A B C"},
+{"wmma.mma sync aligned row|col row|col " WS_WMMA " f16|f32 f16|f32", "=D A B C"},
+{"wmma.mma sync aligned row|col row|col " WS_WMMA " s32.s8.s8.s32|s32.u8.u8.s32 ?satfinite", "=D A B C"},
 {"wmma.mma sync aligned row|col row|col " WS_WMMA " ^f32 ^bf16 ^bf16 ^f32", "=D A B C"},
 {"wmma.mma sync aligned row|col row|col m16n16k8 ^f32 ^tf32 ^tf32 ^f32", "=D A B C"},
 {"wmma.mma sync aligned row|col row|col m8n8k4 ?" WS_ROUND " f64 f64 f64 f64", "=D A B C"},
-{"wmma.mma sync aligned ^row ^col m8n8k32 ^s32 ^s4|u4 ^s4|u4 ^s32 ?satfinite", "=D A B C"},
+{"wmma.mma sync aligned ^row ^col m8n8k32 s32.s4.s4.s32|s32.u4.u4.s32 ?satfinite", "=D A B C"},
 {"wmma.mma xor|and popc sync aligned ^row ^col m8n8k128 ^s32 ^b1 ^b1 ^s32", "=D A B C"},
 
 // Warpgroup matrices. A comes from a shared-memory descriptor, or from four registers.
 {"wgmma.fence|wgmma.commit_group sync aligned", ""},
 {"wgmma.wait_group sync aligned", "#0..2147483647"},
-{WS_WGMMA "m64n*k16|m64n*k32 ^f32|f16 ^f16|bf16 ^f16|bf16", "+D b64" WS_WGMMA_REST " #1,-1 #1,-1 #0..1 #0..1"},
-{WS_WGMMA "m64n*k16|m64n*k32 ^f32|f16 ^f16|bf16 ^f16|bf16", "+D b32*4" WS_WGMMA_REST " #1,-1 #1,-1 #0..1"},
-{WS_WGMMA "m64n*k8|m64n*k16 ^f32 ^tf32 ^tf32", "+D b64" WS_WGMMA_REST " #1,-1 #1,-1"},
-{WS_WGMMA "m64n*k8|m64n*k16 ^f32 ^tf32 ^tf32", "+D b32*4" WS_WGMMA_REST " #1,-1 #1,-1"},
-{WS_WGMMA "m64n*k32|m64n*k64 ^f32|f16 ^" WS_FP8 " ^" WS_FP8, "+D b64" WS_WGMMA_REST " #1,-1 #1,-1"},
-{WS_WGMMA "m64n*k32|m64n*k64 ^f32|f16 ^" WS_FP8 " ^" WS_FP8, "+D b32*4" WS_WGMMA_REST " #1,-1 #1,-1"},
-{WS_WGMMA "m64n*k32|m64n*k64 ?satfinite ^s32 ^s8|u8 ^s8|u8", "+D b64" WS_WGMMA_REST},
-{WS_WGMMA "m64n*k32|m64n*k64 ?satfinite ^s32 ^s8|u8 ^s8|u8", "+D b32*4" WS_WGMMA_REST},
+{WS_WGMMA("k16", "k32") "f16.f16.f16|f32.f16.f16|f32.bf16.bf16", "+D b64" WS_WGMMA_REST " #1,-1 #1,-1 #0..1 #0..1"},
+{WS_WGMMA("k16", "k32") "f16.f16.f16|f32.f16.f16|f32.bf16.bf16", "+D b32*4" WS_WGMMA_REST " #1,-1 #1,-1 #0..1"},
+{WS_WGMMA("k8", "k16") "^f32 ^tf32 ^tf32", "+D b64" WS_WGMMA_REST " #1,-1 #1,-1"},
+{WS_WGMMA("k8", "k16") "^f32 ^tf32 ^tf32", "+D b32*4" WS_WGMMA_REST " #1,-1 #1,-1"},
+{WS_WGMMA("k32", "k64") "^f32|f16 ^" WS_FP8 " ^" WS_FP8, "+D b64" WS_WGMMA_REST " #1,-1 #1,-1"},
+{WS_WGMMA("k32", "k64") "^f32|f16 ^" WS_FP8 " ^" WS_FP8, "+D b32*4" WS_WGMMA_REST " #1,-1 #1,-1"},
+{WS_WGMMA("k32", "k64") "?satfinite ^s32 ^s8|u8 ^s8|u8", "+D b64" WS_WGMMA_REST},
+{WS_WGMMA("k32", "k64") "?satfinite ^s32 ^s8|u8 ^s8|u8", "+D b32*4" WS_WGMMA_REST},
 {"wgmma.mma_async sync aligned m64n*k256 ^s32 ^b1 ^b1 and popc", "+D b64 b64 pred"},
 {"wgmma.mma_async sync aligned m64n*k256 ^s32 ^b1 ^b1 and popc", "+D b32*4 b64 pred"},
 
@@ -455,18 +480,18 @@
 {"tcgen05.wait::ld|tcgen05.wait::st sync aligned", ""},
 {"tcgen05.fence::before_thread_sync|tcgen05.fence::after_thread_sync", ""},
 {"tcgen05.commit " WS_GROUP " mbarrier::arrive::one ?shared::cluster ?multicast::cluster b64", "[] b16@multicast::cluster"},
-{"tcgen05.cp " WS_GROUP " 128x256b|4x256b|128x128b ?b8x16 ?b6x16_p32|b4x16_p64", "[tmem] b64"},
-{"tcgen05.cp " WS_GROUP " 64x128b warpx2::02_13|warpx2::01_23 ?b8x16 ?b6x16_p32|b4x16_p64", "[tmem] b64"},
-{"tcgen05.cp " WS_GROUP " 32x128b warpx4 ?b8x16 ?b6x16_p32|b4x16_p64", "[tmem] b64"},
+{"tcgen05.cp " WS_GROUP " 128x256b|4x256b|128x128b" WS_DECOMPRESS, "[tmem] b64"},
+{"tcgen05.cp " WS_GROUP " 64x128b warpx2::02_13|warpx2::01_23" WS_DECOMPRESS, "[tmem] b64"},
+{"tcgen05.cp " WS_GROUP " 32x128b warpx4" WS_DECOMPRESS, "[tmem] b64"},
 {"tcgen05.shift " WS_GROUP " down", "[tmem]"},
-{"tcgen05.mma ?sp cta_group::1 " WS_TMEM_KIND " ?" WS_COLLECT("a"), "[tmem] b64 b64 [tmem]@sp b32 b32*4 pred ?#0..15"},
-{"tcgen05.mma ?sp cta_group::2 " WS_TMEM_KIND " ?" WS_COLLECT("a"), "[tmem] b64 b64 [tmem]@sp b32 b32*8 pred ?#0..15"},
-{"tcgen05.mma ?sp " WS_GROUP " " WS_TMEM_KIND " ?" WS_COLLECT("a"), "[tmem] b64 b64 [tmem]@sp b32 pred ?#0..15"},
-{"tcgen05.mma ?sp cta_group::1 " WS_TMEM_KIND " ?ashift ?" WS_COLLECT("a"), "[tmem] [tmem] b64 [tmem]@sp b32 b32*4 pred ?#0..15"},
-{"tcgen05.mma ?sp cta_group::2 " WS_TMEM_KIND " ?ashift ?" WS_COLLECT("a"), "[tmem] [tmem] b64 [tmem]@sp b32 b32*8 pred ?#0..15"},
-{"tcgen05.mma ?sp " WS_GROUP " " WS_TMEM_KIND " ?ashift ?" WS_COLLECT("a"), "[tmem] [tmem] b64 [tmem]@sp b32 pred ?#0..15"},
-{"tcgen05.mma ?sp " WS_GROUP " kind::mxf4|kind::mxf8f6f4|kind::mxf4nvf4 block_scale ?scale_vec::1X|scale_vec::2X|scale_vec::4X|block16|block32 ?" WS_COLLECT("a"), "[tmem] b64 b64 [tmem]@sp b32 [tmem] [tmem] pred"},
-{"tcgen05.mma ?sp " WS_GROUP " kind::mxf4|kind::mxf8f6f4|kind::mxf4nvf4 block_scale ?scale_vec::1X|scale_vec::2X|scale_vec::4X|block16|block32 ?" WS_COLLECT("a"), "[tmem] [tmem] b64 [tmem]@sp b32 [tmem] [tmem] pred"},
+{"tcgen05.mma ?sp cta_group::1 " WS_TMEM_KIND " ?" WS_COLLECT("a"), "[tmem] b64 b64 [tmem]@sp b32 b32*4 pred ?#0..15@kind::f16|kind::tf32"},
+{"tcgen05.mma ?sp cta_group::2 " WS_TMEM_KIND " ?" WS_COLLECT("a"), "[tmem] b64 b64 [tmem]@sp b32 b32*8 pred ?#0..15@kind::f16|kind::tf32"},
+{"tcgen05.mma ?sp " WS_GROUP " " WS_TMEM_KIND " ?" WS_COLLECT("a"), "[tmem] b64 b64 [tmem]@sp b32 pred ?#0..15@kind::f16|kind::tf32"},
+{"tcgen05.mma ?sp cta_group::1 " WS_TMEM_KIND " ?ashift ?" WS_COLLECT("a"), "[tmem] [tmem] b64 [tmem]@sp b32 b32*4 pred ?#0..15@kind::f16|kind::tf32"},
+{"tcgen05.mma ?sp cta_group::2 " WS_TMEM_KIND " ?ashift ?" WS_COLLECT("a"), "[tmem] [tmem] b64 [tmem]@sp b32 b32*8 pred ?#0..15@kind::f16|kind::tf32"},
+{"tcgen05.mma ?sp " WS_GROUP " " WS_TMEM_KIND " ?ashift ?" WS_COLLECT("a"), "[tmem] [tmem] b64 [tmem]@sp b32 pred ?#0..15@kind::f16|kind::tf32"},
+{"tcgen05.mma ?sp " WS_GROUP " " WS_BLOCK_SCALE " ?" WS_COLLECT("a"), "[tmem] b64 b64 [tmem]@sp b32 [tmem] [tmem] pred"},
+{"tcgen05.mma ?sp " WS_GROUP " " WS_BLOCK_SCALE " ?" WS_COLLECT("a"), "[tmem] [tmem] b64 [tmem]@sp b32 [tmem] [tmem] pred"},
 {"tcgen05.mma.ws ?sp cta_group::1 " WS_TMEM_KIND " ?" WS_COLLECT("b0") "|" WS_COLLECT("b1") "|" WS_COLLECT("b2") "|" WS_COLLECT("b3"), "[tmem] b64 b64 [tmem]@sp b32 pred ?b64"},
 {"tcgen05.mma.ws ?sp cta_group::1 " WS_TMEM_KIND " ?" WS_COLLECT("b0") "|" WS_COLLECT("b1") "|" WS_COLLECT("b2") "|" WS_COLLECT("b3"), "[tmem] [tmem] b64 [tmem]@sp b32 pred ?b64"},
 
@@ -484,9 +509,11 @@
 {"suld.b 1d|2d|3d|a1d|a2d ?ca|cg|cs|cv ?v2|v4 b32|b16|b8|b64 trap|clamp|zero", "=T*v [c]"},
 {"sust.b 1d|2d|3d|a1d|a2d ?wb|cg|cs|wt ?v2|v4 b32|b16|b8|b64 trap|clamp|zero", "[c] T*v"},
 {"sust.p 1d|2d|3d ?v2|v4 b32 trap|clamp|zero", "[c] T*v"},
-{"sured.b add|min|max 1d|2d|3d " WS_LONG " trap|clamp|zero", "[c] T"},
+{"sured.b add 1d|2d|3d u32|s32|u64 trap|clamp|zero", "[c] T"},
+{"sured.b min|max 1d|2d|3d " WS_LONG " trap|clamp|zero", "[c] T"},
 {"sured.b and|or 1d|2d|3d b32 trap|clamp|zero", "[c] T"},
-{"sured.p min|max|add|and|or 1d|2d|3d b32|b64 trap|clamp|zero", "[c] T"},
+{"sured.p min|max|add|and|or 1d|2d|3d b32 trap|clamp|zero", "[c] T"},
+{"sured.p min|max 1d|2d|3d b64 trap|clamp|zero", "[c] T"},
 
 // Video instructions. Their operands may carry byte and half-word selectors.
 {"vadd|vsub|vabsdiff|vmin|vmax u32|s32 u32|s32 u32|s32 ?sat ?add|min|max", "=T U V b32@add|min|max ..."},
@@ -530,6 +557,17 @@
 #undef WS_ATOM
 #undef WS_RED
 #undef WS_ATOMIC_SPACE
+#undef WS_SCOPED
+#undef WS_ARRIVE
+#undef WS_WAIT
+#undef WS_MULTI_LOAD
+#undef WS_MULTI_STORE
+#undef WS_MULTI_RED
+#undef WS_MULTI_HALF
+#undef WS_MULTI_FP8
+#undef WS_BULK_REDUCE
+#undef WS_DECOMPRESS
+#undef WS_BLOCK_SCALE
 #undef WS_DIMS
 #undef WS_COMPLETE
 #undef WS_GROUP
@@ -539,6 +577,7 @@
 #undef WS_SPARSE
 #undef WS_ORDERED
 #undef WS_SCALES
+#undef WS_FP4_SCALE
 #undef WS_WMMA
 #undef WS_WMMA_MEMORY
 #undef WS_WGMMA

@@ -34,11 +34,13 @@ constexpr std::size_t alternative_length(const char* pattern, std::string_view t
   return at == text.size() || text[at] == '.' ? at : 0;
 }
 
-/// The same for the first alternative of a group that fits. Leaves `group` at the blank or end that follows.
+/// The same for the longest alternative of a group that fits. Leaves `group` at the blank or end that
+/// follows.
 constexpr std::size_t group_length(const char*& group, std::string_view text) {
   std::size_t length = 0;
   for (bool starts = true; *group != '\0' && *group != ' '; ++group) {
-    if (starts && length == 0 && *group == text[0]) length = alternative_length(group, text);
+    const std::size_t own = starts && *group == text[0] ? alternative_length(group, text) : 0;
+    if (own > length) length = own;
     starts = *group == '|';
   }
   return length;
