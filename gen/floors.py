@@ -31,8 +31,13 @@ MANGLED = {name: suffix for types in SLOT_TYPES.values() for name, suffix in typ
 # them that pass.
 UNRANGED_VALUES = [0, 1, 2, 3, 4, 5, 128]
 
-PLUMBING = ("compiler.", "internal.", "move.ptr", "reflect", "texsurf.")
-NOT_PROBED = "it is plumbing between a front end and LLVM, and stands for no instruction"
+# The names that are not probed, by prefix, each with the reason.
+EXCLUDED = {
+    ("compiler.", "internal.", "move.ptr", "reflect", "texsurf."): (
+        "it is plumbing between a front end and LLVM, and stands for no instruction"
+    ),
+    ("tex.3d.grad.",): "ptxas accepts or refuses it at random, from one run to the next",
+}
 NOT_SELECTED = "LLVM selects no instruction for it on any target"
 
 
@@ -74,9 +79,14 @@ def stated_values(intrinsic: Intrinsic, position: int) -> list[int] | None:
     return [0, 1] if intrinsic.parameters[position - 1].bits == 1 else None
 
 
+def exclusion(name: str) -> str | None:
+    short = name.removeprefix("llvm.nvvm.")
+    return next((reason for prefixes, reason in EXCLUDED.items() if short.startswith(prefixes)), None)
+
+
 def plain_calls(intrinsic: Intrinsic) -> list[Call]:
     """One call for each overload, with the most ordinary immediates."""
-    if intrinsic.name.removeprefix("llvm.nvvm.").startswith(PLUMBING):
+    if exclusion(intrinsic.name):
         return []
     tokens = intrinsic.results + intrinsic.parameters
     unranged = 128 if intrinsic.name.split(".")[2] in ("applypriority", "discard") else 0
@@ -110,8 +120,6 @@ def immediate_rows(plain: Call, varied: dict[tuple[int, int], Call]) -> dict[str
 
 
 def refusal(calls: list[Call]) -> str:
-    if not calls:
-        return NOT_PROBED
     refused = [call.refusal for call in calls if call.ptx]
     return f"ptxas refuses what LLVM emits for it: {refused[0]}" if refused else NOT_SELECTED
 
@@ -131,7 +139,9 @@ def probe_rows(
         floors = {".".join(MANGLED[slot] for slot in call.slots): call.floor for call in working[name]}
         floors |= immediate_rows(working[name][0], changed)
         rows += [(name, variant, floor_text(floor, prober.targets)) for variant, floor in floors.items()]
-    return rows, {name: refusal(calls) for name, calls in plain.items() if name not in varied}
+    return rows, {
+        name: exclusion(name) or refusal(calls) for name, calls in plain.items() if name not in varied
+    }
 
 
 def render(rows: list[tuple[str, str, str]], reasons: dict[str, str]) -> str:

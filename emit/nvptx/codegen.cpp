@@ -14,7 +14,6 @@
 #include <llvm/Support/TargetSelect.h>
 #include <llvm/Target/TargetMachine.h>
 
-#include <map>
 #include <mutex>
 
 #include "base/fail.h"
@@ -65,26 +64,17 @@ class Diagnostics {
   std::string errors_;
 };
 
-// A TargetMachine is not safe to share, so each thread keeps its own.
-using Machines = std::map<std::pair<std::string, int>, std::unique_ptr<llvm::TargetMachine>>;
-Machines& machines() {
-  thread_local Machines by_target_and_version;
-  return by_target_and_version;
-}
-
-llvm::TargetMachine& machine_for(const Target& target, int ptx_version) {
+/// A machine serves one compilation: it is not safe to share, and it numbers the calls that it has ever seen,
+/// so a reused one would not write the same text twice.
+std::unique_ptr<llvm::TargetMachine> make_machine(const Target& target, int ptx_version) {
   initialize_llvm();
-  std::unique_ptr<llvm::TargetMachine>& machine = machines()[{target.name(), ptx_version}];
-  if (!machine) {
-    std::string error;
-    const llvm::Target* backend = llvm::TargetRegistry::lookupTarget(llvm::Triple(triple), error);
-    if (!backend) fail<InternalError>("LLVM has no NVPTX back end: {}", error);
-    llvm::TargetOptions options;
-    options.AllowFPOpFusion = llvm::FPOpFusion::Strict;
-    machine.reset(backend->createTargetMachine(llvm::Triple(triple), target.name(),
-                                               fmt::format("+ptx{}", ptx_version), options, std::nullopt));
-  }
-  return *machine;
+  std::string error;
+  const llvm::Target* backend = llvm::TargetRegistry::lookupTarget(llvm::Triple(triple), error);
+  if (!backend) fail<InternalError>("LLVM has no NVPTX back end: {}", error);
+  llvm::TargetOptions options;
+  options.AllowFPOpFusion = llvm::FPOpFusion::Strict;
+  return std::unique_ptr<llvm::TargetMachine>(backend->createTargetMachine(
+      llvm::Triple(triple), target.name(), fmt::format("+ptx{}", ptx_version), options, std::nullopt));
 }
 
 /// Returns whether there was anything to link.
@@ -192,10 +182,11 @@ void initialize_llvm() {
 }
 
 std::unique_ptr<llvm::Module> make_nvptx_module(llvm::LLVMContext& context, std::string_view name,
-                                                const Target& target) {
+                                                const Target& /*target*/) {
+  initialize_llvm();
   auto module = std::make_unique<llvm::Module>(name, context);
   module->setTargetTriple(llvm::Triple(triple));
-  module->setDataLayout(machine_for(target, target.ptx_version()).createDataLayout());
+  module->setDataLayout(module->getTargetTriple().computeDataLayout());
   return module;
 }
 
@@ -205,13 +196,13 @@ std::string compile_nvptx(llvm::Module& module, const Target& target, const Nvpt
   if (llvm::verifyModule(module, &stream)) fail<InternalError>("invalid LLVM IR: {}", text);
 
   const Diagnostics diagnostics(module.getContext());
-  llvm::TargetMachine& machine = machine_for(target, required_ptx_version(module, target));
-  if (options.link_libdevice && link_libdevice(module)) optimize(module, machine, libdevice_passes);
-  optimize(module, machine, options.light_optimization ? clean_up_passes : nullptr);
+  const auto machine = make_machine(target, required_ptx_version(module, target));
+  if (options.link_libdevice && link_libdevice(module)) optimize(module, *machine, libdevice_passes);
+  optimize(module, *machine, options.light_optimization ? clean_up_passes : nullptr);
   if (options.stage == NvptxOptions::Stage::llvm) {
     module.print(stream, nullptr);
   } else {
-    text = select_instructions(module, machine);
+    text = select_instructions(module, *machine);
   }
   diagnostics.throw_errors();
   return text;

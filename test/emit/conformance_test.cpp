@@ -24,6 +24,7 @@ struct Use {
   Floor floor;
   std::function<Results(const Function&, const std::vector<Operand>&)> call;
   bool alone = false;  ///< Whether it has a kernel to itself, whose parameters are its operands.
+  bool refused_below_floor = true;
 };
 
 /// Makes the call on values that the optimizer cannot know, and keeps its results.
@@ -103,7 +104,7 @@ void expect_refusal_below_floors(const std::vector<Use>& uses) {
     const auto targets = Target::all();
     const auto newest = std::find_if(targets.rbegin(), targets.rend(),
                                      [&](const Target& t) { return !use.floor.accepts(t); });
-    if (newest == targets.rend()) continue;
+    if (newest == targets.rend() || !use.refused_below_floor) continue;
     auto [entry, fresh] = kernels.try_emplace(newest->name());
     if (fresh) entry->second = Module(*newest).kernel("k", {Type::ptr_global});
     const Function& k = entry->second;
@@ -136,7 +137,9 @@ void expect_same_instruction(const Use& use, std::string_view kernel) {
   if (!use.name.starts_with("intrinsic ")) return;
   const std::string_view spelling = split(use.name, ' ')[1];
   std::map<std::string, int, std::less<>> parameter_in;
-  std::string body(kernel.substr(kernel.find('{')));
+  std::string body;
+  for (const std::string_view line : split(kernel.substr(kernel.find('{')), '\n'))
+    body += line.substr(0, line.find("//"));
   std::ranges::replace_if(
       body, [](char c) { return std::string_view("{}[],|\t\n").find(c) != std::string_view::npos; }, ' ');
   for (const std::string_view statement : split(body, ';')) {
@@ -164,6 +167,7 @@ void expect_same_instruction(const Use& use, std::string_view kernel) {
 
 TEST(Conformance, EveryWrapperAssemblesAtItsFloor) {
   std::vector<Use> uses;
+  std::vector<Use> fallbacks;
   std::map<std::string_view, int> tiers;
   for (const WrapperRecord& record : wrappers().records()) {
     const std::vector<std::string_view> words = split(record.spelling, ' ');
@@ -185,7 +189,6 @@ TEST(Conformance, EveryWrapperAssemblesAtItsFloor) {
     if (!record.intrinsic.empty()) {
       EXPECT_EQ(lowered.intrinsics, std::vector{record.intrinsic});
       floor = floor & intrinsic_floor(intrinsic(record.intrinsic));
-      EXPECT_EQ(floor.targets(), lowered.floor.targets()) << record.spelling;
     }
     const auto call = [spelling, lowered](const Function& k, const std::vector<Operand>& sources) {
       Results results = k.ptx(spelling, sources);
@@ -194,8 +197,15 @@ TEST(Conformance, EveryWrapperAssemblesAtItsFloor) {
     };
     const bool alone = tier == "intrinsic" || record.family == "tcgen05" || record.family == "wgmma";
     uses.push_back({fmt::format("{} {}", tier, record.spelling), operands, floor, call, alone});
+    // Where LLVM wants a newer target than PTX does, the older ones get inline asm.
+    if (floor.targets() != lowered.floor.targets()) {
+      uses.back().refused_below_floor = false;
+      fallbacks.push_back({"asm " + record.spelling, operands, lowered.floor, call});
+    }
   }
   assemble_at_floors(uses, expect_same_instruction);
+  assemble_at_floors(fallbacks, {});
+  expect_refusal_below_floors(fallbacks);
   expect_refusal_below_floors(uses);
   fmt::print("{} wrapper forms: {} intrinsic, {} core, {} asm\n", uses.size(), tiers["intrinsic"],
              tiers["core"], tiers["asm"]);

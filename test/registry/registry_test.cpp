@@ -57,7 +57,7 @@ TEST(Intrinsics, TheTableKeepsWhatIsEasilyLost) {
   ASSERT_EQ(grid.ranges.size(), 1U);
   EXPECT_EQ(std::tuple(grid.ranges[0].position, grid.ranges[0].lower, grid.ranges[0].upper),
             std::tuple(0, 1, 1LL << 31));
-  EXPECT_EQ(intrinsic("tcgen05.mma.shared").argument_names[0].text, "kind");
+  EXPECT_EQ(intrinsic("tcgen05.mma.tensor").argument_names[0].text, "kind");
   for (const Intrinsic& record : intrinsics())
     EXPECT_TRUE(detail::intrinsic_exists(record.name)) << record.name;
 }
