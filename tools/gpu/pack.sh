@@ -12,8 +12,8 @@ stage=$(mktemp -d)
 trap 'rm -rf "$stage"' EXIT
 mkdir -p "$stage"/{bin,lib,system,python}
 
-for program in "$root"/build/bin/{warpsmith,*gpu_tests,*_example,emit_tests,runtime_tests}; do
-  [ ! -e "$program" ] || strip -o "$stage/bin/${program##*/}" "$program"
+for program in "$root"/build/bin/*; do
+  [ "${program##*/}" = warpsmith-audit ] || strip -o "$stage/bin/${program##*/}" "$program"
 done
 strip -o "$stage/lib/libwarpsmith.so" "$root/build/lib/libwarpsmith.so"
 # The C and C++ runtimes stay behind: the driver needs the machine's own.

@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # On a GPU machine, from a checkout: unpacks what tools/gpu/pack.sh made into build/, and runs the named steps,
-# each into its own log. A step is `tests`, `bench`, `bench-cpu`, `latency`, `peer`, or the path of a script.
+# each into its own log. A step is `tests`, `bench`, `bench-cpu`, `latency`, `peer`, or the path of a script;
+# with a + in front it runs beside the steps that follow.
 #
 # usage: tools/gpu/run.sh BUNDLE.tar.xz LOG_FOLDER STEP…
 set -uo pipefail
@@ -40,12 +41,24 @@ latency() { benchmarks/first_result.sh build/bin/warpsmith cuda && benchmarks/fi
 
 peer() { python3 benchmarks/versus_vibeproj.py "$logs/peer.json"; }
 
-failed=0
-for step in "$@"; do
-  name=$(basename "$step" .sh) started=$SECONDS
-  if [ -f "$step" ]; then bash "$step"; else ("$step"); fi >"$logs/$name.log" 2>&1
+run_step() {
+  local name started=$SECONDS status
+  name=$(basename "$1" .sh)
+  if [ -f "$1" ]; then bash "$1"; else ("$1"); fi >"$logs/$name.log" 2>&1
   status=$?
   echo "$name: status $status after $((SECONDS - started)) s"
-  [ $status = 0 ] || failed=1
+  return $status
+}
+
+failed=0
+background=()
+for step in "$@"; do
+  if [[ $step = +* ]]; then
+    run_step "${step#+}" &
+    background+=($!)
+  else
+    run_step "$step" || failed=1
+  fi
 done
+for job in "${background[@]}"; do wait "$job" || failed=1; done
 exit $failed
