@@ -2,6 +2,7 @@
 
 import json
 import os
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -95,3 +96,9 @@ def test_a_failed_back_end_gives_no_receipt(cli, fake, mode, stdin, words):
 def test_the_benchmark_runs_without_a_device(cli):
     lines = cli("bench-runtime", "--host-only", "--points", 1000, "--repeats", 1).stdout.splitlines()
     assert [line.split()[0] for line in lines[1:]] == ["fingerprint,"] * 3
+
+
+@pytest.mark.gpu
+def test_the_example_of_device_arrays(build):
+    result = subprocess.run([build / "bin/device_arrays"], capture_output=True, text=True, check=True)
+    assert result.stdout == "426857.988 5427937.523\nequal\n"

@@ -15,3 +15,6 @@ add_executable(driver_tests ${sources})
 target_link_libraries(driver_tests PRIVATE warpsmith_test_support fake_driver GTest::gtest_main)
 add_test(NAME driver COMMAND driver_tests --gtest_brief=1)
 set_tests_properties(driver PROPERTIES ENVIRONMENT "${test_environment}" LABELS driver)
+
+add_executable(device_arrays ${PROJECT_SOURCE_DIR}/examples/device_arrays.cpp)
+target_link_libraries(device_arrays PRIVATE warpsmith)
