@@ -247,7 +247,7 @@ class DeviceModule {
   static std::uint64_t by_value(const DeviceView& view) { return view.address(); }
   template <class Value>
     requires std::is_trivially_copyable_v<Value>
-  static const Value& by_value(const Value& value) {
+  static Value by_value(const Value& value) {
     return value;
   }
 

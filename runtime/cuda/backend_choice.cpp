@@ -54,13 +54,13 @@ double time_one_core(const Program& program, const HostColumns& host) {
   constexpr std::size_t run = 64, runs = sample_points / run;
   std::vector<double> storage(column_count(host) * sample_points);
   std::vector<const double*> inputs;
-  std::vector<double*> outputs;
+  std::vector<double*> outputs(host.outputs.size());
   double* next = storage.data();
   for (const double* column : host.inputs) {
     inputs.push_back(next);
     for (std::size_t i = 0; i < runs; ++i) next = std::copy_n(column + i * (host.count / runs), run, next);
   }
-  for (std::size_t i = 0; i < host.outputs.size(); ++i) outputs.push_back(next + i * sample_points);
+  for (std::size_t i = 0; i < host.outputs.size(); ++i) outputs[i] = next + i * sample_points;
 
   const emit::HostCode& code = program.host_code();
   auto best = std::chrono::duration<double>::max();
@@ -95,7 +95,7 @@ bool BackendChoice::device_is_faster(Transformer::State& state, const HostColumn
                                      const TransformOptions& options) {
   if (host.count < smallest_device_call) return false;
   const double on_cpu = cpu_seconds(state, host, options);
-  const bool running = driver_running() && device_present();
+  const bool running = driver_running();
   const bool pinned = running && all_pinned(host);
   const int threads = thread_count(options);
   {
@@ -112,7 +112,7 @@ bool BackendChoice::device_is_faster(Transformer::State& state, const HostColumn
     if (forgone_seconds_ < set_up) return false;
     forgone_seconds_ = 0;
   }
-  return device_present();
+  return true;
 }
 
 void BackendChoice::observe(const HostColumns& host, const TransformOptions& options,

@@ -12,6 +12,7 @@ namespace warpsmith::runtime::cuda {
 /// first and then taken from the calls made so far.
 class BackendChoice {
  public:
+  /// Assumes that there is a GPU. May throw DeviceError if the driver is running but unusable.
   bool device_is_faster(Transformer::State& state, const HostColumns& host, const TransformOptions& options);
   /// Notes a finished call; `seconds` is given when nothing was loaded or allocated during it.
   void observe(const HostColumns& host, const TransformOptions& options, std::optional<double> seconds);

@@ -144,7 +144,16 @@ Processor device_processor(const TransformOptions& options) {
 bool device_present() { return static_cast<bool>(cuda_availability()); }
 
 bool device_is_faster(Transformer::State& state, const HostColumns& host, const TransformOptions& options) {
-  return state.device->choice.device_is_faster(state, host, options);
+  try {
+    if (!state.device->choice.device_is_faster(state, host, options)) return false;
+    load_on_device(
+        state, state.prepare(options, host.columns, device_processor(options), host.count)->program, options);
+    return true;
+  } catch (const DeviceError&) {
+    // No driver, a GPU that is full or reserved, or a forked child. Nothing is written yet, so the CPU can
+    // serve.
+    return false;
+  }
 }
 
 void transform_on_device(Transformer::State& state, const HostColumns& host,

@@ -112,6 +112,15 @@ TEST_F(Chunked, ASmallAutomaticCallNeverAsksTheDriver) {
   EXPECT_TRUE(fake::take_calls().empty());
 }
 
+TEST_F(Chunked, AnAutomaticCallSurvivesAnUnusableDriverAndAnExplicitOneDoesNot) {
+  const Transformer transformer = swapper();
+  Values x = counting(1 << 17, 0), y = counting(1 << 17, 5);
+  fake::fail_calls(0, 1000);
+  EXPECT_EQ(transformer.transform_chunked({x, y}, {x, y}), Backend::cpu);
+  EXPECT_THROW(transformer.transform_chunked({x, y}, {x, y}, {.backend = Backend::cuda}), DeviceError);
+  EXPECT_TRUE(x == counting(1 << 17, 5));
+}
+
 TEST_F(Counts, ABatchUploadsItsArraysAndDownloads32Bytes) {
   fake::set_kernel(fake_count);
   const FingerprintOptions on_cuda{.backend = Backend::cuda};
