@@ -355,9 +355,13 @@ class Parser : Scanner {
     if (*at_ == '(') return bracketed(Kind::list, ')');
     if (at_keyword()) return take_keyword();
     if (*at_ != '"') expected("an operand");
-    const char* end = lex::string_end(at_);
-    if (end == nullptr) throw SyntaxFailure{at_, "this string is not closed on its line"};
-    return take(Kind::string, end);
+    return take(Kind::string, string_end(at_));
+  }
+
+  static const char* string_end(const char* quote) {
+    const char* end = lex::string_end(quote);
+    if (end == nullptr) throw SyntaxFailure{quote, "this string is not closed on its line"};
+    return end;
   }
 
   Index bracketed(Kind kind, char closing) {
@@ -375,7 +379,7 @@ class Parser : Scanner {
     const char* p = at_;
     int depth = 0;
     for (; !lex::is_control(*p); ++p) {
-      if (*p == '"' && lex::string_end(p) != nullptr) p = lex::string_end(p) - 1;
+      if (*p == '"') p = string_end(p) - 1;
       if (depth == 0) {
         if (*p == '\n' || *p == '}' || (*p == '/' && (p[1] == '/' || p[1] == '*'))) break;
         if (*p == '{' && (in_signature || p[1 + std::strspn(p + 1, " \t\r")] == '\n')) break;

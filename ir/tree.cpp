@@ -214,6 +214,7 @@ std::string_view Node::name() const { return child(is(Kind::directive) ? Kind::k
 bool Node::has_keyword(std::string_view keyword) const {
   for (const Node child : children()) {
     if (child.is(Kind::keyword) && child.text() == keyword) return true;
+    if (child.is(Kind::declarator)) break;  // There may be thousands, and no keyword follows them.
   }
   return false;
 }

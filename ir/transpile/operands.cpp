@@ -88,7 +88,16 @@ std::string Operands::name(Node node) {
 }
 
 std::string Operands::address(Node node) {
-  if (node.children().size() != 1) return fmt::format("Operand::address({{{}}})", list(node.children()));
+  const Nodes parts = node.children();
+  const size_t count = parts.size();
+  if (count == 0 || count > 3) refuse(node, "an address has one to three parts");
+  if (count > 1) {
+    // A tensor map, texture or surface, perhaps a sampler, and coordinates.
+    const Node last = parts[count - 1];
+    return fmt::format("Operand::address({}, {}std::vector<Operand>{{{}}})", any(parts[0]),
+                       count == 3 ? any(parts[1]) + ", " : "",
+                       last.is(Kind::vector) ? list(last.children()) : any(last));
+  }
   const auto [base, offset] = displaced(node);
   if (!base.is(Kind::name)) refuse(base, "an address must start with a register or a variable");
   return offset == 0 ? fmt::format("Operand::address({})", name(base))

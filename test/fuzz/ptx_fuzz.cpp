@@ -1,7 +1,7 @@
 // Any bytes are either refused with a ParseError or format back exactly, and then the forms are fixed points
 // and the diff agrees with them. A form feed splits the input into two modules, which are compared.
 // Sources: ir/*.cpp ir/transpile/*.cpp base/files.cpp registry/*.cpp
-// Seeds: test/ir/data
+// Seeds: test/ir/data test/fuzz/ptx_seeds
 #include <cstdio>
 #include <cstdlib>
 #include <optional>
