@@ -133,6 +133,26 @@ void pair_by_likeness(const Candidates& one, const Candidates& other) {
   }
 }
 
+/// Template instances often have equal bodies. Their place among the others tells which of them has changed.
+void pair_twins_by_place(std::vector<Candidate>& old_side, std::vector<Candidate>& new_side) {
+  const auto keys_of = [](const std::vector<Candidate>& side, bool is_old) {
+    Keys keys;
+    keys.reserve(side.size());
+    for (const Candidate& candidate : side) {
+      const Function* old_function = is_old ? candidate.function : candidate.partner;
+      keys.push_back(candidate.partner ? mix(4, old_function->first_line) : candidate.body);
+    }
+    return keys;
+  };
+  const Keys old_keys = keys_of(old_side, true);
+  const Keys new_keys = keys_of(new_side, false);
+  for (const Match match : align({&old_keys, 1}, {&new_keys, 1})) {
+    Candidate& one = old_side[match.old_index];
+    Candidate& other = new_side[match.new_index];
+    if (!one.partner && !other.partner) pair_up(one, other);
+  }
+}
+
 std::vector<FunctionPair> pair_functions(std::vector<Candidate> old_side, std::vector<Candidate> new_side) {
   const auto body = [](const Candidate& candidate) { return candidate.body; };
   const auto name = [](const Candidate& candidate) {
@@ -143,6 +163,7 @@ std::vector<FunctionPair> pair_functions(std::vector<Candidate> old_side, std::v
     if (one.size() == other.size()) pair_in_order(one, other);
   });
   pair_by(old_side, new_side, name, pair_in_order);
+  pair_twins_by_place(old_side, new_side);
   pair_by(old_side, new_side, body, pair_in_order);
   pair_by(
       old_side, new_side, [](const Candidate& candidate) { return candidate.function->entry; },

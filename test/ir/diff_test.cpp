@@ -119,6 +119,18 @@ TEST(Diff, PairsFunctionsThatAreAddedMovedOrRenamedAndChanged) {
   EXPECT_THAT(to_text(compare(f + g, g + f)), HasSubstr("2 differences at module level\n"));
 }
 
+TEST(Diff, AChangeInOneOfSeveralEqualFunctionsIsOneDifference) {
+  for (int changed = 0; changed < 3; ++changed) {
+    std::string one;
+    std::string other;
+    for (int i = 0; i < 3; ++i) {
+      one += kernel("old" + std::to_string(i), "ret;");
+      other += kernel("new" + std::to_string(i), i == changed ? "membar.gl; ret;" : "ret;");
+    }
+    EXPECT_EQ(compare(one, other).count(), 1U) << changed;
+  }
+}
+
 TEST(Diff, OptionsLeaveOutFunctionsAndDebugInformation) {
   const std::string one = ".global .u32 x = 1;\n.func f() { ret; }\n" + kernel("k", "call f;");
   const std::string other =
