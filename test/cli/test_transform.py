@@ -51,6 +51,19 @@ def test_digits_read_back_exactly_and_are_shortest(cli):
     assert cli("transform", "--pipeline", "+proj=noop", stdin=rows).stdout == rows
 
 
+def test_digits_are_those_of_python(cli):
+    random = np.random.default_rng(0)
+    values = random.uniform(-10, 10, 20_000) * 10.0 ** random.integers(-7, 19, 20_000)
+    rounded = [float(f"{value:.{index % 17}e}") for index, value in enumerate(values)]
+    edges = [
+        np.nextafter(10.0**power, towards) for power in range(-6, 18) for towards in (0, 10.0**power, np.inf)
+    ]
+    texts = [repr(float(value)).removesuffix(".0") for value in (*values, *rounded, *edges)]
+    rows = [f"{text} 1" for text in texts]
+    padded = "".join(f"{float(text):.20e} 1.0\n" for text in texts)
+    assert cli("transform", "--pipeline", "+proj=noop", stdin=padded).stdout.splitlines() == rows
+
+
 def test_many_batches_keep_their_order_and_their_digits(cli):
     points = random_points(140_000)
     points[-1] = points[0]

@@ -1,11 +1,15 @@
 #include "tools/cli/io/number.h"
 
-#include <fmt/compile.h>
+#include <dragonbox/dragonbox.h>
+#include <fast_float/fast_float.h>
+#include <fmt/core.h>
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cctype>
-#include <charconv>
+#include <cmath>
+#include <cstring>
 #include <span>
 #include <string>
 
@@ -52,10 +56,10 @@ std::string_view take_digits(std::string_view& text) {
   return digits;
 }
 
-std::optional<double> parse_plain(std::string_view text) {
+std::optional<double> parse_plain(std::string_view text, char decimal = '.') {
   double value = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
-  if (error != std::errc() || end != text.data() + text.size()) return {};
+  const char* const end = text.data() + text.size();
+  if (text.empty() || read_plain_number(text.data(), end, decimal, value) != end) return {};
   return value;
 }
 
@@ -128,17 +132,55 @@ std::optional<Number> parse_decorated(std::string_view text, const NumberStyle& 
   return Number{negative || hemisphere == 'S' || hemisphere == 'W' ? -*angle : *angle, true, hemisphere};
 }
 
+/// The values of a number's eight digits, one a byte, the first lowest. Each step halves all groups at once.
+std::uint64_t eight_digits(std::uint32_t number) {
+  static_assert(std::endian::native == std::endian::little);
+  const std::uint64_t fours = number / 10000 | std::uint64_t{number % 10000} << 32;
+  const std::uint64_t hundreds = (fours * 10486 >> 20) & 0x0000007F0000007F;
+  const std::uint64_t twos = hundreds | (fours - 100 * hundreds) << 16;
+  const std::uint64_t tens = (twos * 103 >> 10) & 0x000F000F000F000F;
+  return tens | (twos - 10 * tens) << 8;
+}
+
+/// A positive number from 1e-4 up to 1e16, without an exponent. Copies have a fixed size, and may run past
+/// the end of the number.
+[[gnu::flatten]] char* write_fixed(char* output, double value, char decimal) {
+  const auto shortest = jkj::dragonbox::to_decimal(value);
+  constexpr std::uint64_t eight = 100'000'000, zeros = 0x3030303030303030;
+  const std::uint64_t significand = shortest.significand;
+  // At most 17 digits, so the first group has only its last.
+  const std::array<std::uint64_t, 3> groups = {significand / (eight * eight) << 56,
+                                               eight_digits(significand / eight % eight),
+                                               eight_digits(significand % eight)};
+  constexpr int width = 24;
+  const int leading_zeros = groups[0]   ? std::countr_zero(groups[0]) / 8
+                            : groups[1] ? 8 + std::countr_zero(groups[1]) / 8
+                                        : 16 + std::countr_zero(groups[2]) / 8;
+  // The digits have zeros on both sides, which serve for 0.00123 and for 500000.
+  const std::array<std::uint64_t, 6> words = {
+      groups[0] | zeros, groups[1] | zeros, groups[2] | zeros, zeros, zeros, zeros};
+  const char* const digits = reinterpret_cast<const char*>(words.data());
+  const int point = width + shortest.exponent, first = std::min(leading_zeros, point - 1);
+  std::memcpy(output, digits + first, 16);
+  output += point - first;
+  if (point >= width) return output;
+  *output++ = decimal;
+  std::memcpy(output, digits + point, width);
+  return output + (width - point);
+}
+
 }  // namespace
 
+const char* read_plain_number(const char* begin, const char* end, char decimal, double& value) {
+  const fast_float::parse_options options(fast_float::chars_format::general, decimal);
+  const auto result = fast_float::from_chars_advanced(begin, end, value, options);
+  // Some releases of fast_float take 1e999 for infinity.
+  if (result.ec != std::errc() || (std::isinf(value) && is_digit(result.ptr[-1]))) return nullptr;
+  return result.ptr;
+}
+
 std::optional<Number> parse_number(std::string_view text, const NumberStyle& style) {
-  std::optional<double> value;
-  if (style.decimal == '.') {
-    value = parse_plain(text);
-  } else if (text.size() <= longest_number && text.find('.') == std::string_view::npos) {
-    std::array<char, longest_number> copy;
-    std::ranges::replace_copy(text, copy.begin(), style.decimal, '.');
-    value = parse_plain({copy.data(), text.size()});
-  }
+  const std::optional<double> value = parse_plain(text, style.decimal);
   return value ? Number{*value} : parse_decorated(text, style);
 }
 
@@ -152,8 +194,12 @@ bool is_missing(std::string_view text) {
 }
 
 char* write_number(char* output, double value, char decimal) {
+  if (const double magnitude = std::fabs(value); magnitude >= 1e-4 && magnitude < 1e16) {
+    *output = '-';
+    return write_fixed(output + (value < 0), magnitude, decimal);
+  }
   // The sign of a NaN means nothing, and differs between processors.
-  char* const end = fmt::format_to(output, FMT_COMPILE("{}"), std::isnan(value) ? std::fabs(value) : value);
+  char* const end = fmt::format_to(output, "{}", std::isnan(value) ? std::fabs(value) : value);
   if (decimal != '.') std::replace(output, end, '.', decimal);
   return end;
 }

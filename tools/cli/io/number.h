@@ -24,10 +24,14 @@ struct Number {
 /// 2d21'8"E or N 48° 51.4′.
 std::optional<Number> parse_number(std::string_view text, const NumberStyle& style);
 
+/// Reads a number such as -1.5e3 from the start of a range, and returns its end, or null.
+const char* read_plain_number(const char* begin, const char* end, char decimal, double& value);
+
 /// Whether a cell is empty, or holds one of the usual ways to say so: NA, null, #N/A, cs2cs's *.
 bool is_missing(std::string_view text);
 
-inline constexpr std::size_t longest_number = 32;
+/// The room that write_number needs.
+inline constexpr std::size_t longest_number = 48;
 
 /// Writes the shortest digits that read back exactly, and returns their end.
 char* write_number(char* output, double value, char decimal = '.');

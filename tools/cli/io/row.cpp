@@ -11,12 +11,28 @@
 namespace warpsmith::cli::io {
 namespace {
 
+/// PROJ's way to say that a point has no time.
+constexpr double no_time = std::numeric_limits<double>::infinity();
+
 std::string_view text_at(const Row& row, int axis) {
   const Row::Place& place = row.places[axis];
   return row.text.substr(place.begin, place.end - place.begin);
 }
 
-char* append(char* output, std::string_view text) { return std::ranges::copy(text, output).out; }
+char* append(char* output, std::string_view text) {
+  // Most pieces are one separator, or nothing.
+  if (text.size() > 1) return std::ranges::copy(text, output).out;
+  if (!text.empty()) *output++ = text.front();
+  return output;
+}
+
+/// A decimal comma among commas needs quotes. Returns the new end.
+char* quote_decimal_comma(char* begin, char* end) {
+  if (std::find(begin, end, ',') == end) return end;
+  std::shift_right(begin, ++end, 1);
+  *begin = *end = '"';
+  return end + 1;
+}
 
 std::string quote_if_needed(std::string_view name, char separator, bool already_quoted) {
   std::string text;
@@ -130,7 +146,45 @@ bool RowFormat::is_data_despite_its_mark(Row& row, std::string_view content) con
          parse_number(text_at(row, 0), layout_.numbers) && parse_number(text_at(row, 1), layout_.numbers);
 }
 
-Point RowFormat::parse(Row& row) const {
+bool RowFormat::parse_plain(Row& row, Point& point) const {
+  const char separator = layout_.dialect.separator, decimal = layout_.numbers.decimal;
+  if (row.line <= layout_.preamble_lines || separator == decimal) return false;
+  const char* const begin = row.text.data();
+  const char* end = begin + row.text.size();
+  while (end > begin && (end[-1] == '\n' || end[-1] == '\r')) --end;
+  const auto separates = [&](char character) {
+    return character == separator || (separator == blank && character == '\t');
+  };
+
+  point = {0, 0, 0, no_time};
+  auto next_axis = order_.begin();
+  std::size_t cells = 0;
+  for (const char* at = begin;; ++at) {
+    while (at < end && (*at == ' ' || (separator == blank && *at == '\t'))) ++at;
+    if (at == end) return false;
+    if (next_axis != order_.end() && layout_.columns[*next_axis] == cells) {
+      const char* const cell = std::exchange(at, read_plain_number(at, end, decimal, point[*next_axis]));
+      if (!at) return false;
+      row.places[*next_axis++] = {static_cast<std::uint32_t>(cell - begin),
+                                  static_cast<std::uint32_t>(at - begin), false, false};
+    } else {
+      if (*at == '"' || *at == '#' || *at == '/' || *at == '\t') return false;
+      if (layout_.by_content && cells > last_column_) return false;
+      at = std::find_if(at, end, separates);
+    }
+    ++cells;
+    if (at == end) break;
+    if (!separates(*at)) return false;
+  }
+  row.kind = Row::Kind::point;
+  return next_axis == order_.end() && (layout_.header_cells == 0 || cells == layout_.header_cells);
+}
+
+void RowFormat::parse(Row& row, Point& point) const {
+  if (!parse_plain(row, point)) point = parse_any(row);
+}
+
+Point RowFormat::parse_any(Row& row) const {
   const std::string_view content = Record{row.text}.content();
   std::string_view following;
   row.kind = Row::Kind::other;
@@ -164,8 +218,7 @@ Point RowFormat::parse(Row& row) const {
 
   Point point = {};
   for (const int axis : order_) point[axis] = read_cell(row, axis);
-  // PROJ's way to say that a point has no time.
-  if (row.places[3].missing) point[3] = std::numeric_limits<double>::infinity();
+  if (row.places[3].missing) point[3] = no_time;
   const int missing = row.places[0].missing + row.places[1].missing;
   row.kind = missing == 0 ? Row::Kind::point : missing == 1 ? Row::Kind::half_empty : Row::Kind::empty;
   if (missing > 0) point.fill(std::numeric_limits<double>::quiet_NaN());
@@ -178,15 +231,11 @@ char* RowFormat::write(char* output, const Row& row, const Point& before, const 
   const auto write_cell = [&](double value, bool quoted) {
     char* const begin = output;
     output = write_number(begin, value, decimal);
-    if (separator != decimal || quoted || std::find(begin, output, separator) == output) return;
-    // A decimal comma among commas needs quotes.
-    std::shift_right(begin, ++output, 1);
-    *begin = '"';
-    *output++ = '"';
+    if (separator == decimal && !quoted) output = quote_decimal_comma(begin, output);
   };
   const bool whole = row.kind == Row::Kind::point;
   const std::string_view missing_mark =
-      whole ? "" : text_at(row, row.places[0].missing ? 0 : 1).substr(0, longest_number);
+      whole ? std::string_view() : text_at(row, row.places[0].missing ? 0 : 1).substr(0, longest_number);
 
   std::size_t copied = 0;
   for (const int axis : order_) {

@@ -36,7 +36,7 @@ class RowFormat {
   RowFormat(Layout layout, ReadOptions options, std::string file_name);
 
   /// Sets the kind and the places of a row from its text and line. Throws InvalidInput naming the line.
-  Point parse(Row& row) const;
+  void parse(Row& row, Point& point) const;
 
   /// The most that write() adds to the length of a row that has a point.
   static constexpr std::size_t growth = 4 * (longest_number + 3);
@@ -48,6 +48,9 @@ class RowFormat {
   [[noreturn]] void refuse(std::uint64_t line, const std::string& reason) const;
 
  private:
+  /// A shortcut, in one pass, for a row of plain numbers and unquoted cells. False for any other row.
+  bool parse_plain(Row& row, Point& point) const;
+  Point parse_any(Row& row) const;
   /// Returns the number of cells, where the layout needs it.
   std::size_t find_places(Row& row, std::string_view content, std::string_view& following) const;
   double read_cell(Row& row, int axis) const;

@@ -1,6 +1,7 @@
 #include "tools/cli/io/table.h"
 
 #include <algorithm>
+#include <atomic>
 
 #include "base/fail.h"
 #include "tools/cli/io/npy.h"
@@ -57,26 +58,20 @@ class TableReader final : public PointReader {
 
   bool read(Points& points) override {
     if (!cut_rows()) return false;
+    std::atomic<bool> only_points = true;
+    point_of_row_.resize(rows_.size());
     for_parts(rows_.size(), [&](std::size_t begin, std::size_t end) {
+      const int columns = dimensions();
+      Point point;
       for (std::size_t index = begin; index < end; ++index) {
-        const Point point = format_.parse(rows_[index]);
-        for (int axis = 0; axis < 4; ++axis) points.columns[axis][index] = point[axis];
+        format_.parse(rows_[index], point);
+        for (int axis = 0; axis < columns; ++axis) points.columns[axis][index] = point[axis];
+        point_of_row_[index] = index;
+        if (rows_[index].kind != Row::Kind::point) only_points.store(false, std::memory_order_relaxed);
       }
     });
-
-    // The points move up over the rows that have none.
-    points.count = 0;
-    point_of_row_.resize(rows_.size());
-    for (std::size_t index = 0; index < rows_.size(); ++index) {
-      const Row& row = rows_[index];
-      point_of_row_[index] = points.count;
-      if (!row.has_point()) continue;
-      if (row.kind == Row::Kind::half_empty && half_empty_rows_++ == 0) first_half_empty_line_ = row.line;
-      if (index != points.count) {
-        for (std::vector<double>& column : points.columns) column[points.count] = column[index];
-      }
-      ++points.count;
-    }
+    points.count = rows_.size();
+    if (!only_points) close_gaps(points);
     return true;
   }
 
@@ -150,6 +145,19 @@ class TableReader final : public PointReader {
     WriteOptions options_;
   };
 
+  /// Moves the points up over the rows that have none.
+  void close_gaps(Points& points) {
+    points.count = 0;
+    for (std::size_t index = 0; index < rows_.size(); ++index) {
+      const Row& row = rows_[index];
+      point_of_row_[index] = points.count;
+      if (!row.has_point()) continue;
+      if (row.kind == Row::Kind::half_empty && half_empty_rows_++ == 0) first_half_empty_line_ = row.line;
+      for (std::vector<double>& column : points.columns) column[points.count] = column[index];
+      ++points.count;
+    }
+  }
+
   /// Finds the next records. Their text stays valid until the next call.
   bool cut_rows() {
     rows_.clear();
@@ -166,7 +174,8 @@ class TableReader final : public PointReader {
         }
         if (too_long) format_.refuse(line_, "the line is longer than 1 MiB");
         if (!record.complete && !input_->exhausted()) break;
-        rows_.push_back({record.text, line_});
+        rows_.emplace_back().text = record.text;
+        rows_.back().line = line_;
         line_ += record.lines;
         rest.remove_prefix(record.text.size());
       }
