@@ -137,7 +137,7 @@ class Foreign(Library):
     def writable(self, value: Any) -> Any:
         return value
 
-    def _refuse(self, *_: Any) -> Any:
+    def _refuse(self, *_: Any, **__: Any) -> Any:
         raise Unsupported(
             f"Warpsmith cannot make or inspect arrays of type {self.xp.__name__}: "
             "use transform_buffers with out_x and out_y"

@@ -41,8 +41,8 @@ Backend: TypeAlias = Literal["auto", "cpu", "cuda", "reference"]
 def crs_text(crs: Crs) -> str:
     if isinstance(crs, str):
         return f"EPSG:{crs}" if crs.isdecimal() else crs
-    if hasattr(crs, "to_wkt"):
-        return str(crs.to_wkt())
+    if to_wkt := getattr(crs, "to_wkt", None):
+        return str(to_wkt())
     if isinstance(crs, tuple) and len(crs) == 2:
         return f"{crs[0]}:{crs[1]}"
     if isinstance(crs, Mapping):

@@ -89,12 +89,15 @@ class CudaAvailability:
 
 
 def to_operation(fields: dict[str, Any]) -> Operation:
-    return Operation(**fields | {"grids": tuple(Grid(*grid) for grid in fields["grids"])})
+    fields["grids"] = tuple(Grid(*grid) for grid in fields["grids"])
+    return Operation(**fields)
 
 
 def to_decision(fields: dict[str, Any]) -> Decision:
-    return Decision(**fields | {"fit": fields["fit"] and Fit(*fields["fit"])})
+    fields["fit"] = fields["fit"] and Fit(*fields["fit"])
+    return Decision(**fields)
 
 
 def to_strategy(fields: dict[str, Any]) -> Strategy:
-    return Strategy(**fields | {"accuracy": Accuracy(*fields["accuracy"])})
+    fields["accuracy"] = Accuracy(*fields["accuracy"])
+    return Strategy(**fields)

@@ -53,7 +53,8 @@ def lowering(spelling: str, *operands: str | float, target: str | None = None) -
     operands are assumed.
     """
     fields = _native.lowering(spelling, [str(operand) for operand in operands], target)
-    return Lowering(**fields | {"contract": fields["contract"] and Contract(**fields["contract"])})
+    fields["contract"] = fields["contract"] and Contract(**fields["contract"])
+    return Lowering(**fields)
 
 
 def intrinsic(name: str) -> Intrinsic:

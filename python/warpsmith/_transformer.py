@@ -39,8 +39,8 @@ class Transformer:
     A point that cannot be transformed is inf in every component, and NaN stays NaN.
     """
 
-    __slots__ = ("__weakref__", "_native", "_recipe")
-    _native: _native.Transformer
+    __slots__ = ("__weakref__", "_core", "_recipe")
+    _core: _native.Transformer
     _recipe: Recipe
 
     def __init__(self) -> None:
@@ -88,19 +88,19 @@ class Transformer:
     @classmethod
     def _build(cls, recipe: Recipe) -> "Transformer":
         transformer = cls.__new__(cls)
-        transformer._native = getattr(_native.Transformer, recipe[0])(*recipe[1:])
+        transformer._core = getattr(_native.Transformer, recipe[0])(*recipe[1:])
         transformer._recipe = recipe
         return transformer
 
     def _warn(self) -> "Transformer":
-        for message in self._native.warnings() + _native.qualification_warnings():
+        for message in self._core.warnings() + _native.qualification_warnings():
             warnings.warn(message, WarpsmithWarning, stacklevel=3)
         return self
 
     @property
     def operations(self) -> tuple[Operation, ...]:
         """The candidate operations, of which each point takes the best that covers it."""
-        return tuple(map(to_operation, self._native.operations()))
+        return tuple(map(to_operation, self._core.operations()))
 
     def transform(
         self,
@@ -142,7 +142,7 @@ class Transformer:
             and tt is None
             and not (inplace or errcheck)
         ):
-            return self._native.run_point((xx, yy), settings)
+            return self._core.run_point((xx, yy), settings)
         return self._transform((xx, yy, zz, tt), settings, inplace, errcheck, False, None)
 
     def transform_chunked(
@@ -195,7 +195,7 @@ class Transformer:
         progress: Callable[[int, int], object] | None,
     ) -> Any:
         def kernel(columns: tuple[Any, ...], unseen: bool) -> None:
-            self._native.run(columns, settings, None, unseen, chunked, progress)
+            self._core.run(columns, settings, None, unseen, chunked, progress)
 
         if _arrays.is_packed(values):
             return _arrays.transform_rows(kernel, values[0], inplace, errcheck)
@@ -234,7 +234,7 @@ class Transformer:
             or (t is not None and out_t is None)
         ):
             return self._transform_into_new((x, y, z, t), (out_x, out_y, out_z, out_t), settings, stream)
-        self._native.run((x, y, z, t, out_x, out_y, out_z, out_t), settings, stream, False, False, None)
+        self._core.run((x, y, z, t, out_x, out_y, out_z, out_t), settings, stream, False, False, None)
         if out_z is None and out_t is None:
             return out_x, out_y
         return tuple(output for output in (out_x, out_y, out_z, out_t) if output is not None)
@@ -249,7 +249,7 @@ class Transformer:
             library.empty(inputs[0]) if output is None and column is not None else output
             for column, output in zip(inputs, given, strict=True)
         ]
-        self._native.run((*inputs, *outputs), settings, stream, library.unseen_writes, False, None)
+        self._core.run((*inputs, *outputs), settings, stream, library.unseen_writes, False, None)
         return tuple(output for output in outputs if output is not None)
 
     def itransform(
@@ -281,9 +281,7 @@ class Transformer:
         """The box around the image of a box whose edges each have `densify_pts` more points. In degrees,
         left > right means that it crosses the antimeridian."""
         settings = options(direction, precision, transcendentals, strategy, radians, epoch)
-        box = self._native.bounds(
-            (float(left), float(bottom), float(right), float(top)), densify_pts, settings
-        )
+        box = self._core.bounds((float(left), float(bottom), float(right), float(top)), densify_pts, settings)
         if errcheck and not all(map(math.isfinite, box)):
             raise FailedPoints("the box could not be transformed")
         return box
@@ -300,7 +298,7 @@ class Transformer:
     ) -> None:
         """Builds the kernels of both directions now, so that the first call does not have to."""
         settings = options("FORWARD", precision, transcendentals, strategy)
-        self._native.compile(settings, workload(device, workload_size, dimensions))
+        self._core.compile(settings, workload(device, workload_size, dimensions))
 
     def explain_strategy(
         self,
@@ -319,7 +317,7 @@ class Transformer:
         there is one. Without `workload_size`, no size threshold applies.
         """
         settings = options(direction, precision, transcendentals, strategy)
-        decisions = self._native.decisions(settings, workload(device, workload_size, dimensions))
+        decisions = self._core.decisions(settings, workload(device, workload_size, dimensions))
         return Explanation(self.operations, tuple(map(to_decision, decisions)))
 
     def ptx(
@@ -335,7 +333,7 @@ class Transformer:
     ) -> str:
         """The kernel's PTX."""
         settings = options(direction, precision, transcendentals, strategy)
-        return self._native.ptx(settings, workload(device, workload_size, dimensions))
+        return self._core.ptx(settings, workload(device, workload_size, dimensions))
 
     def __repr__(self) -> str:
         constructor, *arguments = self._recipe

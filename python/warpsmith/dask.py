@@ -10,9 +10,9 @@ import operator
 from collections.abc import Sequence
 from typing import Any
 
-import dask
 import dask.array as da
 import numpy as np
+from dask.delayed import delayed
 
 import warpsmith
 from warpsmith import Fingerprint, InvalidInput, Transformer
@@ -27,7 +27,8 @@ def _block_keywords(transformer: Transformer, keywords: dict[str, Any]) -> dict[
     if keywords.get("inplace"):
         raise InvalidInput("a Dask collection cannot be transformed in place")
     # A misspelt keyword fails here, and not on a worker.
-    transformer.transform([], [], **keywords | {"backend": "cpu"})
+    trial = dict(keywords, backend="cpu")
+    transformer.transform([], [], **trial)
     # Dask already runs a block on each core.
     return {"threads": 1} | keywords
 
@@ -145,7 +146,7 @@ def _blocks_in_order(given: Sequence[Any], ordered: bool) -> tuple[list[Any], li
     if _is_frame_like(given[0]):
         partitions = (given[0] if len(given) == 1 else _join(given)).to_delayed()
         return [[partition] for partition in partitions], [
-            dask.delayed(len)(partition) for partition in partitions
+            delayed(len)(partition) for partition in partitions
         ]
     arrays = _to_arrays(given)
     if ordered:
@@ -155,7 +156,7 @@ def _blocks_in_order(given: Sequence[Any], ordered: bool) -> tuple[list[Any], li
         ]
     blocks = [list(part) for part in zip(*(array.to_delayed().ravel() for array in arrays), strict=True)]
     sizes = zip(arrays[0].chunks[0], blocks, strict=True) if ordered else ()
-    return blocks, [dask.delayed(len)(part[0]) if math.isnan(size) else size for size, part in sizes]
+    return blocks, [delayed(len)(part[0]) if math.isnan(size) else size for size, part in sizes]
 
 
 def fingerprint(
@@ -169,11 +170,8 @@ def fingerprint(
     starts = itertools.accumulate(sizes[:-1], initial=0) if ordered else [0] * len(blocks)
     keywords = {"ordered": ordered, "logical": logical, "threads": 1}
     parts = [
-        dask.delayed(_fingerprint_block)(part, start, keywords)
-        for part, start in zip(blocks, starts, strict=True)
+        delayed(_fingerprint_block)(part, start, keywords) for part, start in zip(blocks, starts, strict=True)
     ]
     while len(parts) > 1:
-        parts = [
-            dask.delayed(_merge)(parts[first : first + _FAN_IN]) for first in range(0, len(parts), _FAN_IN)
-        ]
+        parts = [delayed(_merge)(parts[first : first + _FAN_IN]) for first in range(0, len(parts), _FAN_IN)]
     return parts[0]
