@@ -112,6 +112,8 @@ class Jax(Library):
     unseen_writes = True
 
     def doubles(self, value: Any, name: str) -> Any:
+        if is_subclass(type(value), "jax.core", "Tracer"):
+            raise Unsupported("a transform cannot be traced: call it outside jit, vmap and grad")
         if self.xp.issubdtype(value.dtype, np.complexfloating) or value.dtype == np.bool_:
             raise _refuse_type(name, value.dtype)
         if self.xp.result_type(float) != np.float64:

@@ -27,7 +27,7 @@ def _block_keywords(transformer: Transformer, keywords: dict[str, Any]) -> dict[
     if keywords.get("inplace"):
         raise InvalidInput("a Dask collection cannot be transformed in place")
     # A misspelt keyword fails here, and not on a worker.
-    trial = dict(keywords, backend="cpu")
+    trial: dict[str, Any] = {**keywords, "backend": "cpu"}
     transformer.transform([], [], **trial)
     # Dask already runs a block on each core.
     return {"threads": 1} | keywords

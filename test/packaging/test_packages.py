@@ -17,7 +17,7 @@ MAIN_JOB = ("transform", "--from", "EPSG:4326", "--to", "EPSG:32631")
 USE_THE_PACKAGE = """
 import importlib, json, sys
 modules = {name: importlib.import_module(name) for name in sys.argv[1:]}
-points = [module.Transformer.from_crs(4326, 32631, always_xy=True).transform(2, 49) for module in modules.values()]
+points = [one.Transformer.from_crs(4326, 32631, always_xy=True).transform(2, 49) for one in modules.values()]
 assert ".entry" in modules["warpsmith"].Transformer.from_crs(4326, 2154).ptx()
 print(json.dumps([points, sorted({line.split()[-1] for line in open("/proc/self/maps") if "/" in line})]))
 """
