@@ -10,7 +10,6 @@ namespace warpsmith::runtime {
 namespace {
 
 using projections::Point;
-using projections::Real;
 using projections::Stage;
 using projections::Units;
 using Stages = std::vector<Stage>;

@@ -60,9 +60,14 @@ TEST(Datums, AMissingDeformationModelIsPassedOver) {
   EXPECT_TRUE(agree(points, ours, CrsOracle("EPSG:4326", "EPSG:8998").transformed(points), true, 1e-6));
 }
 
-/// PROJ stops iterating for the inverse of cass at 1e-12 radians; Warpsmith goes on to the last digit.
+/// Two kinds of inverse are more exact than the linked PROJ's: that of cass, for which it stops iterating at
+/// 1e-12 radians, and those for which releases before 9.9 may use a short series of the authalic latitude.
 double inverse_tolerance(const Transformer& transformer) {
-  return transformer.operations()[0].pipeline.find("+proj=cass") == std::string::npos ? 1e-6 : 1e-5;
+  const auto has = [&](const std::string& family) {
+    return transformer.operations()[0].pipeline.find("+proj=" + family + " ") != std::string::npos;
+  };
+  if (has("laea") || has("cea") || has("eqearth")) return 2e-3;
+  return has("cass") ? 1e-5 : 1e-6;
 }
 
 /// WARPSMITH_SWEEP sets how many CRSs are tried.
@@ -101,7 +106,7 @@ TEST(Datums, RandomCrsMatchProj) {
   }
   fmt::print(
       "{} CRSs, {} with several candidates, {} that PROJ cannot transform to. Worst: forward {:.2g} m, "
-      "inverse {:.2g} m, inverse of the {} with cass {:.2g} m\n",
+      "inverse {:.2g} m, inverse of the {} exceptions {:.2g} m\n",
       count, with_choice, without_pipeline, worst_forward, worst_inverse, loosely, worst_loose);
 }
 
