@@ -239,7 +239,8 @@ class Election {
       }
     }
     votes.resize(distinct);
-    std::ranges::stable_sort(votes, std::greater(), &Vote::weight);
+    std::ranges::sort(votes, {}, [&](const Vote& vote) { return std::pair(~vote.weight, ballot(vote)); });
+    // The heaviest votes now come first.
     for (const Vote vote : votes) elect(vote.old_symbol, vote.new_symbol);
     votes.clear();
   }

@@ -211,7 +211,8 @@ class Writer {
       for (size_t column = 0; element && column < elements_a_row; ++column) {
         if (column > 0) text_ += ' ';
         operand(element);
-        if ((element = element.next_sibling())) text_ += ',';
+        element = element.next_sibling();
+        if (element) text_ += ',';
       }
       end_line(first, Role::statement, 1);
     }

@@ -44,7 +44,7 @@ void measure_diff(const std::string& title, const std::string& old_path, const s
     const double start = cpu_seconds();
     const ptx::Diff diff =
         ptx::diff(ptx::parse_file(old_path), ptx::parse_file(new_path), {.canonical = true});
-    const std::string report = to_text(diff);
+    to_text(diff);
     const double seconds = cpu_seconds() - start;
     fmt::print("{:<38} {:6.1f} MB {:7.3f} s {:5.1f} ms/MB  memory {:4.1f}x  {} differences\n", title,
                bytes / 1e6, seconds, 1e9 * seconds / bytes, (peak_bytes() - memory) / bytes, diff.count());
