@@ -31,12 +31,13 @@ MANGLED = {name: suffix for types in SLOT_TYPES.values() for name, suffix in typ
 # them that pass.
 UNRANGED_VALUES = [0, 1, 2, 3, 4, 5, 128]
 
-# The names that are not probed, by prefix, each with the reason.
+# The names that are not probed, each with the reason.
 EXCLUDED = {
-    ("compiler.", "internal.", "move.ptr", "reflect", "texsurf."): (
+    r"compiler\.|internal\.|move\.ptr|reflect|texsurf\.": (
         "it is plumbing between a front end and LLVM, and stands for no instruction"
     ),
-    ("tex.3d.grad.",): "ptxas accepts or refuses it at random, from one run to the next",
+    # Outside that mode ptxas takes some of these, refuses others at random, and crashes on a few.
+    r"(tex|tld4)\.(?!unified)": "its separate sampler needs texmode_independent, which LLVM emits only for OpenCL",
 }
 NOT_SELECTED = "LLVM selects no instruction for it on any target"
 
@@ -81,7 +82,7 @@ def stated_values(intrinsic: Intrinsic, position: int) -> list[int] | None:
 
 def exclusion(name: str) -> str | None:
     short = name.removeprefix("llvm.nvvm.")
-    return next((reason for prefixes, reason in EXCLUDED.items() if short.startswith(prefixes)), None)
+    return next((reason for pattern, reason in EXCLUDED.items() if re.match(pattern, short)), None)
 
 
 def plain_calls(intrinsic: Intrinsic) -> list[Call]:

@@ -113,6 +113,19 @@ bool link_libdevice(llvm::Module& module) {
   return true;
 }
 
+/// If LLVM gives up, its frames are unwound without their destructors, and the passes still point into them.
+template <class Passes, class Body>
+void run_or_abandon(std::unique_ptr<Passes>& passes, Body body) {
+  const void* stack_trace = llvm::SavePrettyStackState();
+  try {
+    body();
+  } catch (const BackendAbort&) {
+    llvm::RestorePrettyStackState(stack_trace);
+    [[maybe_unused]] const Passes* abandoned = passes.release();
+    throw;
+  }
+}
+
 /// Runs the named passes, or LLVM's O2 pipeline when there are none.
 void optimize(llvm::Module& module, llvm::TargetMachine& machine, const char* passes) {
   struct Managers {
@@ -120,7 +133,10 @@ void optimize(llvm::Module& module, llvm::TargetMachine& machine, const char* pa
     llvm::FunctionAnalysisManager functions;
     llvm::CGSCCAnalysisManager call_graph;
     llvm::ModuleAnalysisManager modules;
-  } managers;
+    llvm::ModulePassManager pipeline;
+  };
+  auto owner = std::make_unique<Managers>();
+  Managers& managers = *owner;
   llvm::PipelineTuningOptions tuning;
   tuning.LoopVectorization = false;
   tuning.LoopInterleaving = false;
@@ -132,13 +148,13 @@ void optimize(llvm::Module& module, llvm::TargetMachine& machine, const char* pa
   builder.registerLoopAnalyses(managers.loops);
   builder.crossRegisterProxies(managers.loops, managers.functions, managers.call_graph, managers.modules);
 
-  llvm::ModulePassManager pipeline;
+  llvm::ModulePassManager& pipeline = managers.pipeline;
   if (!passes) {
     pipeline = builder.buildPerModuleDefaultPipeline(llvm::OptimizationLevel::O2);
   } else if (llvm::Error error = builder.parsePassPipeline(pipeline, passes)) {
     fail<InternalError>("bad pass list: {}", llvm::toString(std::move(error)));
   }
-  pipeline.run(module, managers.modules);
+  run_or_abandon(owner, [&] { pipeline.run(module, managers.modules); });
 }
 
 std::string select_instructions(llvm::Module& module, llvm::TargetMachine& machine) {
@@ -151,15 +167,7 @@ std::string select_instructions(llvm::Module& module, llvm::TargetMachine& machi
   if (machine.addPassesToEmitFile(run->passes, run->stream, nullptr, llvm::CodeGenFileType::AssemblyFile)) {
     fail<InternalError>("the NVPTX back end cannot emit assembly");
   }
-  const void* stack_trace = llvm::SavePrettyStackState();
-  try {
-    run->passes.run(module);
-  } catch (const BackendAbort&) {
-    // LLVM's frames were unwound without their destructors, and its passes still point into them.
-    llvm::RestorePrettyStackState(stack_trace);
-    [[maybe_unused]] const Run* abandoned = run.release();
-    throw;
-  }
+  run_or_abandon(run, [&] { run->passes.run(module); });
   return std::string(run->text);
 }
 

@@ -98,6 +98,20 @@ void assemble_at_floors(const std::vector<Use>& uses,
   }
 }
 
+/// Constants send the optimizer and the instruction selector down other paths. Here it is enough that they
+/// return.
+void compile_with_constants(const std::vector<Use>& uses) {
+  std::map<std::string, Module> modules;
+  int kernels = 0;
+  for (const Use& use : uses) {
+    const Target oldest = use.floor.targets()[0];
+    const Module& module = modules.try_emplace(oldest.name(), oldest).first->second;
+    const Function k = module.kernel(fmt::format("use{}", kernels++), {Type::ptr_global});
+    apply(k, use, [&](Type type) { return k.constant(type, 1); }, k.parameter(0));
+  }
+  for (const auto& [name, module] : modules) EXPECT_NO_THROW(module.ptx()) << name;
+}
+
 void expect_refusal_below_floors(const std::vector<Use>& uses) {
   std::map<std::string, Function> kernels;
   for (const Use& use : uses) {
@@ -120,7 +134,9 @@ void expect_refusal_below_floors(const std::vector<Use>& uses) {
 /// The modifiers that matter: without those that PTX implies, and with one word for types of one width.
 std::multiset<std::string_view> essence(std::string_view spelling) {
   std::multiset<std::string_view> words;
+  if (spelling.starts_with("bar.") && spelling != "bar.warp.sync") words = {"barrier", "aligned"};
   for (const std::string_view word : split(spelling, '.')) {
+    if (word == "bar") continue;
     if (spelling.starts_with("mbarrier") &&
         (word == "release" || word == "acquire" || word == "relaxed" || word == "cta"))
       continue;
@@ -206,6 +222,7 @@ TEST(Conformance, EveryWrapperAssemblesAtItsFloor) {
   assemble_at_floors(uses, expect_same_instruction);
   assemble_at_floors(fallbacks, {});
   expect_refusal_below_floors(fallbacks);
+  compile_with_constants(uses);
   expect_refusal_below_floors(uses);
   fmt::print("{} wrapper forms: {} intrinsic, {} core, {} asm\n", uses.size(), tiers["intrinsic"],
              tiers["core"], tiers["asm"]);
@@ -287,6 +304,7 @@ TEST(Conformance, EverySelectableIntrinsicAssemblesAtItsFloor) {
     }
   }
   assemble_at_floors(uses, {});
+  compile_with_constants(uses);
   expect_refusal_below_floors(uses);
   fmt::print("{} of {} intrinsics can be selected, in {} overloads\n", selectable, intrinsics().size(),
              uses.size());
