@@ -37,7 +37,9 @@ EXCLUDED = {
         "it is plumbing between a front end and LLVM, and stands for no instruction"
     ),
     # Outside that mode ptxas takes some of these, refuses others at random, and crashes on a few.
-    r"(tex|tld4)\.(?!unified)": "its separate sampler needs texmode_independent, which LLVM emits only for OpenCL",
+    r"(tex|tld4)\.(?!unified)": (
+        "its separate sampler needs texmode_independent, which LLVM emits only for OpenCL"
+    ),
 }
 NOT_SELECTED = "LLVM selects no instruction for it on any target"
 

@@ -57,7 +57,8 @@ def table(intrinsics: list[Intrinsic]) -> str:
         rows.append(f"    {{{fields[0]}sv, {', '.join(fields[1:])}}},\n")
     tokens = {token_name(t): t for record in intrinsics for t in record.results + record.parameters}
     constants = "".join(
-        f"constexpr TypeToken {name}{{TypeToken::Kind::{t.kind}, {t.bits}, {t.lanes}, {t.space}, {t.slot}}};\n"
+        f"constexpr TypeToken {name}"
+        f"{{TypeToken::Kind::{t.kind}, {t.bits}, {t.lanes}, {t.space}, {t.slot}}};\n"
         for name, t in sorted(tokens.items())
     )
     return (

@@ -53,7 +53,8 @@ class Call:
         if results:
             # A better aligned store of a long vector would have a floor of its own.
             body = f"%r = {body}\n  store {result} %r, ptr addrspace(1) %out, align 4"
-        return f"define ptx_kernel void @{name}(ptr addrspace(1) %out{parameters}) {{\n  {body}\n  ret void\n}}\n"
+        header = f"define ptx_kernel void @{name}(ptr addrspace(1) %out{parameters})"
+        return f"{header} {{\n  {body}\n  ret void\n}}\n"
 
 
 @dataclass
@@ -83,7 +84,7 @@ class Prober:
         )
 
     def select(self, calls: list[Call], target: str, version: int) -> list[Call]:
-        """The calls that llc compiles. A batch grows while they pass, and restarts after the one that failed."""
+        """The calls that llc compiles. A batch grows while they pass, and restarts after a failure."""
         passed: list[Call] = []
         start, size = 0, 64
         while start < len(calls):

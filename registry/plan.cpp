@@ -24,6 +24,9 @@ std::string hidden_state(std::string_view spelling, bool in_carry_chain) {
   if (opcode == "bra" || opcode == "brx" || opcode == "call" || opcode == "ret") {
     return "the optimizer must see control flow; use the builder's branch, call and ret";
   }
+  if (has_modifier(spelling, "param::func") || (opcode == "st" && has_modifier(spelling, "param"))) {
+    return "the optimizer must see control flow and what it passes; use the builder's call and ret";
+  }
   const std::optional<FormContract> contract = form_contract(spelling);
   if (!in_carry_chain && (has_modifier(spelling, "cc") || (contract && contract->reads_carry))) {
     return "the carry flag does not survive from one asm statement to the next; use carry_chain, add_limbs, "

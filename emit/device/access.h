@@ -15,10 +15,12 @@ struct Access {
   /// The function of a Value, Variable or Label. Throws if the handle is empty.
   template <class Handle>
   static const std::shared_ptr<FunctionState>& owner(const Handle& handle) {
-    return checked(handle.function_);
+    check(handle.function_);
+    return handle.function_;
   }
   static const std::shared_ptr<FunctionState>& owner(const Function& function) {
-    return checked(function.state_);
+    check(function.state_);
+    return function.state_;
   }
   static const std::shared_ptr<ModuleState>& owner(const Symbol& symbol) { return symbol.module_; }
 
@@ -50,7 +52,7 @@ struct Access {
   static registry::Argument describe(const Operand& operand, Leaves& leaves);
 
  private:
-  static const std::shared_ptr<FunctionState>& checked(const std::shared_ptr<FunctionState>& state);
+  static void check(const std::shared_ptr<FunctionState>& state);
 };
 
 /// The operand as a value of `type`: a number is encoded, and a value must be compatible. `place` names it in

@@ -13,10 +13,10 @@ namespace {
 constexpr std::size_t most_parameter_bytes = 32764;
 constexpr std::size_t classic_parameter_bytes = 4096;
 
-const std::shared_ptr<ModuleState>& alive(const std::shared_ptr<ModuleState>& state) {
+ModuleState* alive(const std::shared_ptr<ModuleState>& state) {
   if (!state) fail("a Module was used after it had been moved from");
   if (!state->context) fail("this Module cannot be used after the back end gave up on it");
-  return state;
+  return state.get();
 }
 
 void check_name(const llvm::Module& module, std::string_view name) {

@@ -49,9 +49,8 @@ Operand Operand::part(Operand whole, std::string selector) {
   return {Kind::part, {std::move(whole)}, std::move(selector)};
 }
 
-const std::shared_ptr<FunctionState>& Access::checked(const std::shared_ptr<FunctionState>& state) {
+void Access::check(const std::shared_ptr<FunctionState>& state) {
   if (!state) fail("an empty Value, Variable, Label or Function was used");
-  return state;
 }
 
 Function Access::make_function(std::shared_ptr<FunctionState> state) {

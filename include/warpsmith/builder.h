@@ -182,7 +182,12 @@ struct Instruction {
   std::vector<Operand> operands;
 };
 
+/// A place to branch to, made by Function::label.
 class Label {
+ public:
+  /// False when default-constructed; using such a label is an error.
+  explicit operator bool() const noexcept { return handle_ != nullptr; }
+
  private:
   friend Access;
   std::shared_ptr<FunctionState> function_;

@@ -170,13 +170,13 @@ TEST(Builder, ProductsAndSumsAreNotFused) {
 
 TEST(Builder, HandlesAreChecked) {
   const Scratch s, other;
-  EXPECT_REFUSED("empty", Value() + 1);
+  EXPECT_REFUSED("empty", (Value() + 1).type());
   EXPECT_REFUSED("empty", Variable().get());
   EXPECT_REFUSED("empty", Function().label());
   EXPECT_REFUSED("empty", s.k.branch(Label()));
   EXPECT_REFUSED("not of its module", s.k.address(Symbol()));
   EXPECT_REFUSED("not of its module", s.k.address(other.module.shared("tile", 4)));
-  EXPECT_REFUSED("uses a value, variable or label of", s.word + other.word);
+  EXPECT_REFUSED("uses a value, variable or label of", (s.word + other.word).type());
   EXPECT_REFUSED("another module", s.k.call(other.module.function("f", {})));
   EXPECT_REFUSED("is a kernel", s.k.call(s.k));
   EXPECT_REFUSED("has no body", s.module.external("malloc", {Type::u64}, {Type::ptr}).ret());
@@ -201,7 +201,7 @@ TEST(Builder, DeclarationsAndOperandsAreChecked) {
   EXPECT_REFUSED("these share", s.k.nvvm(std::string("vote.most")));
   EXPECT_REFUSED("must be a Variable", s.k.instruction("mov.u32", {s.word, 1}));
   EXPECT_REFUSED("must be a pred", s.k.when(s.word, {}));
-  EXPECT_REFUSED("ambiguous", s.word < s.word.as(Type::s32));
+  EXPECT_REFUSED("ambiguous", (s.word < s.word.as(Type::s32)).type());
   EXPECT_REFUSED("cannot become", s.out.to(Type::ptr_shared));
   EXPECT_REFUSED("constant memory", s.k.store(s.k.address(s.module.constant("fixed", 4)), s.word));
   EXPECT_TRUE(assembles(s.module.ptx(), "sm_90a"));

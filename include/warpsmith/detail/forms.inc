@@ -205,10 +205,10 @@
 {"cvt sat u8.u16|u8.u32|u8.u64|u16.u32|u16.u64|u32.u64|s16.u16|s16.u32|s16.u64|s16.s32|s16.s64|s32.u32|s32.u64|s32.s64|s64.u64", "=T U"},
 {"cvt " WS_ROUND " ?sat ^f16|f64 ^" WS_ANY_INT, "=T U"},
 {"cvt " WS_ROUND " ?ftz ?sat ^f32 ^" WS_ANY_INT "|f64", "=T U"},
-{"cvt " WS_ROUND " ^bf16 ^" WS_INT "|f64", "=T U"},
+{"cvt " WS_ROUND " ^bf16 ^" WS_ANY_INT "|f64", "=T U"},
 {"cvt " WS_WHOLE " ?ftz ?sat ^" WS_ANY_INT " ^f32", "=T U"},
 {"cvt " WS_WHOLE " ?sat ^" WS_ANY_INT " ^f16|f64", "=T U"},
-{"cvt " WS_WHOLE " ^" WS_INT " ^bf16", "=T U"},
+{"cvt " WS_WHOLE " ^" WS_ANY_INT " ^bf16", "=T U"},
 {"cvt ?" WS_WHOLE " ?ftz ?sat ^f32 ^f32", "=T U"},
 {"cvt ?" WS_WHOLE " ?sat ^f64 ^f64", "=T U"},
 {"cvt ?" WS_WHOLE " ?sat ^f16 ^f16", "=T U"},
@@ -523,7 +523,9 @@
 {"vadd2|vsub2|vavrg2|vabsdiff2|vmin2|vmax2|vadd4|vsub4|vavrg4|vabsdiff4|vmin4|vmax4 u32|s32 u32|s32 u32|s32 ?sat|add", "=T U V b32"},
 {"vset2|vset4 u32|s32 u32|s32 " WS_ORDER " ?add", "=u32 T U b32"},
 
-// Control. The builder has its own calls for the first three rows.
+// Control. The builder has its own calls for the first five rows.
+{"st param|param::func ?v2|v4 " WS_DATA, "..."},
+{"ld param::func ?v2|v4 " WS_DATA, "..."},
 {"bra|call ?uni", "..."},
 {"brx.idx ?uni", "..."},
 {"ret ?uni", ""},

@@ -27,7 +27,9 @@ constexpr std::size_t alternative_length(const char* pattern, std::string_view t
         number = number * 10 + (text[at++] - '0');
       }
       if (number % 8 != 0 || number > 256) return 0;
-    } else if (at == text.size() || text[at++] != *pattern) {
+    } else if (at < text.size() && text[at] == *pattern) {
+      ++at;
+    } else {
       return 0;
     }
   }
