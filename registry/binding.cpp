@@ -104,8 +104,9 @@ class Binder {
 
   /// LLVM has no 8-bit registers. Most instructions take a wider one; the others get a temporary.
   std::string through_byte(const Port& port, const std::string& placeholder, bool written) {
-    if (bit_width(port.type) != 8 || (opcode_ != "mov" && !has_modifier(spelling_, "e2m1x2")))
-      return placeholder;
+    const bool exact =
+        opcode_ == "mov" || has_modifier(spelling_, "e2m1x2") || has_modifier(spelling_, "bf16");
+    if (bit_width(port.type) != 8 || !exact) return placeholder;
     const std::string byte = fmt::format("byte{}", bytes_++);
     if (written) {
       after_ += fmt::format(" cvt.u16.u8 {}, {};", placeholder, byte);

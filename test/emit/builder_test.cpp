@@ -181,7 +181,7 @@ TEST(Builder, HandlesAreChecked) {
   EXPECT_REFUSED("is a kernel", s.k.call(s.k));
   EXPECT_REFUSED("has no body", s.module.external("malloc", {Type::u64}, {Type::ptr}).ret());
   EXPECT_REFUSED("no parameter 3", s.k.parameter(3));
-  EXPECT_REFUSED("0 results", Value(s.k.ptx("trap")));
+  EXPECT_REFUSED("0 results", Value(s.k.ptx("trap")).type());
   EXPECT_REFUSED("is not a PtxType", s.k.variable(std::bit_cast<Type>(std::uint8_t{99})));
   const Value survivor = Scratch().word;
   EXPECT_EQ((survivor + 1).type(), Type::u32);
