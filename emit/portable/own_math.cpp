@@ -62,8 +62,9 @@ Real expm1_reduced(const Real& r) { return fma(r * r, polynomial(r, c::exp_reduc
 Real upper_angle(const Real& y, const Real& along, const Mask& leftward) {
   const Mask low = y <= tan_eighth * along;
   const Mask high = along < tan_eighth * y;
-  const Real rise = select(low, y, select(high, -along, y - along));
-  const Real run = select(low, along, select(high, y, y + along));
+  // Turned back by 0, π/4 or π/2. Products with 0 and 1 are exact, and cheaper than selecting whole numbers.
+  const Real keep = select(high, 0, 1), swap = select(low, 0, 1);
+  const Real rise = fma(-along, swap, keep * y), run = fma(keep, along, swap * y);
   const Real rest = odd_series(rise / run, c::atan_eighth);
   // Half of π/2 is counted, so that one pair of constants serves.
   const Real quadrants = select(low, select(leftward, -2, 0),

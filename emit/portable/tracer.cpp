@@ -84,6 +84,13 @@ bool Tracer::in_scope(NodeId id) const {
   return scopes_[id] == no_node || std::ranges::find(open_, scopes_[id]) != open_.end();
 }
 
+NodeId Tracer::rare_region() const {
+  const auto found = std::ranges::find_if(open_, [&](NodeId id) {
+    return nodes[id].op == Op::region && Frequency(nodes[id].immediate) == Frequency::rare;
+  });
+  return found == open_.end() ? no_node : *found;
+}
+
 NodeId Tracer::append(const Node& node) {
   if (nodes.size() >> node_bits) fail<Unsupported>("the kernel has more than 2^{} operations", node_bits);
   nodes.push_back(node);
@@ -92,9 +99,11 @@ NodeId Tracer::append(const Node& node) {
 }
 
 NodeId Tracer::add(const Node& node) {
-  const auto [entry, is_new] = known_.try_emplace(node, no_node);
-  if (is_new || !in_scope(entry->second)) entry->second = append(node);
-  return entry->second;
+  std::vector<NodeId>& equal = known_[node];
+  // Rare code computes afresh: a value kept for it would hold a register throughout the hot path.
+  const NodeId earliest = node.is_leaf() ? no_node : rare_region();
+  const auto found = std::ranges::find_if(equal, [&](NodeId id) { return id > earliest && in_scope(id); });
+  return found != equal.end() ? *found : equal.emplace_back(append(node));
 }
 
 void Tracer::bind(Value& value, NodeId id) const {
@@ -119,10 +128,7 @@ NodeId Tracer::convert(NodeId id, Type type) {
 NodeId Tracer::literal(std::uint64_t bits, Type type) {
   // A GPU's fp64 instruction holds only the upper half of an immediate. The others cost two moves each, and
   // nothing as parameters. Rare code keeps them, so that the block stays small.
-  const bool rare = std::ranges::any_of(open_, [&](NodeId id) {
-    return nodes[id].op == Op::region && Frequency(nodes[id].immediate) == Frequency::rare;
-  });
-  if (type != Type::f64 || std::uint32_t(bits) == 0 || rare) {
+  if (type != Type::f64 || std::uint32_t(bits) == 0 || rare_region() != no_node) {
     return add({.op = Op::constant, .type = type, .immediate = bits});
   }
   const auto [entry, is_new] = literal_slots_.try_emplace(bits, no_node);

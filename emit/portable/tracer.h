@@ -93,12 +93,14 @@ class Tracer {
   NodeId literal(std::uint64_t bits, Type type);
   NodeId convert(NodeId id, Type type);
   bool in_scope(NodeId id) const;
+  /// The outermost rare region that is open, if any.
+  NodeId rare_region() const;
 
   Tracer* const outer_;
   const std::uint64_t serial_;
   std::vector<NodeId> scopes_;  ///< For each node, its region or loop.
   std::vector<NodeId> open_;
-  std::unordered_map<Node, NodeId, NodeHash> known_;
+  std::unordered_map<Node, std::vector<NodeId>, NodeHash> known_;
   std::map<std::pair<std::uint64_t, Type>, NodeId> slot_nodes_;
   std::map<std::uint64_t, NodeId> literal_slots_;
   std::map<const void*, std::array<NodeId, 2>> tables_;

@@ -2,6 +2,9 @@
 // and longitude + i·isometric latitude at a geographic one. So it is known from its values on a line. The
 // Chebyshev series along the box's longer axis holds throughout an ellipse around the box; what that does to
 // rounding errors, quadruple precision can afford.
+//
+// A datum shift is conformal but for a few parts in a million. What it leaves over is metres, not thousands
+// of kilometres, so polynomials in x and y follow it with a third of the terms that the whole would take.
 #include <algorithm>
 #include <cmath>
 
@@ -11,7 +14,8 @@
 namespace warpsmith::projections {
 namespace {
 
-/// The curves of a patch. The last two have no coefficients at a projected end.
+/// The curves of a patch. The last two have no coefficients at a projected end. The rows of a
+/// correction may follow.
 enum { real_parts, imaginary_parts, to_isometric, from_isometric, curve_count };
 
 constexpr int most_terms = 26;
@@ -58,11 +62,12 @@ struct Analytic {
     return {image.re, patch.mirrored ? -output(image.im) : output(image.im)};
   }
 
-  /// The Cauchy-Riemann equations, by differences. A datum shift misses them by a millionth.
-  bool is_analytic(const Real& step) const {
+  /// By how much, relatively, the middle misses the Cauchy-Riemann equations.
+  double anisotropy() const {
+    const Real step = 1e-4 / problem.input.metres;
     const Complex along = (*this)({step, 0}) - (*this)({-step, 0}),
                   up = (*this)({0, step}) - (*this)({0, -step});
-    return static_cast<bool>(hypot(along.re - up.im, along.im + up.re) < 1e-14 * hypot(along.re, along.im));
+    return (hypot(along.re - up.im, along.im + up.re) / hypot(along.re, along.im)).value();
   }
 
   const FitProblem& problem;
@@ -72,7 +77,6 @@ struct Analytic {
 };
 
 std::optional<Analytic> find_axes(const FitProblem& problem) {
-  const Real step = 1e-4 / problem.input.metres;
   for (int choice = 0; choice < 8; ++choice) {
     const FitPatch axes{.form = FitPatch::Form::conformal,
                         .domain = problem.domain,
@@ -82,7 +86,7 @@ std::optional<Analytic> find_axes(const FitProblem& problem) {
     // At a projected end a swap is a mirror image, which is tried anyway.
     if ((axes.swap_input && !problem.input.ellipsoid) || (axes.swap_output && !problem.output.ellipsoid))
       continue;
-    if (Analytic map(problem, axes); map.is_analytic(step)) return map;
+    if (Analytic map(problem, axes); map.anisotropy() < 1e-3) return map;
   }
   return std::nullopt;
 }
@@ -170,6 +174,14 @@ std::optional<FitPatch> fit_conformal(const FitProblem& problem, int most_instru
     if (!latitude) return std::nullopt;
     curves[from_isometric] = *latitude;
   }
+  if (map.anisotropy() < 1e-14) return map.patch;
+
+  const auto remainder = [&](const Real& x, const Real& y) {
+    return problem.reference(x, y) - apply_conformal(map.patch, {x - box.at(0, 0), y - box.at(1, 0)});
+  };
+  const auto correction = fit_surface(problem, remainder, most_instructions - 3 * map.patch.terms() / 2);
+  if (!correction) return std::nullopt;
+  curves.insert(curves.end(), correction->begin(), correction->end());
   return map.patch;
 }
 
@@ -186,7 +198,9 @@ Complex apply_conformal(const FitPatch& patch, const Complex& offset) {
 
   const std::vector<Real> curve = coefficients(from_isometric);
   z.im = !curve.empty() ? polynomial(z.im, curve) : patch.mirrored ? -z.im : z.im;
-  return swapped_if(patch.swap_output, z);
+  z = swapped_if(patch.swap_output, z);
+  const auto correction = std::span(patch.curves).subspan(curve_count);
+  return correction.empty() ? z : z + apply_surface(correction, offset);
 }
 
 }  // namespace warpsmith::projections

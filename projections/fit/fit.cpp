@@ -84,8 +84,8 @@ Mask apply_patch(const FitPatch& patch, const std::vector<Stage>& stages, Freque
     if (patch.form == FitPatch::Form::core) {
       done = apply_core(patch, stages, point = given);
     } else {
-      const Complex image =
-          (patch.form == FitPatch::Form::pipeline ? apply_pipeline : apply_conformal)(patch, offset);
+      const Complex image = patch.form == FitPatch::Form::pipeline ? apply_surface(patch.curves, offset)
+                                                                   : apply_conformal(patch, offset);
       point.x = image.re;
       point.y = image.im;
     }

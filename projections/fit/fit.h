@@ -11,7 +11,7 @@ namespace warpsmith::projections {
 struct FitPatch {
   enum class Form {
     pipeline,   ///< Two polynomials in x and y.
-    conformal,  ///< One complex polynomial, with a curve for the isometric latitude at a geographic end.
+    conformal,  ///< One complex polynomial, with curves for isometric latitudes and for a datum shift.
     core,       ///< The general variant, with a curve for each of its costly functions of one variable.
   };
 

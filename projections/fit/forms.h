@@ -34,8 +34,14 @@ std::optional<FitPatch> fit_pipeline(const FitProblem& problem, int most_instruc
 std::optional<FitPatch> fit_conformal(const FitProblem& problem, int most_instructions);
 std::optional<FitPatch> fit_core(const FitProblem& problem, int most_instructions);
 
+using PlaneFunction = std::function<Complex(const Real& x, const Real& y)>;
+/// Two polynomials in x and y that match f over the domain, row by row: all that the pipeline form consists
+/// of.
+std::optional<std::vector<Curve>> fit_surface(const FitProblem& problem, const PlaneFunction& f,
+                                              int most_instructions);
+
 /// Each is given the offsets of a point's x and y from the middle of the domain.
-Complex apply_pipeline(const FitPatch& patch, const Complex& offset);
+Complex apply_surface(std::span<const Curve> curves, const Complex& offset);
 Complex apply_conformal(const FitPatch& patch, const Complex& offset);
 /// Returns where it has succeeded.
 Mask apply_core(const FitPatch& patch, const std::vector<Stage>& stages, Point& point);

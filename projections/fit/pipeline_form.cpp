@@ -41,15 +41,14 @@ void change_columns(Matrix& matrix, const std::function<Quads(const Quads&)>& ch
 }
 
 /// The terms needed along the two edges that run along an axis.
-std::optional<int> edge_terms(const FitProblem& problem, int axis) {
+std::optional<int> edge_terms(const FitProblem& problem, const PlaneFunction& f, int axis) {
   const Box box(problem.domain);
   const Quads nodes = chebyshev_nodes(most_degree + 2);
   int most = 1;
   for (const int side : {1, -1}) {
     std::array<Quads, 2> values = {nodes, nodes};
     for (std::size_t i = 0; i < nodes.size(); ++i) {
-      const Complex image =
-          problem.reference(box.at(0, axis == 0 ? nodes[i] : side), box.at(1, axis == 1 ? nodes[i] : side));
+      const Complex image = f(box.at(0, axis == 0 ? nodes[i] : side), box.at(1, axis == 1 ? nodes[i] : side));
       values[0][i] = image.re.quad();
       values[1][i] = image.im.quad();
     }
@@ -62,13 +61,14 @@ std::optional<int> edge_terms(const FitProblem& problem, int axis) {
   return most;
 }
 
-std::array<Matrix, 2> chebyshev_matrices(const FitProblem& problem, int rows, int columns) {
+std::array<Matrix, 2> chebyshev_matrices(const FitProblem& problem, const PlaneFunction& f, int rows,
+                                         int columns) {
   const Box box(problem.domain);
   const Quads xs = chebyshev_nodes(rows), ys = chebyshev_nodes(columns);
   std::array<Matrix, 2> matrices = {Matrix(rows, ys), Matrix(rows, ys)};
   parallel_for(rows, 0, [&](std::size_t i) {
     for (int j = 0; j < columns; ++j) {
-      const Complex image = problem.reference(box.at(0, xs[i]), box.at(1, ys[j]));
+      const Complex image = f(box.at(0, xs[i]), box.at(1, ys[j]));
       matrices[0][i][j] = image.re.quad();
       matrices[1][i][j] = image.im.quad();
     }
@@ -103,14 +103,15 @@ std::optional<Triangle> smallest_triangle(const Matrix& c, double tolerance) {
 
 }  // namespace
 
-std::optional<FitPatch> fit_pipeline(const FitProblem& problem, int most_instructions) {
-  const std::optional<int> across = edge_terms(problem, 0);
-  const std::optional<int> up = across ? edge_terms(problem, 1) : std::nullopt;
+std::optional<std::vector<Curve>> fit_surface(const FitProblem& problem, const PlaneFunction& f,
+                                              int most_instructions) {
+  const std::optional<int> across = edge_terms(problem, f, 0);
+  const std::optional<int> up = across ? edge_terms(problem, f, 1) : std::nullopt;
   if (!up || Triangle{*across, *up}.terms() * 3 / 2 > most_instructions) return std::nullopt;
 
   const Box box(problem.domain);
-  FitPatch patch{.form = FitPatch::Form::pipeline, .domain = problem.domain};
-  for (Matrix& c : chebyshev_matrices(problem, *across + 3, *up + 3)) {
+  std::vector<Curve> rows;
+  for (Matrix& c : chebyshev_matrices(problem, f, *across + 3, *up + 3)) {
     // The dropped terms reach their sum only in a corner, if at all.
     const std::optional<Triangle> shape = smallest_triangle(c, 3 * problem.tolerance());
     if (!shape) return std::nullopt;
@@ -120,16 +121,22 @@ std::optional<FitPatch> fit_pipeline(const FitProblem& problem, int most_instruc
       c[i] = to_powers(c[i], box.half[1]);
     }
     change_columns(c, [&](const Quads& column) { return to_powers(column, box.half[0]); });
-    for (const Quads& row : c)
-      patch.curves.push_back({.coefficients = std::vector<double>(row.begin(), row.end())});
-    patch.curves.emplace_back();  // An empty row ends a polynomial.
+    for (const Quads& row : c) rows.push_back({.coefficients = std::vector<double>(row.begin(), row.end())});
+    rows.emplace_back();  // An empty row ends a polynomial.
   }
-  return patch;
+  return rows;
 }
 
-Complex apply_pipeline(const FitPatch& patch, const Complex& offset) {
+std::optional<FitPatch> fit_pipeline(const FitProblem& problem, int most_instructions) {
+  const auto rows = fit_surface(
+      problem, [&](const Real& x, const Real& y) { return problem.reference(x, y); }, most_instructions);
+  if (!rows) return std::nullopt;
+  return FitPatch{.form = FitPatch::Form::pipeline, .domain = problem.domain, .curves = *rows};
+}
+
+Complex apply_surface(std::span<const Curve> curves, const Complex& offset) {
   std::vector<Real> results, rows;
-  for (const Curve& row : patch.curves) {
+  for (const Curve& row : curves) {
     if (row.coefficients.empty()) {
       results.push_back(polynomial(offset.re, rows));
       rows.clear();
