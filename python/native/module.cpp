@@ -7,7 +7,7 @@ namespace warpsmith::python {
 namespace {
 
 /// A message may quote bytes of the user's that are not UTF-8.
-nb::object text(std::string_view bytes) {
+nb::object text(const std::string& bytes) {
   return nb::steal(PyUnicode_DecodeUTF8(bytes.data(), std::ssize(bytes), "replace"));
 }
 

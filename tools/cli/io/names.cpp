@@ -5,6 +5,7 @@
 #include <cctype>
 #include <charconv>
 #include <functional>
+#include <map>
 
 #include "base/fail.h"
 #include "tools/cli/io/cells.h"
@@ -65,12 +66,17 @@ struct Pair {
 std::vector<Pair> find_pairs(const std::vector<Words>& names) {
   std::vector<Pair> pairs;
   for (const AxisNames& axes : axis_names) {
+    std::multimap<Words, std::size_t> ys;
+    for (std::size_t y = 0; y < names.size(); ++y) {
+      if (const std::optional<Words> around = around_axis(names[y], axes.y)) ys.emplace(*around, y);
+    }
     for (std::size_t x = 0; x < names.size(); ++x) {
       const std::optional<Words> around = around_axis(names[x], axes.x);
-      for (std::size_t y = 0; around && y < names.size(); ++y) {
-        if (x == y || around_axis(names[y], axes.y) != around) continue;
-        pairs.push_back({x, y, axes.compass, *around});
-        if (pairs.size() > names.size()) return pairs;
+      if (!around) continue;
+      // Two partners are enough to show an ambiguity.
+      auto y = ys.lower_bound(*around);
+      for (int partner = 0; partner < 2 && y != ys.end() && y->first == *around; ++partner, ++y) {
+        pairs.push_back({x, y->second, axes.compass, *around});
       }
     }
   }

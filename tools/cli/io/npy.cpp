@@ -69,8 +69,8 @@ std::optional<Shape> parse_shape(std::string_view text) {
   Shape shape;
   CellCursor cursor(text.substr(1, close - 1), ',');
   for (Cell cell; cursor.next(cell) && !cell.text.empty();) {
-    const char* const end = cell.text.data() + cell.text.size();
-    if (std::from_chars(cell.text.data(), end, shape.emplace_back()).ec != std::errc()) return {};
+    const char *const begin = cell.text.data(), *const end = begin + cell.text.size();
+    if (std::from_chars(begin, end, shape.emplace_back()).ec != std::errc()) return {};
   }
   return shape;
 }
@@ -254,8 +254,8 @@ class NpyReader final : public PointReader {
   };
 
   std::size_t row_bytes() const { return header_.width * header_.type.size(); }
-  double element(const char* bytes, std::size_t index) const {
-    return header_.type.convert(bytes + index * header_.type.size(), header_.big_endian);
+  double element(std::span<const char> bytes, std::size_t index) const {
+    return header_.type.convert(&bytes[index * header_.type.size()], header_.big_endian);
   }
   [[noreturn]] void refuse_as_short() const {
     fail("{} is cut short: its header promises shape {}", input_->name(), describe(header_.shape));
@@ -265,8 +265,7 @@ class NpyReader final : public PointReader {
     const std::size_t size = count_ * row_bytes();
     const std::string_view bytes = input_->peek(size);
     if (bytes.size() < size) refuse_as_short();
-    for (std::size_t index = 0; index < values_.size(); ++index)
-      values_[index] = element(bytes.data(), index);
+    for (std::size_t index = 0; index < values_.size(); ++index) values_[index] = element(bytes, index);
     input_->consume(size);
   }
 
@@ -276,7 +275,7 @@ class NpyReader final : public PointReader {
       const std::uint64_t offset = header_.size + (column * header_.rows + first_row_) * header_.type.size();
       if (!input_->read_at(offset, bytes.data(), bytes.size())) refuse_as_short();
       for (std::size_t row = 0; row < count_; ++row)
-        values_[row * header_.width + column] = element(bytes.data(), row);
+        values_[row * header_.width + column] = element(bytes, row);
     }
   }
 

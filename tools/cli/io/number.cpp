@@ -58,8 +58,8 @@ std::string_view take_digits(std::string_view& text) {
 
 std::optional<double> parse_plain(std::string_view text, char decimal = '.') {
   double value = 0;
-  const char* const end = text.data() + text.size();
-  if (text.empty() || read_plain_number(text.data(), end, decimal, value) != end) return {};
+  const char *const begin = text.data(), *const end = begin + text.size();
+  if (text.empty() || read_plain_number(begin, end, decimal, value) != end) return {};
   return value;
 }
 
@@ -199,9 +199,8 @@ char* write_number(char* output, double value, char decimal) {
     return write_fixed(output + (value < 0), magnitude, decimal);
   }
   // The sign of a NaN means nothing, and differs between processors.
-  char* const end = fmt::format_to(output, "{}", std::isnan(value) ? std::fabs(value) : value);
-  if (decimal != '.') std::replace(output, end, '.', decimal);
-  return end;
+  const std::string text = fmt::format("{}", std::isnan(value) ? std::fabs(value) : value);
+  return std::ranges::replace_copy(text, output, '.', decimal).out;
 }
 
 }  // namespace warpsmith::cli::io
