@@ -12,7 +12,6 @@ import os
 import re
 import subprocess
 import sys
-import textwrap
 from pathlib import Path
 from typing import NamedTuple
 
@@ -51,15 +50,17 @@ class Block(NamedTuple):
     output: str | None
 
 
+def body(fence):
+    return re.sub(f"^{fence[1]}", "", fence[3], flags=re.MULTILINE)
+
+
 def blocks_of(page):
     text = page.read_text()
     fences = list(FENCE.finditer(text))
     for fence, following in zip(fences, [*fences[1:], None], strict=False):
         adjacent = following and not text[fence.end() : following.start()].strip()
-        output = textwrap.dedent(following[3]) if adjacent and following[2] == "text" else None
-        yield Block(
-            fence[2].strip(), textwrap.dedent(fence[3]), text.count("\n", 0, fence.start()) + 1, output
-        )
+        output = body(following) if adjacent and following[2] == "text" else None
+        yield Block(fence[2].strip(), body(fence), text.count("\n", 0, fence.start()) + 1, output)
 
 
 def stripped_lines(text, strip=str.strip):
