@@ -1,6 +1,7 @@
 # The Python package. In the build tree it is build/python/warpsmith: the module, and links to the sources.
 option(WARPSMITH_PYTHON "Build the Python package" ${PROJECT_IS_TOP_LEVEL})
-if(NOT WARPSMITH_PYTHON)
+# An interpreter that was built without a sanitizer cannot load a module that has one.
+if(NOT WARPSMITH_PYTHON OR WARPSMITH_SANITIZE)
   return()
 endif()
 

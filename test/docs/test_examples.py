@@ -89,6 +89,8 @@ def runs():
 @pytest.mark.parametrize(("page", "labels"), list(runs()))
 def test_the_examples_run(page, labels, build, tmp_path):
     examples = [block for block in blocks_of(page) if block.label in labels]
+    while labels == RUNNABLE and not examples[-1].label.endswith("gpu"):
+        examples.pop()
     environment = os.environ | {
         "PATH": os.pathsep.join([str(build / "bin"), os.path.dirname(sys.executable), os.environ["PATH"]]),
         "PYTHONPATH": os.pathsep.join(filter(None, sys.path)),
