@@ -226,8 +226,9 @@ struct Torch {
   }
 };
 
-/// False for a tensor that is left to DLPack.
-bool borrow_tensor(nb::handle tensor, Array& array) {
+/// False for a tensor that is left to DLPack. The tensors of a call must be on one device, so they share
+/// `current_stream`, which is looked up once.
+bool borrow_tensor(nb::handle tensor, Array& array, std::optional<Stream>& current_stream) {
   const Torch& torch = Torch::get();
   if (tensor.attr(names().requires_grad).is(nb::handle(Py_True))) {
     fail("{} requires a gradient, which a transform does not provide: use detach()", array.name);
@@ -241,12 +242,13 @@ bool borrow_tensor(nb::handle tensor, Array& array) {
   array.address = nb::cast<std::uintptr_t>(tensor.attr(names().data_ptr)());
   array.shape = integers(nb::object(tensor.attr(names().shape)), array);
   set_size(array, {}, 1);
-  array.stream = Stream(torch.current_stream(tensor.attr(names().get_device)())).handle();
+  if (!current_stream) current_stream = Stream(torch.current_stream(tensor.attr(names().get_device)()));
+  array.stream = current_stream->handle();
   return true;
 }
 
 /// False for an array that is left to DLPack, which must first know the stream.
-bool borrow_directly(nb::handle object, Array& array) {
+bool borrow_directly(nb::handle object, Array& array, std::optional<Stream>& torch_stream) {
   switch (protocol_of(object)) {
     case Protocol::buffer:
       borrow_buffer(object, array);
@@ -255,7 +257,7 @@ bool borrow_directly(nb::handle object, Array& array) {
       borrow_interface(object, array);
       return true;
     case Protocol::torch:
-      return borrow_tensor(object, array);
+      return borrow_tensor(object, array, torch_stream);
     case Protocol::masked:
       fail("{} is a masked array, whose mask would be ignored: use transform()", array.name);
     default:
@@ -294,13 +296,13 @@ DeviceView Array::view() const {
 Borrowed::Borrowed(std::span<const nb::handle> objects, std::span<const char* const> names,
                    nb::handle stream) {
   if (objects[0].is_none()) fail("{} is None", names[0]);
-  std::optional<Stream> chosen;
+  std::optional<Stream> chosen, torch_stream;
   if (!stream.is_none()) chosen = to_stream(stream);
   std::array<bool, most> waiting = {};
   for (std::size_t index = 0; index < objects.size(); ++index) {
     if (objects[index].is_none()) continue;
     Array& array = arrays_[index].emplace(Array{.name = names[index]});
-    waiting[index] = !borrow_directly(objects[index], array);
+    waiting[index] = !borrow_directly(objects[index], array, torch_stream);
     if (!chosen && array.stream) chosen = Stream(*array.stream);
   }
   stream_ = chosen.value_or(Stream());

@@ -57,6 +57,8 @@ int choose(const char* keyword, std::string_view value, std::initializer_list<st
 
 NB_MODULE(_native, module) {
   using namespace warpsmith;
+  // Daemon threads and other packages may hold a Transformer past the end of the interpreter.
+  nanobind::set_leak_warnings(false);
   nanobind::register_exception_translator(python::translate);
   module.def("version", version);
   module.def("use_proj_data_folder", runtime::use_proj_data_folder);

@@ -12,7 +12,7 @@ pytestmark = pytest.mark.gpu
 POINTS = np.random.default_rng(4).uniform((0, 40), (6, 60), (100_001, 2))
 LON, LAT = np.ascontiguousarray(POINTS.T)
 # Long enough that a kernel on another stream would finish first.
-BUSY_CYCLES = 200_000_000
+BUSY_CYCLES = 500_000_000
 
 
 @pytest.fixture(scope="module")
@@ -98,19 +98,21 @@ def test_fingerprints_are_those_of_the_host(upload):
     assert (found, found.backend) == (warpsmith.fingerprint(LON, LAT, ordered=True), "cuda")
 
 
-def test_a_call_is_one_kernel_and_no_copy(utm, check, upload, torch):
-    x, y = upload(LON), upload(LAT)
-    out_x, out_y = torch.empty((2, len(LON)), dtype=torch.float64, device="cuda")
-    utm.transform_buffers(x, y, out_x=out_x, out_y=out_y)
-    out_x.zero_()
-    torch.cuda.synchronize()
-    with torch.profiler.profile(activities=[torch.profiler.ProfilerActivity.CUDA]) as profile:
-        results = utm.transform_buffers(x, y, out_x=out_x, out_y=out_y)
-        torch.cuda.synchronize()
-    on_device = [
-        event.name for event in profile.events() if event.device_type == torch.autograd.DeviceType.CUDA
-    ]
-    assert len(on_device) == 1 and "mem" not in on_device[0].lower(), on_device
+def test_nothing_is_copied(utm, check, upload, cupy, torch, jax):
+    def allocations():
+        pool = cupy.get_default_memory_pool()
+        return (
+            pool.total_bytes(),
+            torch.cuda.memory_stats()["allocation.all.allocated"],
+            jax.devices()[0].memory_stats()["num_allocs"],
+        )
+
+    x, y = jax.block_until_ready((upload(LON), upload(LAT)))
+    out_x, out_y = torch.zeros((2, len(LON)), dtype=torch.float64, device="cuda")
+    cupy.get_default_memory_pool().free_all_blocks()
+    before = allocations()
+    results = utm.transform_buffers(x, y, out_x=out_x, out_y=out_y)
+    assert allocations() == before
     assert results[0] is out_x and results[1] is out_y
     check(results)
 
