@@ -74,6 +74,7 @@ def test_failed_points(utm):
     assert pickle.loads(pickle.dumps(raised.value)).count == 1
 
 
+@pytest.mark.filterwarnings("ignore::warpsmith.WarpsmithWarning")
 def test_an_area_of_interest_narrows_the_operations():
     everywhere = Transformer.from_crs(4277, 4326, allow_ballpark=False, accuracy=25)
     scotland = Transformer.from_crs(4277, 4326, area_of_interest=AreaOfInterest(-4, 57, -3, 58))
