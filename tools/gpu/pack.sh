@@ -13,7 +13,8 @@ trap 'rm -rf "$stage"' EXIT
 mkdir -p "$stage"/{bin,lib,system,python}
 
 for program in "$root"/build/bin/*; do
-  [ "${program##*/}" = warpsmith-audit ] || strip -o "$stage/bin/${program##*/}" "$program"
+  # Those with an LLVM of their own are large, and need no GPU.
+  [[ $(readelf -d "$program") != *libwarpsmith* ]] || strip -o "$stage/bin/${program##*/}" "$program"
 done
 strip -o "$stage/lib/libwarpsmith.so" "$root/build/lib/libwarpsmith.so"
 # The C and C++ runtimes stay behind: the driver needs the machine's own.
