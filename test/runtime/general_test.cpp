@@ -170,7 +170,33 @@ TEST(FastVariants, GiveTheSameBitsWithAvx2) {
 
 TEST(FastVariants, StayUnderTheirInstructionCeilings) {
   // Forward and inverse. Lower a ceiling when a kernel gets shorter; to raise one is to accept a slowdown.
-  const std::map<std::string, std::array<int, 2>> ceilings = {};
+  const std::map<std::string, std::array<int, 2>> ceilings = {{"eqc", {23, 25}},
+                                                              {"sinu", {36, 47}},
+                                                              {"merc", {60, 77}},
+                                                              {"webmerc", {54, 62}},
+                                                              {"tmerc", {148, 179}},
+                                                              {"lcc", {61, 91}},
+                                                              {"stere", {76, 106}},
+                                                              {"aea", {72, 98}},
+                                                              {"laea", {89, 117}},
+                                                              {"eqearth", {67, 98}},
+                                                              {"cea", {24, 54}},
+                                                              {"ortho", {58, 114}},
+                                                              {"gnom", {78, 106}},
+                                                              {"moll", {87, 101}},
+                                                              {"omerc", {57, 57}},
+                                                              {"krovak", {97, 113}},
+                                                              {"eck4", {54, 71}},
+                                                              {"eck6", {62, 80}},
+                                                              {"sterea", {49, 57}},
+                                                              {"geos", {132, 127}},
+                                                              {"robin", {40, 95}},
+                                                              {"wintri", {76, 182}},
+                                                              {"natearth", {34, 78}},
+                                                              {"aeqd", {133, 149}},
+                                                              {"4326-to-27700", {151, 171}},
+                                                              {"27700-to-32630", {88, 88}},
+                                                              {"32631-to-3857", {194, 206}}};
   for (const Job& job : jobs()) {
     const auto prepared = runtime::prepare(job.transformer, {.direction = job.direction}, {"sm_90"});
     const int ceiling =
@@ -180,11 +206,11 @@ TEST(FastVariants, StayUnderTheirInstructionCeilings) {
 }
 
 TEST(Fits, TakeTheFormThatSuitsTheJob) {
-  EXPECT_EQ(fit_of(Transformer::from_crs("EPSG:4289", "EPSG:28992"))->form, "conformal");
-  EXPECT_EQ(fit_of(Transformer::from_crs("EPSG:4289", "EPSG:28992", {.always_xy = false}))->form,
+  EXPECT_EQ(fit_of(Transformer::from_crs("EPSG:4289", "EPSG:28992")).value().form, "conformal");
+  EXPECT_EQ(fit_of(Transformer::from_crs("EPSG:4289", "EPSG:28992", {.always_xy = false})).value().form,
             "conformal");
-  EXPECT_EQ(fit_of(Transformer::from_crs("EPSG:27700", "EPSG:32630"))->form, "pipeline");
-  EXPECT_EQ(fit_of(Transformer::from_crs("EPSG:4269", "ESRI:102009"))->form, "core");
+  EXPECT_EQ(fit_of(Transformer::from_crs("EPSG:27700", "EPSG:32630")).value().form, "pipeline");
+  EXPECT_EQ(fit_of(Transformer::from_crs("EPSG:3112", "EPSG:4283")).value().form, "core");
 }
 
 TEST(Fits, CoverTheCallersAreaOfInterest) {
