@@ -96,7 +96,7 @@ struct OperationInfo {
 
 /// A polynomial fitted when planning.
 struct FitInfo {
-  std::string form;  ///< "pipeline", "conformal" or "core".
+  std::string form;  ///< "pipeline", "conformal", "zone" or "core".
   Bounds domain;     ///< In the call's input coordinates.
   int terms = 0;
   double error = 0;  ///< Metres from the reference: the worst on points that the fit had not seen.

@@ -81,8 +81,8 @@ Mask apply_patch(const FitPatch& patch, const std::vector<Stage>& stages, Freque
   Variables variables = point.variables();
   variables.emplace_back(done);
   region(frequency, inside, variables, [&] {
-    if (patch.form == FitPatch::Form::core) {
-      done = apply_core(patch, stages, point = given);
+    if (patch.form == FitPatch::Form::core || patch.form == FitPatch::Form::zone) {
+      done = (patch.form == FitPatch::Form::core ? apply_core : apply_zone)(patch, stages, point = given);
     } else {
       const Complex image = patch.form == FitPatch::Form::pipeline ? apply_surface(patch.curves, offset)
                                                                    : apply_conformal(patch, offset);
@@ -124,9 +124,9 @@ class Fitter {
     int limit = std::min(longest_fit, static_cast<int>(worthwhile_ratio * general.hot_cost()));
     rejection = planar ? "no polynomial over the area is much shorter than the general variant"
                        : "the result depends on the height or the time";
-    for (const auto form : {fit_conformal, fit_core, fit_pipeline}) {
+    for (const auto form : {fit_conformal, fit_zone, fit_core, fit_pipeline}) {
       if (!planar && form != fit_core) continue;
-      if (best && limit < free_instructions) break;
+      if (best && (limit < free_instructions || best->form == FitPatch::Form::zone)) break;
       std::optional<FitPatch> patch = form(problem_, limit);
       if (!patch) continue;
       const Kernel kernel = trace_with([&](Point& point) {
@@ -234,7 +234,7 @@ Complex FitProblem::reference(const Real& x, const Real& y) const {
 }
 
 const char* FitPatch::form_name() const {
-  return std::array{"pipeline", "conformal", "core"}[static_cast<int>(form)];
+  return std::array{"pipeline", "conformal", "core", "zone"}[static_cast<int>(form)];
 }
 
 int FitPatch::terms() const {

@@ -13,6 +13,7 @@ struct FitPatch {
     pipeline,   ///< Two polynomials in x and y.
     conformal,  ///< One complex polynomial, with curves for isometric latitudes and for a datum shift.
     core,       ///< The general variant, with a curve for each of its costly functions of one variable.
+    zone,       ///< Transverse Mercator near its meridian, by polynomials in λ² and sin²φ.
   };
 
   Form form = Form::pipeline;

@@ -1,4 +1,4 @@
-// The three forms of a patch: how each is found, and how it is evaluated.
+// The forms of a patch: how each is found, and how it is evaluated.
 #pragma once
 
 #include "projections/ellipsoid.h"
@@ -32,6 +32,7 @@ struct FitProblem {
 /// Each may give up where it would take more than `most_instructions`.
 std::optional<FitPatch> fit_pipeline(const FitProblem& problem, int most_instructions);
 std::optional<FitPatch> fit_conformal(const FitProblem& problem, int most_instructions);
+std::optional<FitPatch> fit_zone(const FitProblem& problem, int most_instructions);
 std::optional<FitPatch> fit_core(const FitProblem& problem, int most_instructions);
 
 using PlaneFunction = std::function<Complex(const Real& x, const Real& y)>;
@@ -43,7 +44,8 @@ std::optional<std::vector<Curve>> fit_surface(const FitProblem& problem, const P
 /// Each is given the offsets of a point's x and y from the middle of the domain.
 Complex apply_surface(std::span<const Curve> curves, const Complex& offset);
 Complex apply_conformal(const FitPatch& patch, const Complex& offset);
-/// Returns where it has succeeded.
+/// These return where they have succeeded.
+Mask apply_zone(const FitPatch& patch, const std::vector<Stage>& stages, Point& point);
 Mask apply_core(const FitPatch& patch, const std::vector<Stage>& stages, Point& point);
 
 /// A box as its middle and its half-widths, in the doubles that a kernel subtracts.

@@ -47,33 +47,33 @@ SinCos turned(const SinCos& angle, const Real& by) {
   return {fma(angle.sin, turn.cos, angle.cos * turn.sin), fma(angle.cos, turn.cos, -angle.sin * turn.sin)};
 }
 
-void project(const GeneralVariant& variant, const ProjectionStep& step, HotPath& path) {
-  const Frame& frame = step.frame;
+}  // namespace
+
+void project(const Frame& frame, HotPath& path, const ForwardCore& core) {
   const Angle lam = path.longitude(frame.lon_0, frame.over), phi = path.latitude();
-  const auto [x, y] = variant.forward(*step.core, path, lam, phi);
+  const auto [x, y] = core(lam, phi);
   const auto in_frame = [&](const Scaled& coordinate, const Real& origin) {
     return fma(coordinate.value, coordinate.scale * frame.a / frame.to_meter,
                (coordinate.offset * frame.a + origin) / frame.to_meter);
   };
   path.point.x = in_frame(x, frame.x_0);
   path.point.y = in_frame(y, frame.y_0);
+  path.assume_finite();
 }
 
-void unproject(const GeneralVariant& variant, const ProjectionStep& step, HotPath& path) {
-  const Frame& frame = step.frame;
+void unproject(const Frame& frame, HotPath& path, const InverseCore& core) {
   const Real unit = frame.to_meter / frame.a;
   const Scaled x{path.point.x - frame.x_0 / frame.to_meter, unit},
       y{path.point.y - frame.y_0 / frame.to_meter, unit};
-  const Located place = variant.inverse(*step.core, path, x, y);
+  const Located place = core(x, y);
   path.set_geographic(place.lam, place.phi, frame.lon_0, frame.over);
+  path.assume_finite();
   if (place.pairs) {
     path.note_pairs((*place.pairs)[0], (*place.pairs)[1], frame.lon_0);
   } else {
     path.require(abs(place.lam) < pi - margin);
   }
 }
-
-}  // namespace
 
 bool is_rearrangement(const Step& step) {
   const std::type_info& type = typeid(step);
@@ -90,11 +90,15 @@ bool HotPath::specializes(const Stage& stage) { return find_variant(stage) || as
 void HotPath::apply(const Stage& stage) {
   const bool forward = stage.direction == Direction::forward;
   if (const GeneralVariant* variant = find_variant(stage)) {
-    (forward ? project : unproject)(*variant, static_cast<const ProjectionStep&>(*stage.step), *this);
-    unchecked_ = false;
+    const auto& step = static_cast<const ProjectionStep&>(*stage.step);
+    if (forward) {
+      project(step.frame, *this, std::bind_front(variant->forward, std::cref(*step.core), std::ref(*this)));
+    } else {
+      unproject(step.frame, *this, std::bind_front(variant->inverse, std::cref(*step.core), std::ref(*this)));
+    }
   } else if (const Cart* cart = as_plain_cart(stage)) {
     (forward ? geodetic_to_geocentric : geocentric_to_geodetic)(cart->ellipsoid, *this);
-    unchecked_ = false;
+    assume_finite();
   } else {
     apply_step(stage);
   }

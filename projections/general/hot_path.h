@@ -65,6 +65,9 @@ class HotPath {
   /// Notes the sines and cosines of what set_geographic was just given.
   void note_pairs(const SinCos& lam, const SinCos& phi, const Real& meridian);
 
+  /// Says that the requirements so far keep x and y finite.
+  void assume_finite() { unchecked_ = false; }
+
   Point point;
 
  private:

@@ -115,7 +115,7 @@ Projected krovak_forward(const Krovak& map, HotPath& path, const Angle& lam, con
 }
 
 Located krovak_inverse(const Krovak& map, HotPath& path, const Scaled& x, const Scaled& y) {
-  Complex grid = {y.times(map.sign), x.times(map.sign)};
+  Complex grid = {y.times(map.sign * map.inverse_stretch), x.times(map.sign * map.inverse_stretch)};
   if (map.modified) grid = grid + Krovak::correction(grid);
   const Real radius = hypot(grid.re, grid.im) * (1 / map.equator_radius);
   path.require((radius > 1e-6) & (radius < 1e3));

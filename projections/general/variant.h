@@ -28,6 +28,12 @@ struct Located {
   std::optional<std::array<SinCos, 2>> pairs = {};
 };
 
+/// Applies a projection's frame around a core, to the path's point.
+using ForwardCore = std::function<Projected(const Angle& lam, const Angle& phi)>;
+using InverseCore = std::function<Located(const Scaled& x, const Scaled& y)>;
+void project(const Frame& frame, HotPath& path, const ForwardCore& core);
+void unproject(const Frame& frame, HotPath& path, const InverseCore& core);
+
 /// The variant for one class of core. A direction left null uses the core's own formulas.
 struct GeneralVariant {
   const std::type_info* core;

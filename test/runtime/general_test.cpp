@@ -174,7 +174,7 @@ TEST(FastVariants, StayUnderTheirInstructionCeilings) {
                                                               {"sinu", {36, 47}},
                                                               {"merc", {60, 77}},
                                                               {"webmerc", {54, 62}},
-                                                              {"tmerc", {148, 179}},
+                                                              {"tmerc", {95, 98}},
                                                               {"lcc", {61, 91}},
                                                               {"stere", {76, 106}},
                                                               {"aea", {72, 98}},
@@ -210,6 +210,7 @@ TEST(Fits, TakeTheFormThatSuitsTheJob) {
   EXPECT_EQ(fit_of(Transformer::from_crs("EPSG:4289", "EPSG:28992", {.always_xy = false})).value().form,
             "conformal");
   EXPECT_EQ(fit_of(Transformer::from_crs("EPSG:27700", "EPSG:32630")).value().form, "pipeline");
+  EXPECT_EQ(fit_of(Transformer::from_crs("EPSG:4326", "EPSG:32631")).value().form, "zone");
   EXPECT_EQ(fit_of(Transformer::from_crs("EPSG:3112", "EPSG:4283")).value().form, "core");
 }
 
