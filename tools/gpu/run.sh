@@ -24,9 +24,12 @@ export PROJ_DATA=$PWD/build/proj WARPSMITH_SOURCE_DIR=$PWD PYTHONUNBUFFERED=1
 tests() {
   local status=0 program job
   for program in build/bin/*gpu_tests; do "$program" --gtest_brief=1 >"$logs/${program##*/}.log" 2>&1 & done
-  python3 -m pytest -q -m gpu --tb=short >"$logs/pytest.log" 2>&1 &
+  # Only the files with GPU tests, side by side: the others import packages that the machine may lack.
+  for program in $(grep -rl --include='test_*.py' 'mark\.gpu' test); do
+    python3 -m pytest -q -m gpu --tb=short "$program" >"$logs/$(basename "$program" .py).pytest.log" 2>&1 &
+  done
   for job in $(jobs -p); do wait "$job" || status=1; done
-  tail -n 12 "$logs"/*gpu_tests.log "$logs/pytest.log"
+  tail -n 4 "$logs"/*gpu_tests.log "$logs"/*.pytest.log
   return $status
 }
 
