@@ -160,7 +160,7 @@ StepPointer krovak_inverse(const Stage& stage) {
   const auto& native = *core_of<Krovak>(stage);
   const FromIsometric latitude(native.gauss.conformal.ellipsoid);
   return with_guard(stage, true, [&native, latitude](const Real& x, const Real& y) -> Attempt {
-    const Real southing = native.sign * y, westing = native.sign * x;
+    const Real to_grid = native.sign * native.inverse_stretch, southing = to_grid * y, westing = to_grid * x;
     const Real t = pow(hypot(southing, westing) / native.equator_radius, 1 / native.n);
     const SinCos bearing = sincos(atan2(westing, southing) / native.n);
     // This vector is 1 + t² long.

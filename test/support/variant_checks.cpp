@@ -132,7 +132,7 @@ const std::vector<Case>& cases() {
        [](const Probe& p) { return !std::isfinite(p.x + p.y); },
        {"+proj=lcc +lat_1=45 +k=0.9999 +a={} +rf=298.257", "+proj=lcc +lat_1=45 +a={} +e=0.10000001"}},
       {"krovak.inverse.guarded_log_ratio",
-       {"+proj=krovak +lon_0=0", "+proj=krovak +czech +lon_0=42.5 +pm=ferro"},
+       {"+proj=krovak +lon_0=0", "+proj=krovak +czech +lon_0=42.5 +pm=ferro +ellps=bessel"},
        [](const Probe& p) { return (p.x == 0 && p.y == 0) || !(abs(p.out_y) <= 80 * degree + 2e-15); },
        {},
        {-40, 30, 40, 90}},
