@@ -16,6 +16,15 @@ struct Row {
   std::size_t min_elements = 0;
 };
 
+struct MeasuredDevice {
+  const char* device;
+  int fp32_to_fp64_ratio;
+  const char* hardware;
+  std::span<const Row> rows;
+};
+
+#include "runtime/strategy/measured_rows.inc"
+
 constexpr Row published_for_ada[] = {
     {"helmert.fixed_q62", Policies::both, 131'072},
     {"tmerc.forward.fixed_q62", Policies::accelerated},
@@ -46,6 +55,22 @@ void append(std::vector<Qualification>& result, Qualification source, std::span<
   }
 }
 
+/// The one exception to literal evidence, which its text admits. Evidence for sm_90 replaces it.
+void append_presumed_for_hopper(std::vector<Qualification>& result) {
+  if (std::ranges::any_of(result, [](const Qualification& row) { return row.device == "sm_90"; })) return;
+  std::vector<Row> rows;
+  for (const Implementation& each : implementations()) {
+    if (each.role == Implementation::Role::general || each.role == Implementation::Role::fitted) {
+      rows.push_back({each.info.implementation_id.c_str(), Policies::both, 1});
+    }
+  }
+  append(result,
+         {.device = "sm_90",
+          .fp32_to_fp64_ratio = 2,
+          .evidence = "presumed, not measured on a GPU; `warpsmith qualify --save` measures it"},
+         rows);
+}
+
 const SavedQualifications& saved() {
   static const SavedQualifications files = read_qualifications(qualification_folder());
   return files;
@@ -61,14 +86,16 @@ std::vector<Qualification> built_in_qualifications() {
           .hardware = "NVIDIA GeForce RTX 4090",
           .evidence = "published by vibeProj for its kernels on an RTX 4090, not measured on ours"},
          published_for_ada);
-  std::vector<Row> portable;
-  for (const Implementation& each : implementations()) {
-    if (each.role == Implementation::Role::general || each.role == Implementation::Role::fitted) {
-      portable.push_back({each.info.implementation_id.c_str(), Policies::both, 1});
-    }
+  for (const MeasuredDevice& each : measured_devices) {
+    append(result,
+           {.device = each.device,
+            .fp32_to_fp64_ratio = each.fp32_to_fp64_ratio,
+            .hardware = each.hardware,
+            .measured = true,
+            .evidence = std::string("measured on ") + each.hardware},
+           each.rows);
   }
-  append(result, {.device = "sm_90", .fp32_to_fp64_ratio = 2, .evidence = "not yet measured"}, portable);
-  append(result, {.device = "x86-64", .evidence = "not yet measured"}, portable);
+  append_presumed_for_hopper(result);
   return result;
 }
 

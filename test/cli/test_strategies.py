@@ -65,6 +65,7 @@ def test_the_coverage_table_and_the_registry_agree(root, records):
     ("module", "output"),
     [
         ("fixed_point", "projections/variants/fixed_point_coefficients.inc"),
+        ("qualifications", "runtime/strategy/measured_rows.inc"),
     ],
 )
 def test_generated_tables_are_current(root, module, output):

@@ -198,7 +198,7 @@ TEST(Registry, EveryExampleResolvesToItsOwnImplementation) {
   }
   for (const Qualification& row : built_in_qualifications()) {
     EXPECT_NE(find_implementation(row.implementation_id), nullptr) << row.implementation_id;
-    EXPECT_FALSE(row.measured && row.device == "sm_89");
+    EXPECT_EQ(row.measured, !mentions(row.evidence, "not measured")) << row.evidence;
   }
 }
 
