@@ -95,7 +95,8 @@ class Interpreter {
       case Op::slot:
         break;
       case Op::region:
-        if ((value = a)) break;
+        value = a;
+        if (a) break;
         for (NodeId end = id;; ++end) {
           if (nodes_[end].op == Op::end && nodes_[end].operands[0] == id) return end;
         }

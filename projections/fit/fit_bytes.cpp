@@ -1,6 +1,4 @@
 // A fit as bytes, for the cache.
-#include <cstring>
-
 #include "base/fail.h"
 #include "projections/fit/fit.h"
 
@@ -42,7 +40,7 @@ Fit fit_from_bytes(std::string_view bytes) {
   Fit fit;
   each_field(fit, [&](auto& field) {
     if (bytes.size() < sizeof field) fail<InternalError>("a cached fit is cut short");
-    std::memcpy(&field, bytes.data(), sizeof field);
+    bytes.copy(reinterpret_cast<char*>(&field), sizeof field);
     bytes.remove_prefix(sizeof field);
   });
   return fit;

@@ -71,7 +71,8 @@ void evict(const fs::path& shard, std::uint64_t max_bytes) {
   std::ranges::sort(entries, std::greater());
   std::uint64_t total = 0;
   for (const auto& [used, size, path] : entries) {
-    if ((total += size) > max_bytes) unlink(path.c_str());
+    total += size;
+    if (total > max_bytes) unlink(path.c_str());
   }
 }
 

@@ -75,6 +75,11 @@ int run_program(int argc, char** argv, const std::function<void(Command)>& decla
     }
     return static_cast<int>(status);
   } catch (const CLI::ParseError& error) {
+    // CLI11 would only say that a subcommand is required.
+    if (app.get_subcommands().empty() && argc > 1 && argv[1][0] != '-') {
+      return report(("there is no command '" + std::string(argv[1]) + "'; --help lists them").c_str(),
+                    Status::bad_input);
+    }
     return app.exit(error) == 0 ? 0 : static_cast<int>(Status::bad_input);
   } catch (const InvalidInput& error) {
     return report(error.what(), Status::bad_input);
