@@ -33,27 +33,6 @@ const std::optional<Bounds>& area_of(const Candidate& candidate, Direction direc
   return direction == Direction::forward ? candidate.source_area : candidate.target_area;
 }
 
-/// Looks back from the last stage through those that only scale and rearrange.
-std::optional<End> output_end(const std::vector<Stage>& stages) {
-  Real unit = 1;
-  for (auto stage = stages.rbegin(); stage != stages.rend(); ++stage) {
-    const Step* step = stage->step.get();
-    const bool forward = stage->direction == Direction::forward;
-    if (const auto* projection = dynamic_cast<const ProjectionStep*>(step)) {
-      return forward ? End{unit * projection->frame.to_meter}
-                     : End{unit * projection->ellipsoid.a, projection->ellipsoid};
-    }
-    if (const auto* cart = dynamic_cast<const Cart*>(step); cart && !forward) {
-      return End{unit * cart->ellipsoid.a, cart->ellipsoid};
-    }
-    if (!is_rearrangement(*step)) break;
-    if (const auto* convert = dynamic_cast<const UnitConvert*>(step); convert && convert->xy_scale) {
-      unit = abs(forward ? unit / *convert->xy_scale : unit * *convert->xy_scale);
-    }
-  }
-  return std::nullopt;
-}
-
 /// The share of a lattice over the candidate's box on which it is chosen, weighted by the box's area.
 double served_area(const Plan& plan, Direction direction, int candidate) {
   const std::optional<Bounds>& area = area_of(plan.candidates[candidate], direction);
@@ -226,6 +205,26 @@ std::optional<FitPatch> fit_candidate(const Plan& plan, const Call& call, int ca
 }
 
 }  // namespace
+
+std::optional<End> output_end(const std::vector<Stage>& stages) {
+  Real unit = 1;
+  for (auto stage = stages.rbegin(); stage != stages.rend(); ++stage) {
+    const Step* step = stage->step.get();
+    const bool forward = stage->direction == Direction::forward;
+    if (const auto* projection = dynamic_cast<const ProjectionStep*>(step)) {
+      return forward ? End{unit * projection->frame.to_meter}
+                     : End{unit * projection->ellipsoid.a, projection->ellipsoid};
+    }
+    if (const auto* cart = dynamic_cast<const Cart*>(step); cart && !forward) {
+      return End{unit * cart->ellipsoid.a, cart->ellipsoid};
+    }
+    if (!is_rearrangement(*step)) break;
+    if (const auto* convert = dynamic_cast<const UnitConvert*>(step); convert && convert->xy_scale) {
+      unit = abs(forward ? unit / *convert->xy_scale : unit * *convert->xy_scale);
+    }
+  }
+  return std::nullopt;
+}
 
 Complex FitProblem::reference(const Real& x, const Real& y) const {
   Point point{x, y, 0, time, false};

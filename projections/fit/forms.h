@@ -16,6 +16,10 @@ struct End {
   std::optional<Ellipsoid> ellipsoid = {};  ///< Present when they are angles.
 };
 
+/// Looks back from the last stage through those that only scale and rearrange. Empty if it then finds neither
+/// a projection nor the end of a datum shift.
+std::optional<End> output_end(const std::vector<Stage>& stages);
+
 /// One candidate over a box.
 struct FitProblem {
   std::vector<Stage> stages;

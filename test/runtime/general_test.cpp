@@ -6,6 +6,7 @@
 #include <random>
 
 #include "base/parallel.h"
+#include "projections/fit/forms.h"
 #include "runtime/workload.h"
 #include "test/support/portable_cases.h"
 #include "test/support/transform_checks.h"
@@ -38,8 +39,12 @@ std::optional<FitInfo> fit_of(const Transformer& transformer, const TransformOpt
 
 void expect_accurate(const Job& job, const PointSet& points) {
   const PointSet exact = run(job, points, "", Backend::reference);
+  // `disagreement` takes projected coordinates for metres, and some are feet.
+  const auto end =
+      output_end(job.transformer.state().lookup.plan.candidates[0].pipeline.stages_for(job.direction));
+  const double unit = end && !job.geographic_output ? end->metres.value() : 1;
   const auto error = [&](const char* strategy) {
-    return disagreement(run(job, points, strategy), exact, job.geographic_output).metres;
+    return disagreement(run(job, points, strategy), exact, job.geographic_output).metres * unit;
   };
   const double worst = std::max(error("general"), error("pipeline.fitted"));
   if (worst > 1e-8) {
