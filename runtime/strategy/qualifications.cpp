@@ -55,22 +55,6 @@ void append(std::vector<Qualification>& result, Qualification source, std::span<
   }
 }
 
-/// The one exception to literal evidence, which its text admits. Evidence for sm_90 replaces it.
-void append_presumed_for_hopper(std::vector<Qualification>& result) {
-  if (std::ranges::any_of(result, [](const Qualification& row) { return row.device == "sm_90"; })) return;
-  std::vector<Row> rows;
-  for (const Implementation& each : implementations()) {
-    if (each.role == Implementation::Role::general || each.role == Implementation::Role::fitted) {
-      rows.push_back({each.info.implementation_id.c_str(), Policies::both, 1});
-    }
-  }
-  append(result,
-         {.device = "sm_90",
-          .fp32_to_fp64_ratio = 2,
-          .evidence = "presumed, not measured on a GPU; `warpsmith qualify --save` measures it"},
-         rows);
-}
-
 const SavedQualifications& saved() {
   static const SavedQualifications files = read_qualifications(qualification_folder());
   return files;
@@ -95,7 +79,6 @@ std::vector<Qualification> built_in_qualifications() {
             .evidence = std::string("measured on ") + each.hardware},
            each.rows);
   }
-  append_presumed_for_hopper(result);
   return result;
 }
 
