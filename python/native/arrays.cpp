@@ -17,7 +17,7 @@ struct Names {
              mask = intern("mask"), version = intern("version"), dtype = intern("dtype"),
              is_cuda = intern("is_cuda"), requires_grad = intern("requires_grad"),
              is_contiguous = intern("is_contiguous"), data_ptr = intern("data_ptr"),
-             get_device = intern("get_device");
+             get_device = intern("get_device"), c_contiguous = intern("_c_contiguous"), ptr = intern("ptr");
 };
 
 const Names& names() {
@@ -25,7 +25,7 @@ const Names& names() {
   return instance;
 }
 
-enum class Protocol { buffer, cuda_array_interface, dlpack, immutable_dlpack, torch, masked };
+enum class Protocol { buffer, cuda_array_interface, dlpack, immutable_dlpack, torch, cupy, masked };
 
 bool is_subclass(nb::handle type, const char* module, const char* name) {
   const nb::handle loaded = PyDict_GetItemString(PyImport_GetModuleDict(), module);
@@ -36,7 +36,7 @@ Protocol find_protocol(nb::handle object) {
   const nb::handle type = object.type();
   // PyTorch implements both standards in Python, at several microseconds a tensor.
   if (is_subclass(type, "torch", "Tensor")) return Protocol::torch;
-  if (is_subclass(type, "cupy", "ndarray")) return Protocol::cuda_array_interface;
+  if (is_subclass(type, "cupy", "ndarray")) return Protocol::cupy;
   if (is_subclass(type, "numpy.ma", "MaskedArray")) return Protocol::masked;
   // JAX exports its arrays without saying that they are immutable.
   if (std::string_view(nb::type_name(type).c_str()).starts_with("jax")) return Protocol::immutable_dlpack;
@@ -247,8 +247,33 @@ bool borrow_tensor(nb::handle tensor, Array& array, std::optional<Stream>& curre
   return true;
 }
 
+/// What the arrays of one call have in common.
+struct Common {
+  std::optional<Stream> torch_stream;
+  nb::object cupy_dtype;
+  std::optional<std::uintptr_t> cupy_stream;
+};
+
+/// CuPy builds its interface anew at each request, and names the current stream in it. So only a call's first
+/// array is asked for it; plain arrays of the same type are read from their attributes.
+void borrow_cupy(nb::handle object, Array& array, Common& common) {
+  const nb::object dtype = object.attr(names().dtype);
+  if (!dtype.is(common.cupy_dtype) ||
+      !nb::getattr(object, names().c_contiguous, nb::none()).is(nb::handle(Py_True))) {
+    borrow_interface(object, array);
+    common.cupy_dtype = dtype;
+    common.cupy_stream = array.stream;
+    return;
+  }
+  array.on_device = true;
+  array.address = nb::cast<std::uintptr_t>(object.attr(names().data).attr(names().ptr));
+  array.shape = integers(nb::object(object.attr(names().shape)), array);
+  set_size(array, {}, 1);
+  array.stream = common.cupy_stream;
+}
+
 /// False for an array that is left to DLPack, which must first know the stream.
-bool borrow_directly(nb::handle object, Array& array, std::optional<Stream>& torch_stream) {
+bool borrow_directly(nb::handle object, Array& array, Common& common) {
   switch (protocol_of(object)) {
     case Protocol::buffer:
       borrow_buffer(object, array);
@@ -257,7 +282,10 @@ bool borrow_directly(nb::handle object, Array& array, std::optional<Stream>& tor
       borrow_interface(object, array);
       return true;
     case Protocol::torch:
-      return borrow_tensor(object, array, torch_stream);
+      return borrow_tensor(object, array, common.torch_stream);
+    case Protocol::cupy:
+      borrow_cupy(object, array, common);
+      return true;
     case Protocol::masked:
       fail("{} is a masked array, whose mask would be ignored: use transform()", array.name);
     default:
@@ -296,13 +324,14 @@ DeviceView Array::view() const {
 Borrowed::Borrowed(std::span<const nb::handle> objects, std::span<const char* const> names,
                    nb::handle stream) {
   if (objects[0].is_none()) fail("{} is None", names[0]);
-  std::optional<Stream> chosen, torch_stream;
+  std::optional<Stream> chosen;
+  Common common;
   if (!stream.is_none()) chosen = to_stream(stream);
   std::array<bool, most> waiting = {};
   for (std::size_t index = 0; index < objects.size(); ++index) {
     if (objects[index].is_none()) continue;
     Array& array = arrays_[index].emplace(Array{.name = names[index]});
-    waiting[index] = !borrow_directly(objects[index], array, torch_stream);
+    waiting[index] = !borrow_directly(objects[index], array, common);
     if (!chosen && array.stream) chosen = Stream(*array.stream);
   }
   stream_ = chosen.value_or(Stream());
