@@ -69,7 +69,9 @@ void trace_group(const std::vector<Case>& cases, const std::vector<int>& members
     if (std::ranges::all_of(members, [&](int member) { return cases[member].numbers[n] == first[n]; }))
       continue;
     const std::size_t start = column_starts[n] = columns.size();
-    columns.resize(start + cases.size());
+    // A point of another group may be computed alongside and dropped. Zeros would send it down the slow paths
+    // of division.
+    columns.resize(start + cases.size(), std::int64_t(first[n]));
     for (const int member : members) columns[start + member] = std::int64_t(cases[member].numbers[n]);
   }
   if (columns.empty()) return body(members[0]);

@@ -163,7 +163,9 @@ Real own_pow(const Real& x, const Real& y) {
 
 fast::SinhCosh own_sinhcosh(const Real& x) {
   fast::SinhCosh result = fast::sinhcosh(x);
-  when_rarely(!(abs(x) < 40), {result.sinh, result.cosh}, [&] {
+  // Near the end of the format's range, the powers of two overflow before the result does.
+  const double reach = epsilon() < 1e-15 ? 700 : 40;
+  when_rarely(!(abs(x) < reach), {result.sinh, result.cosh}, [&] {
     const Real root = own_exp(abs(x) / 2);
     result.cosh = root * (root / 2);
     result.sinh = copysign(result.cosh, x);
