@@ -34,7 +34,9 @@ def table(cpu: list[Row], gpu: list[Row], peer: list[Row]) -> str:
     lines = [[title for title, _, _ in columns], ["---"] * len(columns)]
     for first in range(0, len(cpu), 2):
         # Forward / inverse, or one value where they are the same.
-        lines.append([" / ".join(dict.fromkeys(map(cell, rows[first : first + 2]))) for _, rows, cell in columns])
+        lines.append(
+            [" / ".join(dict.fromkeys(map(cell, rows[first : first + 2]))) for _, rows, cell in columns]
+        )
     return "".join(f"| {' | '.join(line)} |\n" for line in lines)
 
 
@@ -54,9 +56,13 @@ def chart(report: dict[str, Any]) -> str:
         parts.append(f'<text x="{x}" y="{top - 10}" text-anchor="middle">{share}</text>')
     for i, row in enumerate(rows):
         y = top + pitch * i
-        parts.append(f'<text x="{left - 6}" y="{y + 9}" text-anchor="end">{row["name"]} {row["direction"]}</text>')
+        parts.append(
+            f'<text x="{left - 6}" y="{y + 9}" text-anchor="end">{row["name"]} {row["direction"]}</text>'
+        )
         for offset, name, colour in ((0, "warpsmith", "#1769aa"), (6, "vibeproj", "#c2590a")):
-            parts.append(f'<rect x="{left}" y="{y + offset}" width="{width * row[name]:.0f}" height="5" fill="{colour}"/>')
+            parts.append(
+                f'<rect x="{left}" y="{y + offset}" width="{width * row[name]:.0f}" height="5" fill="{colour}"/>'
+            )
     return "\n".join([*parts, "</svg>\n"])
 
 
