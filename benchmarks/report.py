@@ -48,7 +48,8 @@ def chart(report: dict[str, Any]) -> str:
         f'<svg xmlns="http://www.w3.org/2000/svg" width="720" height="{bottom + 10}" font-family="sans-serif"'
         ' font-size="11"><rect width="100%" height="100%" fill="white"/>',
         f'<text x="{left}" y="18" font-size="13">Share of a copy on an {report["hardware"]}: '
-        f'<tspan fill="#1769aa">Warpsmith</tspan>, <tspan fill="#c2590a">vibeProj {report["vibeproj"]}</tspan></text>',
+        '<tspan fill="#1769aa">Warpsmith</tspan>, '
+        f'<tspan fill="#c2590a">vibeProj {report["vibeproj"]}</tspan></text>',
     ]
     for share in (0, 0.25, 0.5, 0.75, 1):
         x = left + width * share
@@ -60,15 +61,15 @@ def chart(report: dict[str, Any]) -> str:
             f'<text x="{left - 6}" y="{y + 9}" text-anchor="end">{row["name"]} {row["direction"]}</text>'
         )
         for offset, name, colour in ((0, "warpsmith", "#1769aa"), (6, "vibeproj", "#c2590a")):
-            parts.append(
-                f'<rect x="{left}" y="{y + offset}" width="{width * row[name]:.0f}" height="5" fill="{colour}"/>'
-            )
+            length = round(width * row[name])
+            parts.append(f'<rect x="{left}" y="{y + offset}" width="{length}" height="5" fill="{colour}"/>')
     return "\n".join([*parts, "</svg>\n"])
 
 
 def main() -> None:
     reports = [json.loads(Path(path).read_text()) for path in sys.argv[1:]]
-    cpu, gpu, peer = [*(report["rows"] for report in reports), [], []][:3]
+    rows: list[list[Row]] = [*(report["rows"] for report in reports), [], []]
+    cpu, gpu, peer = rows[:3]
     page = DOCS / "performance.md"
     page.write_text(re.sub(r"^\| Case \|.*\n(\|.*\n)*", table(cpu, gpu, peer), page.read_text(), flags=re.M))
     if peer:
