@@ -26,9 +26,7 @@ class Robinson : public Projection {
 
   Geodetic inverse(const Real& x, const Real& y) const override {
     const Real height = abs(y) / y_scale;
-    Real band = 0;
-    for (int i = 1; i <= last_band; ++i)
-      band = select(height >= height_cubics[4 * i] - rounding_error(), i, band);
+    const Real band = band_of(height);
     const std::array<Real, 4> rise = cubic(heights, band);
     const Real target = min(height, 1);
     Real degrees = (target - rise[0]) / rise[1];
@@ -39,6 +37,18 @@ class Robinson : public Projection {
     return {lam, select(y < 0, -phi, phi), failed | outside | (height > 1.000001)};
   }
 
+  static Real band_of(const Real& height) {
+    Real band = 0;
+    for (int i = 1; i <= last_band; ++i)
+      band = select(height >= height_cubics[4 * i] - rounding_error(), i, band);
+    return band;
+  }
+
+  static std::array<Real, 4> cubic(const Table& table, const Real& band) {
+    const Word first = to_word(band) << 2;
+    return {table.real(first), table.real(first + 1), table.real(first + 2), table.real(first + 3)};
+  }
+
   static constexpr int last_band = 18;
   static constexpr double x_scale = 0.8487, y_scale = 1.3523;
 
@@ -46,11 +56,6 @@ class Robinson : public Projection {
   bool over;
 
  private:
-  static std::array<Real, 4> cubic(const Table& table, const Real& band) {
-    const Word first = to_word(band) << 2;
-    return {table.real(first), table.real(first + 1), table.real(first + 2), table.real(first + 3)};
-  }
-
   /// Four coefficients a band, in the degrees past its lower edge.
   // clang-format off
   static constexpr float width_cubics[4 * (last_band + 1)] = {

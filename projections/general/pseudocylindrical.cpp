@@ -7,6 +7,7 @@
 #include "projections/families/eqearth.h"
 #include "projections/families/moll.h"
 #include "projections/families/natearth.h"
+#include "projections/families/robin.h"
 #include "projections/families/sinu.h"
 #include "projections/general/variant.h"
 
@@ -122,6 +123,25 @@ Located natural_earth_inverse(const NaturalEarth& map, HotPath& path, const Scal
   return {x.get() / polynomial(square(phi), map.width), phi};
 }
 
+/// Three steps of Halley's method from the middle of the band solve its cubic, with no loop for lanes to wait
+/// in.
+Located robinson_inverse(const Robinson& map, HotPath& path, const Scaled& x, const Scaled& y) {
+  const Real height = abs(y.get()) / Robinson::y_scale, band = Robinson::band_of(height);
+  const auto [base, slope, bend, twist] = Robinson::cubic(map.heights, band);
+  Real degrees = 2.5, step;
+  for (int round = 0; round < 3; ++round) {
+    const Real miss = polynomial(degrees, {base - height, slope, bend, twist});
+    const Real half_curvature = fma(degrees, 3 * twist, bend),
+               rate = fma(degrees, half_curvature + bend, slope);
+    step = miss * rate / fma(rate, rate, -miss * half_curvature);
+    degrees -= step;
+  }
+  path.require((height < 0.9999) & (abs(step) < 1e-4));
+  const Real phi = fma(band, 5, degrees) * degree;
+  return {x.times(1 / Real(Robinson::x_scale)) / polynomial(degrees, Robinson::cubic(map.widths, band)),
+          select(y.value < 0, -phi, phi)};
+}
+
 }  // namespace
 
 std::vector<GeneralVariant> pseudocylindrical_variants() {
@@ -132,7 +152,8 @@ std::vector<GeneralVariant> pseudocylindrical_variants() {
           general_variant<EckertIV, smooth_forward, pole_line_inverse>(),
           general_variant<EckertVI, smooth_forward, pole_line_inverse>(),
           general_variant<Mollweide, mollweide_forward, mollweide_inverse>(),
-          general_variant<NaturalEarth, nullptr, natural_earth_inverse>()};
+          general_variant<NaturalEarth, nullptr, natural_earth_inverse>(),
+          general_variant<Robinson, nullptr, robinson_inverse>()};
 }
 
 }  // namespace warpsmith::projections

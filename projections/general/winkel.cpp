@@ -1,5 +1,5 @@
 // The general variant of the Winkel tripel projection. Its inverse has no closed form: a least-squares
-// polynomial guesses it well enough for two rounds of Newton's method.
+// polynomial guesses it well enough for two rounds of Newton's method, up to about 80°.
 
 #include "projections/families/wintri.h"
 #include "projections/general/variant.h"
@@ -29,7 +29,7 @@ struct Image {
 };
 
 /// λ/x and φ/y as polynomials of this total degree in x² and y².
-constexpr int guess_degree = 6, guess_terms = (guess_degree + 1) * (guess_degree + 2) / 2;
+constexpr int guess_degree = 8, guess_terms = (guess_degree + 1) * (guess_degree + 2) / 2;
 using Guess = std::array<std::array<Real, guess_terms>, 2>;
 
 Guess fit_guess(const WinkelTripel& map) {
@@ -40,7 +40,7 @@ Guess fit_guess(const WinkelTripel& map) {
   const Quads nodes = chebyshev_nodes(24);
   for (const Quad across : std::span(nodes).first(12)) {
     for (const Quad up : std::span(nodes).first(12)) {
-      const Real lam = pi * Real::uniform(across), phi = half_pi * Real::uniform(up);
+      const Real lam = pi * Real::uniform(across), phi = 84 * degree * Real::uniform(up);
       const Planar image = map.forward(lam, phi);
       Row row;
       long double x_power = 1;
