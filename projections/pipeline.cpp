@@ -171,7 +171,12 @@ PlannedStep plan_step(Parameters own, Parameters& shared, const Environment& env
       fail<Unsupported>("+proj={}: the parameter +{} is not supported", step.name, parameter.name);
     }
   }
+  std::string words;
+  for (const Parameter& parameter : parameters.all()) {
+    words += parameter.name + (parameter.value ? "=" + *parameter.value : "") + '\0';
+  }
   for (Stage& stage : step.stages) {
+    stage.origin = words + std::to_string(&stage - step.stages.data());
     const bool planar = dynamic_cast<const ProjectionStep*>(stage.step.get()) || parameters.has("theta");
     End input = end_of(stage.step->input_units(), planar),
         output = end_of(stage.step->output_units(), planar);

@@ -3,6 +3,7 @@
 
 #include <optional>
 
+#include "projections/choice.h"
 #include "projections/pipeline.h"
 
 namespace warpsmith::projections {
@@ -20,9 +21,9 @@ struct Candidate {
 class Chooser {
  public:
   virtual ~Chooser() = default;
-  /// Transforms the point by `run(candidate, point)`, retrying others where that fails.
+  /// Transforms the point by `run(choice, point)`, and again with another choice where that fails.
   virtual void apply(Direction direction, Point& point,
-                     const std::function<void(int candidate, Point&)>& run) const = 0;
+                     const std::function<void(const Choice&, Point&)>& run) const = 0;
   /// Where the candidate is the one tried first, in as few comparisons as it can be said.
   virtual Mask is_first_choice(Direction direction, int candidate, const Real& x, const Real& y) const = 0;
 };

@@ -1,5 +1,7 @@
 #include "projections/recipe.h"
 
+#include <algorithm>
+
 #include "emit/portable/tracer.h"
 #include "projections/fit/fit.h"
 #include "projections/general/hot_path.h"
@@ -38,6 +40,12 @@ class Assembly {
   }
 
  private:
+  /// Some consecutive stages of one candidate.
+  struct Stretch {
+    int candidate;
+    std::size_t first, last;
+  };
+
   /// The fits first, and the rest for the points that they leave.
   void everywhere(Point& point) const {
     if (!recipe_.fit) return without_fits(point);
@@ -51,11 +59,14 @@ class Assembly {
 
   void without_fits(Point& point) const {
     if (!plan_.chooser) {
-      return by_candidate(0, point, [&](Point& slow) { screened(slow, [&] { by_steps(0, slow); }); });
+      return by_candidate(0, point, [&](Point& slow) { screened(slow, [&] { by_steps(whole(0), slow); }); });
     }
     screened(point, [&] {
-      plan_.chooser->apply(call_.direction, point, [&](int candidate, Point& each) {
-        by_candidate(candidate, each, [&](Point& slow) { by_steps(candidate, slow); });
+      plan_.chooser->apply(call_.direction, point, [&](const Choice& choice, Point& trial) {
+        if (shared_.head + shared_.tail > 0) return around_choice(choice, trial);
+        choice.apply(trial, {}, [&](int candidate, Point& each) {
+          by_candidate(candidate, each, [&](Point& slow) { by_steps(whole(candidate), slow); });
+        });
       });
     });
   }
@@ -71,22 +82,52 @@ class Assembly {
 
   /// The hot path where the recipe asks for one and it gains something, with `slowly` for the other points.
   void by_candidate(int candidate, Point& point, const std::function<void(Point&)>& slowly) const {
-    const std::vector<Stage> stages = stages_of(candidate);
-    bool gains = false;
-    for (std::size_t i = 0; i < stages.size(); ++i) {
-      gains |= recipe_of(candidate, i).general && HotPath::specializes(stages[i]);
-    }
-    if (!gains) return slowly(point);
-
+    if (!gains(whole(candidate))) return slowly(point);
     const Point given = point;
     HotPath path(given);
-    for (std::size_t i = 0; i < stages.size(); ++i) {
-      const bool general = recipe_of(candidate, i).general;
-      const UseMath math(library_of(candidate, i));
-      general || !has_variants(stages[i]) ? path.apply(stages[i]) : path.apply_step(stages[i]);
-    }
+    by_hot_path(whole(candidate), path);
     const Mask done = path.finish() & is_ordinary(given);
     redo(Frequency::rare, !done, given, point = path.point, slowly);
+  }
+
+  /// The same for all the candidates at once, with only the stages in which they differ under the choice.
+  void around_choice(const Choice& choice, Point& point) const {
+    const Stretch head{0, 0, shared_.head}, tail{0, stages_[0].size() - shared_.tail, stages_[0].size()};
+    const auto middle = [&](int candidate) {
+      return Stretch{candidate, shared_.head, stages_[candidate].size() - shared_.tail};
+    };
+    const auto slowly = [&](Point& slow) {
+      by_steps(head, slow);
+      choice.apply(slow, {}, [&](int candidate, Point& each) { by_steps(middle(candidate), each); });
+      by_steps(tail, slow);
+    };
+    if (std::ranges::none_of(choice.candidates, [&](int candidate) { return gains(whole(candidate)); })) {
+      return slowly(point);
+    }
+    const Point given = point;
+    HotPath path(given);
+    by_hot_path(head, path);
+    path.branch(choice, [&](int candidate, HotPath& each) { by_hot_path(middle(candidate), each); });
+    by_hot_path(tail, path);
+    const Mask done = path.finish() & is_ordinary(given);
+    redo(Frequency::rare, choice.is_made() & !done, given, point = path.point, slowly);
+  }
+
+  bool gains(const Stretch& stretch) const {
+    for (std::size_t i = stretch.first; i < stretch.last; ++i) {
+      if (recipe_of(stretch.candidate, i).general && HotPath::specializes(stages_[stretch.candidate][i]))
+        return true;
+    }
+    return false;
+  }
+
+  void by_hot_path(const Stretch& stretch, HotPath& path) const {
+    for (std::size_t i = stretch.first; i < stretch.last; ++i) {
+      const Stage& stage = stages_[stretch.candidate][i];
+      const bool general = recipe_of(stretch.candidate, i).general;
+      const UseMath math(library_of(stretch.candidate, i));
+      general || !has_variants(stage) ? path.apply(stage) : path.apply_step(stage);
+    }
   }
 
   /// Wraps a transformation in PROJ's conventions for bad points.
@@ -102,11 +143,10 @@ class Assembly {
   }
 
   /// Each stage by its step's own formulas, or by their substitute.
-  void by_steps(int candidate, Point& point) const {
-    const std::vector<Stage> stages = stages_of(candidate);
-    for (std::size_t i = 0; i < stages.size(); ++i) {
-      const UseMath math(library_of(candidate, i));
-      stages[i].apply(point);
+  void by_steps(const Stretch& stretch, Point& point) const {
+    for (std::size_t i = stretch.first; i < stretch.last; ++i) {
+      const UseMath math(library_of(stretch.candidate, i));
+      stages_[stretch.candidate][i].apply(point);
     }
     point.stacks = {};
   }
@@ -115,12 +155,17 @@ class Assembly {
     return recipe_.stages.empty() ? StageRecipe{} : recipe_.stages[candidate][stage];
   }
 
-  std::vector<Stage> stages_of(int candidate) const {
-    std::vector<Stage> stages = plan_.candidates[candidate].pipeline.stages_for(call_.direction);
-    for (std::size_t i = 0; i < stages.size(); ++i) {
-      if (auto substitute = recipe_of(candidate, i).substitute) stages[i].step = std::move(substitute);
+  Stretch whole(int candidate) const { return {candidate, 0, stages_[candidate].size()}; }
+
+  std::vector<std::vector<Stage>> list_stages() const {
+    std::vector<std::vector<Stage>> all;
+    for (int candidate = 0; candidate < std::ssize(plan_.candidates); ++candidate) {
+      auto& stages = all.emplace_back(plan_.candidates[candidate].pipeline.stages_for(call_.direction));
+      for (std::size_t i = 0; i < stages.size(); ++i) {
+        if (auto substitute = recipe_of(candidate, i).substitute) stages[i].step = std::move(substitute);
+      }
     }
-    return stages;
+    return all;
   }
 
   /// A stage that has no decision of its own follows the others, so that a general kernel calls no native
@@ -132,7 +177,7 @@ class Assembly {
   bool is_all_general() const {
     bool any = false;
     for (int candidate = 0; candidate < std::ssize(recipe_.stages); ++candidate) {
-      const std::vector<Stage> stages = stages_of(candidate);
+      const std::vector<Stage>& stages = stages_[candidate];
       for (std::size_t i = 0; i < stages.size(); ++i) {
         if (has_variants(stages[i]) && !recipe_of(candidate, i).general) return false;
         any |= recipe_of(candidate, i).general;
@@ -144,6 +189,9 @@ class Assembly {
   const Plan& plan_;
   const Call& call_;
   const Recipe& recipe_;
+  /// Of each candidate, with their substitutes.
+  const std::vector<std::vector<Stage>> stages_ = list_stages();
+  const SharedStages shared_ = find_shared_stages(stages_);
   const bool all_general_ = is_all_general();
 };
 
@@ -164,9 +212,12 @@ Kernel build_kernel(const Plan& plan, const Call& call, const Recipe& recipe) {
       recipe.format);
 }
 
-std::vector<Real> evaluate_reference(const Plan& plan, const Call& call, std::span<const Real> inputs) {
-  const Untraced untraced;
-  return Assembly(plan, call, {}).run(inputs);
+PointFunction make_reference(const Plan& plan, const Call& call) {
+  static const Recipe native;
+  return [assembly = Assembly(plan, call, native)](std::span<const Real> inputs) {
+    const Untraced untraced;
+    return assembly.run(inputs);
+  };
 }
 
 }  // namespace warpsmith::projections

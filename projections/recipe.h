@@ -52,7 +52,7 @@ Real to_pipeline_units(const Plan& plan, const Call& call);
 
 Kernel build_kernel(const Plan& plan, const Call& call, const Recipe& recipe);
 
-/// The call's output columns for one point's input columns, in quadruple precision.
-std::vector<Real> evaluate_reference(const Plan& plan, const Call& call, std::span<const Real> inputs);
+/// From one point's input columns to its output columns, in quadruple precision. Refers to both arguments.
+PointFunction make_reference(const Plan& plan, const Call& call);
 
 }  // namespace warpsmith::projections

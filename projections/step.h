@@ -47,6 +47,8 @@ struct Stage {
   Direction direction = Direction::forward;
   /// Set by +omit_fwd and +omit_inv: the stage is skipped when the whole pipeline runs that way.
   bool omit_forward = false, omit_inverse = false;
+  /// Equal for stages that were planned from the same words, and so compute the same.
+  std::string origin = {};
 
   void apply(Point& point) const {
     direction == Direction::forward ? step->forward(point) : step->inverse(point);

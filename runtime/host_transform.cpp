@@ -41,13 +41,14 @@ void transform_on_cpu(Transformer::State& state, const HostColumns& host, const 
 void transform_by_reference(const projections::Plan& plan, const HostColumns& host,
                             const TransformOptions& options) {
   const projections::Call call{options.direction, host.columns, options.radians, options.epoch};
+  const emit::PointFunction reference = make_reference(plan, call);
   in_chunks(host.count, std::size_t(core_count()) << 10, options, [&](std::size_t first, std::size_t count) {
     parallel_for(count, options.threads, [&](std::size_t offset) {
       const std::size_t i = first + offset;
       std::vector<emit::Real> inputs;
       inputs.reserve(host.inputs.size());
       for (const double* array : host.inputs) inputs.push_back(emit::Real::uniform(array[i]));
-      const std::vector<emit::Real> outputs = evaluate_reference(plan, call, inputs);
+      const std::vector<emit::Real> outputs = reference(inputs);
       for (std::size_t column = 0; column < outputs.size(); ++column)
         host.outputs[column][i] = outputs[column].value();
     });

@@ -48,7 +48,8 @@ class BoxChooser : public Chooser {
     if (std::ssize(rules_.regions) >= stop) fail<Unsupported>("there are too many candidate operations");
   }
 
-  void apply(Direction direction, Point& point, const std::function<void(int, Point&)>& run) const override {
+  void apply(Direction direction, Point& point,
+             const std::function<void(const Choice&, Point&)>& run) const override {
     const Routes& routes = routes_for(direction);
     const Point given = point;
     const Point place = located(direction, given);
@@ -58,16 +59,12 @@ class BoxChooser : public Chooser {
 
     Word current = routes.first.at(place.x, place.y);
     const auto attempt = [&] {
-      point.x = given.x, point.y = given.y, point.z = given.z, point.t = given.t;
-      point.failed = true;
-      if (routes.candidates.empty()) return;
-      dispatch(current, static_cast<int>(routes.candidates.size()), variables, [&](int index) {
-        Point trial = {point.x, point.y, given.z.is_varying() ? point.z : given.z, point.t, false};
-        run(routes.candidates[index], trial);
-        point.x = trial.x, point.y = trial.y, point.z = trial.z;
-        if (given.t.is_varying()) point.t = trial.t;
-        point.failed = trial.failed | !is_finite(trial.x);
-      });
+      Point trial = {given.x, given.y, given.z, given.t, false};
+      const Choice choice{current, routes.candidates};
+      run(choice, trial);
+      point.x = trial.x, point.y = trial.y, point.z = trial.z;
+      if (given.t.is_varying()) point.t = trial.t;
+      point.failed = trial.failed | !is_finite(trial.x) | !choice.is_made();
     };
     if (routes.longest <= 1) {
       attempt();

@@ -109,6 +109,23 @@ void HotPath::apply_step(const Stage& stage) {
   unchecked_ |= !is_rearrangement(*stage.step);
 }
 
+void HotPath::branch(const Choice& choice, const std::function<void(int, HotPath&)>& run) {
+  std::optional<SinCos> lam = pair_of(point.x), phi = pair_of(point.y);
+  std::array<SinCos, 2> after = {SinCos{0, 1}, SinCos{0, 1}};
+  Variables variables = {after[0].sin, after[0].cos, after[1].sin, after[1].cos};
+  if (lam && phi) variables.insert(variables.end(), {lam->sin, lam->cos, phi->sin, phi->cos});
+  choice.apply(point, variables, [&](int candidate, Point& each) {
+    HotPath path(each);
+    if (lam && phi) path.pairs_ = {{each.x, *lam}, {each.y, *phi}};
+    run(candidate, path);
+    after = path.geographic_pairs();
+    each = path.point;
+    each.failed |= !path.valid_;
+  });
+  pairs_ = {{point.x, after[0]}, {point.y, after[1]}};
+  unchecked_ = true;
+}
+
 Mask HotPath::finish() {
   if (unchecked_) require(is_finite(point.x) & is_finite(point.y));
   require(!std::exchange(point.failed, false));
@@ -126,6 +143,14 @@ std::optional<SinCos> HotPath::pair_of(const Real& angle) const {
     if (known.same_as(angle)) return pair;
   }
   return std::nullopt;
+}
+
+std::array<SinCos, 2> HotPath::geographic_pairs() const {
+  const std::optional<SinCos> lam = pair_of(point.x), phi = pair_of(point.y);
+  if (lam && phi) return {*lam, *phi};
+  const SinCos latitude = fast::sincos(point.y);
+  const Mask in_range = (abs(point.x) < 10) & (abs(point.y) < half_pi);
+  return {fast::sincos(point.x), SinCos{latitude.sin, select(in_range, latitude.cos, 0)}};
 }
 
 Angle HotPath::longitude(const Real& meridian, bool over) {

@@ -6,6 +6,7 @@
 // so no angle is taken only to take its sine.
 #pragma once
 
+#include "projections/choice.h"
 #include "projections/general/chebyshev.h"
 #include "projections/projection.h"
 
@@ -45,6 +46,8 @@ class HotPath {
   static bool specializes(const Stage& stage);
   void apply(const Stage& stage);
   void apply_step(const Stage& stage);
+  /// Goes on by `run(candidate, path)` for each point's own candidate.
+  void branch(const Choice& choice, const std::function<void(int candidate, HotPath&)>& run);
   /// Where `point` is the result of all the stages.
   Mask finish();
 
@@ -72,6 +75,8 @@ class HotPath {
 
  private:
   std::optional<SinCos> pair_of(const Real& angle) const;
+  /// Of x and y, taken as a longitude and a latitude. Out of range, the second's cosine fails `latitude`.
+  std::array<SinCos, 2> geographic_pairs() const;
 
   CurveSource curves_;
   Mask valid_ = true;

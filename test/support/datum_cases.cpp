@@ -136,6 +136,9 @@ void expect_choices_match_proj(const TransformOptions& options, std::size_t poin
            Pair{"EPSG:4267", "EPSG:4326", {165, 5, -45, 85}, {true, true}},
            Pair{"EPSG:4230", "EPSG:4326", {-20, 22, 50, 85}, {true, true}},
            Pair{"EPSG:4326", "EPSG:27700", {-10, 48, 4, 62}, {true, false}},
+           Pair{"EPSG:27700", "EPSG:32630", {-4e5, -3e5, 1.1e6, 1.6e6}, {false, false}},
+           // A conic reads the longitude itself, where a transverse Mercator reads its sine and cosine.
+           Pair{"EPSG:4326", "EPSG:31370", {0, 47, 9, 54}, {true, false}},
            // Reaches past BETA2007, into the boxes of its rivals and beyond all of them.
            Pair{"EPSG:31467", "EPSG:25832", {3.1e6, 5.1e6, 4.1e6, 6.3e6}, {false, false}},
            Pair{"EPSG:4272", "EPSG:4326", {160, -55, -170, -30}, {true, true}},

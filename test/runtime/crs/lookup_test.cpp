@@ -147,6 +147,18 @@ TEST(Lookup, NoticesAGridThatIsInstalled) {
   EXPECT_TRUE(usable());
 }
 
+TEST(Lookup, CandidatesShareTheProjectionsAtTheirEnds) {
+  // Helmert shifts and a ballpark, which differ in structure.
+  const auto ptx_size = [](const std::string& operation, const char* strategy) {
+    return Transformer::from_crs("EPSG:27700", "EPSG:32630", {.operation = operation})
+        .ptx({.strategy = strategy})
+        .size();
+  };
+  for (const char* strategy : {"native", "general"}) {
+    EXPECT_LT(ptx_size("", strategy), ptx_size("EPSG:1314", strategy) * 3 / 2) << strategy;
+  }
+}
+
 TEST(Lookup, CandidatesThatDifferInAGridShareTheirCode) {
   const ExtraGrids grids;
   const auto ptx_size = [] { return Transformer::from_crs("EPSG:4269", "EPSG:4152").ptx().size(); };
@@ -189,7 +201,9 @@ TEST(Lookup, IsFirstChoiceSaysWhatTheChooserDoes) {
     for (std::size_t i = 0; i < points.x.size(); ++i) {
       projections::Point point = {points.x[i], points.y[i], 0, 0, false};
       int taken = -1;
-      plan.chooser->apply(Direction::forward, point, [&](int candidate, auto&) { taken = candidate; });
+      plan.chooser->apply(Direction::forward, point, [&](const auto& choice, auto& trial) {
+        choice.apply(trial, {}, [&](int candidate, auto&) { taken = candidate; });
+      });
       for (int candidate = 0; candidate < std::ssize(plan.candidates); ++candidate) {
         const bool first(
             plan.chooser->is_first_choice(Direction::forward, candidate, points.x[i], points.y[i]));
