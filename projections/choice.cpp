@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "projections/projection.h"
 #include "projections/steps/simple.h"
 
 namespace warpsmith::projections {
@@ -23,17 +22,13 @@ void Choice::apply(Point& point, Variables others, const std::function<void(int,
 
 SharedStages find_shared_stages(const std::vector<std::vector<Stage>>& candidates) {
   using Stages = std::vector<Stage>;
-  bool has_projection = false;
-  // What is pushed must be popped within the same case.
   const auto is_shared = [&](const auto& pick) {
     const Stage& first = pick(candidates.front());
-    const bool shared =
-        !dynamic_cast<const PushPop*>(first.step.get()) &&
-        std::ranges::all_of(candidates, [&](const Stages& stages) {
-          return pick(stages).origin == first.origin && pick(stages).direction == first.direction;
-        });
-    has_projection |= shared && dynamic_cast<const ProjectionStep*>(first.step.get());
-    return shared;
+    // What is pushed must be popped within the same case.
+    if (dynamic_cast<const PushPop*>(first.step.get())) return false;
+    return std::ranges::all_of(candidates, [&](const Stages& stages) {
+      return pick(stages).origin == first.origin && pick(stages).direction == first.direction;
+    });
   };
   const std::size_t fewest = std::ranges::min_element(candidates, {}, &Stages::size)->size();
   SharedStages shared;
@@ -41,7 +36,7 @@ SharedStages find_shared_stages(const std::vector<std::vector<Stage>>& candidate
   const auto before_tail = [&](const Stages& stages) -> const Stage& { return stages.rbegin()[shared.tail]; };
   while (shared.head < fewest && is_shared(after_head)) ++shared.head;
   while (shared.head + shared.tail < fewest && is_shared(before_tail)) ++shared.tail;
-  return has_projection ? shared : SharedStages{};
+  return shared;
 }
 
 }  // namespace warpsmith::projections

@@ -12,8 +12,6 @@ struct Choice {
   Word index;
   std::span<const int> candidates;
 
-  Mask is_made() const { return index < candidates.size(); }
-
   /// Transforms each point by `run(candidate, point)`; one with no candidate fails. `others` lists every
   /// varying value, apart from the point, that `run` reads or assigns.
   void apply(Point& point, Variables others, const std::function<void(int candidate, Point&)>& run) const;
@@ -25,7 +23,6 @@ struct SharedStages {
   std::size_t head = 0, tail = 0;
 };
 
-/// None unless a projection is among them.
 SharedStages find_shared_stages(const std::vector<std::vector<Stage>>& candidates);
 
 }  // namespace warpsmith::projections

@@ -24,6 +24,8 @@ class Chooser {
   /// Transforms the point by `run(choice, point)`, and again with another choice where that fails.
   virtual void apply(Direction direction, Point& point,
                      const std::function<void(const Choice&, Point&)>& run) const = 0;
+  /// What `apply` tries first.
+  virtual Choice first_choice(Direction direction, const Point& point) const = 0;
   /// Where the candidate is the one tried first, in as few comparisons as it can be said.
   virtual Mask is_first_choice(Direction direction, int candidate, const Real& x, const Real& y) const = 0;
 };

@@ -57,16 +57,32 @@ class Assembly {
          [&](Point& again) { without_fits(again); });
   }
 
+  /// The hot path where the recipe asks for one and it gains something, and the steps' own formulas for the
+  /// other points. A point whose first candidate fails is one of those, which keeps the retries off the hot
+  /// path.
   void without_fits(Point& point) const {
-    if (!plan_.chooser) {
-      return by_candidate(0, point, [&](Point& slow) { screened(slow, [&] { by_steps(whole(0), slow); }); });
+    if (!gains()) return by_own_formulas(point);
+    const Point given = point;
+    HotPath path(given);
+    if (plan_.chooser) {
+      by_hot_path(head(), path);
+      path.branch(plan_.chooser->first_choice(call_.direction, given),
+                  [&](int candidate, HotPath& each) { by_hot_path(middle(candidate), each); });
+      by_hot_path(tail(), path);
+    } else {
+      by_hot_path(whole(), path);
     }
+    const Mask done = path.finish() & is_ordinary(given);
+    redo(Frequency::rare, !done, given, point = path.point, [&](Point& slow) { by_own_formulas(slow); });
+  }
+
+  void by_own_formulas(Point& point) const {
     screened(point, [&] {
+      if (!plan_.chooser) return by_steps(whole(), point);
       plan_.chooser->apply(call_.direction, point, [&](const Choice& choice, Point& trial) {
-        if (shared_.head + shared_.tail > 0) return around_choice(choice, trial);
-        choice.apply(trial, {}, [&](int candidate, Point& each) {
-          by_candidate(candidate, each, [&](Point& slow) { by_steps(whole(candidate), slow); });
-        });
+        by_steps(head(), trial);
+        choice.apply(trial, {}, [&](int candidate, Point& each) { by_steps(middle(candidate), each); });
+        by_steps(tail(), trial);
       });
     });
   }
@@ -80,43 +96,11 @@ class Assembly {
     region(frequency, condition, point.variables(), [&] { transform(point = given); });
   }
 
-  /// The hot path where the recipe asks for one and it gains something, with `slowly` for the other points.
-  void by_candidate(int candidate, Point& point, const std::function<void(Point&)>& slowly) const {
-    if (!gains(whole(candidate))) return slowly(point);
-    const Point given = point;
-    HotPath path(given);
-    by_hot_path(whole(candidate), path);
-    const Mask done = path.finish() & is_ordinary(given);
-    redo(Frequency::rare, !done, given, point = path.point, slowly);
-  }
-
-  /// The same for all the candidates at once, with only the stages in which they differ under the choice.
-  void around_choice(const Choice& choice, Point& point) const {
-    const Stretch head{0, 0, shared_.head}, tail{0, stages_[0].size() - shared_.tail, stages_[0].size()};
-    const auto middle = [&](int candidate) {
-      return Stretch{candidate, shared_.head, stages_[candidate].size() - shared_.tail};
-    };
-    const auto slowly = [&](Point& slow) {
-      by_steps(head, slow);
-      choice.apply(slow, {}, [&](int candidate, Point& each) { by_steps(middle(candidate), each); });
-      by_steps(tail, slow);
-    };
-    if (std::ranges::none_of(choice.candidates, [&](int candidate) { return gains(whole(candidate)); })) {
-      return slowly(point);
-    }
-    const Point given = point;
-    HotPath path(given);
-    by_hot_path(head, path);
-    path.branch(choice, [&](int candidate, HotPath& each) { by_hot_path(middle(candidate), each); });
-    by_hot_path(tail, path);
-    const Mask done = path.finish() & is_ordinary(given);
-    redo(Frequency::rare, choice.is_made() & !done, given, point = path.point, slowly);
-  }
-
-  bool gains(const Stretch& stretch) const {
-    for (std::size_t i = stretch.first; i < stretch.last; ++i) {
-      if (recipe_of(stretch.candidate, i).general && HotPath::specializes(stages_[stretch.candidate][i]))
-        return true;
+  bool gains() const {
+    for (int candidate = 0; candidate < std::ssize(stages_); ++candidate) {
+      for (std::size_t i = 0; i < stages_[candidate].size(); ++i) {
+        if (recipe_of(candidate, i).general && HotPath::specializes(stages_[candidate][i])) return true;
+      }
     }
     return false;
   }
@@ -155,7 +139,12 @@ class Assembly {
     return recipe_.stages.empty() ? StageRecipe{} : recipe_.stages[candidate][stage];
   }
 
-  Stretch whole(int candidate) const { return {candidate, 0, stages_[candidate].size()}; }
+  Stretch whole() const { return {0, 0, stages_[0].size()}; }
+  Stretch head() const { return {0, 0, shared_.head}; }
+  Stretch middle(int candidate) const {
+    return {candidate, shared_.head, stages_[candidate].size() - shared_.tail};
+  }
+  Stretch tail() const { return {0, stages_[0].size() - shared_.tail, stages_[0].size()}; }
 
   std::vector<std::vector<Stage>> list_stages() const {
     std::vector<std::vector<Stage>> all;

@@ -60,11 +60,10 @@ class BoxChooser : public Chooser {
     Word current = routes.first.at(place.x, place.y);
     const auto attempt = [&] {
       Point trial = {given.x, given.y, given.z, given.t, false};
-      const Choice choice{current, routes.candidates};
-      run(choice, trial);
+      run({current, routes.candidates}, trial);
       point.x = trial.x, point.y = trial.y, point.z = trial.z;
       if (given.t.is_varying()) point.t = trial.t;
-      point.failed = trial.failed | !is_finite(trial.x) | !choice.is_made();
+      point.failed = trial.failed | !is_finite(trial.x);
     };
     if (routes.longest <= 1) {
       attempt();
@@ -82,6 +81,12 @@ class BoxChooser : public Chooser {
       });
     }
     point.failed |= given.failed;
+  }
+
+  Choice first_choice(Direction direction, const Point& point) const override {
+    const Routes& routes = routes_for(direction);
+    const Point place = located(direction, point);
+    return {routes.first.at(place.x, place.y), routes.candidates};
   }
 
   Mask is_first_choice(Direction direction, int candidate, const Real& x, const Real& y) const override {
