@@ -21,7 +21,8 @@ class DeviceKernel : Machine {
     declare();
     llvm::Value* count = function_->getArg(0);
     llvm::Value* thread = special_register("tid.x");
-    llvm::Value* block_start = ir.CreateNUWMul(special_register("ctaid.x"), ir.getInt64(threads_per_block));
+    llvm::Value* block_index = special_register("ctaid.x");
+    llvm::Value* block_start = ir.CreateNUWMul(block_index, special_register("ntid.x"));
     llvm::Value* first = ir.CreateNUWMul(ir.CreateNUWAdd(block_start, thread), ir.getInt64(points));
     llvm::BasicBlock *work = block("work"), *done = block("done");
     ir.CreateCondBr(ir.CreateICmpULT(first, count), work, done);
@@ -163,8 +164,7 @@ class DeviceKernel : Machine {
     return load;
   }
 
-  std::pair<llvm::Value*, llvm::Value*> call(Function function,
-                                             llvm::ArrayRef<llvm::Value*> arguments) override {
+  Results call(Function function, llvm::ArrayRef<llvm::Value*> arguments) override {
     llvm::Type* real = arguments[0]->getType();
     const std::string name = fmt::format("__nv_{}{}", facts(function).name, real->isFloatTy() ? "f" : "");
     if (function != Function::sincos) {

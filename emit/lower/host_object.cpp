@@ -115,8 +115,7 @@ class HostLoop : Machine {
     return ir.CreateMaskedGather(widen(element), addresses, llvm::Align(4));
   }
 
-  std::pair<llvm::Value*, llvm::Value*> call(Function function,
-                                             llvm::ArrayRef<llvm::Value*> arguments) override {
+  Results call(Function function, llvm::ArrayRef<llvm::Value*> arguments) override {
     llvm::Type* type = arguments[0]->getType();
     for (llvm::Value*& buffer : buffers_) buffer = buffer ? buffer : local(widen(ir.getDoubleTy()));
     for (const auto [argument, buffer] : llvm::zip(arguments, buffers_)) ir.CreateStore(argument, buffer);

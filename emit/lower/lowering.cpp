@@ -7,6 +7,7 @@
 #include <map>
 
 #include "emit/lower/operations.h"
+#include "emit/lower/subroutines.h"
 
 namespace warpsmith::emit {
 namespace {
@@ -24,6 +25,7 @@ class Lowering {
         users_(nodes_.size()) {
     for (NodeId id = 0; id < std::ssize(nodes_); ++id) {
       if (belongs_to_first_operand(nodes_[id].op)) users_[nodes_[id].operands[0]].push_back(id);
+      if (nodes_[id].op == Op::subroutine) ++calls_[Function(nodes_[id].immediate)];
     }
   }
 
@@ -71,14 +73,21 @@ class Lowering {
     for (int part = 0; part < parts_; ++part) {
       llvm::SmallVector<llvm::Value*, 3> arguments;
       for (const Parts& operand : operands) arguments.push_back(operand[part]);
-      if (node.op == Op::call) {
-        const auto [value, cosine] = machine_.call(Function(node.immediate), arguments);
+      if (node.op == Op::call || node.op == Op::subroutine) {
+        const auto [value, cosine] = call(node, arguments);
         values_[id].push_back(value);
         for (const NodeId user : users_[id]) values_[user].push_back(cosine);
       } else {
         values_[id].push_back(operations_.apply(node, nodes_[node.operands[0]].type, arguments));
       }
     }
+  }
+
+  /// A subroutine with a single caller is no shorter for being one.
+  Results call(const Node& node, llvm::ArrayRef<llvm::Value*> arguments) {
+    const auto function = Function(node.immediate);
+    if (node.op == Op::call) return machine_.call(function, arguments);
+    return (calls_[function] == 1 ? inline_subroutine : call_subroutine)(machine_, function, arguments);
   }
 
   void gather(NodeId id) {
@@ -263,6 +272,8 @@ class Lowering {
   /// Of a region or loop, its carried variables and then its end; of an end, its results; of sincos, its
   /// cosine.
   std::vector<std::vector<NodeId>> users_;
+  /// How many places call each subroutine.
+  std::map<Function, int> calls_;
 };
 
 }  // namespace

@@ -9,6 +9,8 @@
 namespace warpsmith::emit {
 
 using Parts = llvm::SmallVector<llvm::Value*, 4>;
+/// A special function's value; for sincos, the cosine as well.
+using Results = std::pair<llvm::Value*, llvm::Value*>;
 
 /// What the back ends do differently.
 class Machine {
@@ -20,9 +22,8 @@ class Machine {
   virtual llvm::Value* load_parameter(llvm::Type* type, std::uint64_t offset) = 0;
   /// The elements at one part's indices of the table at a scalar address.
   virtual llvm::Value* gather(llvm::Type* element, llvm::Value* address, llvm::Value* index) = 0;
-  /// One part's value of a native function; for sincos, the cosine as well.
-  virtual std::pair<llvm::Value*, llvm::Value*> call(Function function,
-                                                     llvm::ArrayRef<llvm::Value*> arguments) = 0;
+  /// One part's value of a native function.
+  virtual Results call(Function function, llvm::ArrayRef<llvm::Value*> arguments) = 0;
 
   /// The type of one part.
   llvm::Type* widen(llvm::Type* scalar) const {

@@ -6,6 +6,7 @@
 #include <llvm/IR/DiagnosticPrinter.h>
 #include <llvm/IR/LegacyPassManager.h>
 #include <llvm/IR/Module.h>
+#include <llvm/IR/OptBisect.h>
 #include <llvm/IR/Verifier.h>
 #include <llvm/Linker/Linker.h>
 #include <llvm/MC/TargetRegistry.h>
@@ -62,6 +63,15 @@ class Diagnostics {
   llvm::LLVMContext& context_;
   std::unique_ptr<llvm::DiagnosticHandler> previous_;
   std::string errors_;
+};
+
+/// Leaves out a pass that takes a third of the back end's time on a long kernel, and serves address
+/// arithmetic.
+struct SkipStrengthReduction : llvm::OptPassGate {
+  bool isEnabled() const override { return true; }
+  bool shouldRunPass(llvm::StringRef pass, llvm::StringRef) const override {
+    return pass != "Straight line strength reduction";
+  }
 };
 
 /// A machine serves one compilation: it is not safe to share, and it numbers the calls that it has ever seen,
@@ -207,6 +217,8 @@ std::string compile_nvptx(llvm::Module& module, const Target& target, const Nvpt
   const auto machine = make_machine(target, required_ptx_version(module, target));
   if (options.link_libdevice && link_libdevice(module)) optimize(module, *machine, libdevice_passes);
   optimize(module, *machine, options.light_optimization ? clean_up_passes : nullptr);
+  static auto& gate = *new SkipStrengthReduction;
+  if (options.light_optimization) module.getContext().setOptPassGate(gate);
   if (options.stage == NvptxOptions::Stage::llvm) {
     module.print(stream, nullptr);
   } else {

@@ -40,6 +40,7 @@ Case trace_case(const Variables& variables, const std::function<void()>& body) {
   Tracer tracer(outer.requested);
   tracer.format = outer.format;
   tracer.library = outer.library;
+  tracer.all_rare = outer.is_rare();
   for (Value& variable : variables) {
     if (variable.is_varying()) tracer.bind(variable, tracer.append({Op::input, tracer.type_for(variable)}));
   }

@@ -45,9 +45,10 @@ enum class Op : std::uint8_t {
   to_real,
   to_bits,
   from_bits,
-  gather,  ///< (address slot, last index slot, index).
-  call,    ///< The native Function `immediate`. Of sincos, the sine.
-  cosine,  ///< (call of sincos).
+  gather,      ///< (address slot, last index slot, index).
+  call,        ///< The native Function `immediate`. Of sincos, the sine.
+  subroutine,  ///< The same from our own library, in rare code: see subroutine.h.
+  cosine,      ///< (call or subroutine of sincos).
 
   region,      ///< (condition). `immediate` is a Frequency.
   loop,        ///< `immediate` is the most rounds.

@@ -5,7 +5,7 @@
 #include <cmath>
 
 #include "base/fail.h"
-#include "emit/portable/graph.h"
+#include "emit/portable/subroutine.h"
 
 namespace warpsmith::emit {
 namespace {
@@ -83,6 +83,11 @@ class Interpreter {
     return node.operands[position] == no_node ? 0 : values_[node.operands[position]];
   }
 
+  Bits result_of(const Node& call, int output) const {
+    const std::array arguments = {real(operand(call, 0)), real(operand(call, 1))};
+    return bits(interpret(subroutine(Function(call.immediate)), arguments)[output]);
+  }
+
   /// Returns the node to go on with. A region's value is its condition, and a loop's the rounds that it has
   /// begun; an end takes on its region's condition, or its loop's wish to go on.
   NodeId step(NodeId id) {
@@ -118,6 +123,12 @@ class Interpreter {
         break;
       case Op::select:
         value = a ? b : c;
+        break;
+      case Op::subroutine:
+        value = result_of(node, 0);
+        break;
+      case Op::cosine:
+        value = result_of(nodes_[node.operands[0]], 1);
         break;
       case Op::gather:
         value = reinterpret_cast<const Bits*>(a)[std::min(b, c)];

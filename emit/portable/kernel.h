@@ -52,9 +52,10 @@ Kernel trace(int input_count, const PointFunction& function, Format requested = 
 
 /// The launch shape of every generated PTX kernel, whose entry is
 ///   transform(.u64 count, .u64 input…, .u64 output…, .align 8 .b8 block[])
-/// Arrays need 8-byte alignment only, and an output may be one of the inputs.
+/// Arrays need 8-byte alignment only, and an output may be one of the inputs. Any size of block works; small
+/// ones leave fewer of a multiprocessor's registers unused.
 inline constexpr const char* entry_name = "transform";
-inline constexpr int threads_per_block = 256;
+inline constexpr int threads_per_block = 128;
 inline constexpr int points_per_thread = 2;
 
 struct DeviceCodeOptions {

@@ -8,16 +8,19 @@
 namespace warpsmith::emit {
 namespace {
 
-/// Notes the function, and says whether ours is to be used.
-bool use_own(Tracer& tracer, Function function) {
+/// Notes the function, and gives the operation that calls it, or nothing if ours goes inline.
+std::optional<Op> call_of(Tracer& tracer, Function function) {
   tracer.functions.insert(facts(function).name);
-  return tracer.library == MathLibrary::own || tracer.format == Format::ds;
+  if (tracer.library == MathLibrary::native && tracer.format != Format::ds) return Op::call;
+  if (tracer.is_rare() && tracer.format == Format::fp64 && function != Function::hypot) return Op::subroutine;
+  return std::nullopt;
 }
 
 Real traced(Function function, const Real& x, const Real* y = nullptr) {
   Tracer& tracer = Tracer::current();
-  if (use_own(tracer, function)) return own_function(function, x, y ? *y : x);
-  return tracer.make<Real>({Op::call,
+  const std::optional<Op> call = call_of(tracer, function);
+  if (!call) return own_function(function, x, y ? *y : x);
+  return tracer.make<Real>({*call,
                             tracer.type_for(x),
                             {tracer.node(x), y ? tracer.node(*y) : no_node, no_node},
                             std::uint64_t(function)});
@@ -46,7 +49,7 @@ SinCos sincos(const Real& x) {
     return {derived(sine, x, x), derived(cosine, x, x)};
   }
   Tracer& tracer = Tracer::current();
-  if (use_own(tracer, Function::sincos)) return own_sincos(x);
+  if (!call_of(tracer, Function::sincos)) return own_sincos(x);
   const Real sine = traced(Function::sincos, x);
   return {sine, tracer.make<Real>({Op::cosine, tracer.type_for(x), {tracer.node(sine), no_node, no_node}})};
 }

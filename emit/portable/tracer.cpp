@@ -128,7 +128,7 @@ NodeId Tracer::convert(NodeId id, Type type) {
 NodeId Tracer::literal(std::uint64_t bits, Type type) {
   // A GPU's fp64 instruction holds only the upper half of an immediate. The others cost two moves each, and
   // nothing as parameters. Rare code keeps them, so that the block stays small.
-  if (type != Type::f64 || std::uint32_t(bits) == 0 || rare_region() != no_node) {
+  if (type != Type::f64 || std::uint32_t(bits) == 0 || is_rare()) {
     return add({.op = Op::constant, .type = type, .immediate = bits});
   }
   const auto [entry, is_new] = literal_slots_.try_emplace(bits, no_node);

@@ -67,6 +67,8 @@ class Tracer {
   NodeId open(const Node& region);
   NodeId close(NodeId again = no_node);
 
+  bool is_rare() const { return all_rare || rare_region() != no_node; }
+
   /// Drops what the outputs do not need, and lays out the parameter block.
   Kernel finish(int input_count, const std::vector<NodeId>& outputs);
 
@@ -79,6 +81,8 @@ class Tracer {
   const Format requested;
   Format format = Format::fp64;
   MathLibrary library = MathLibrary::native;
+  /// For a trace of something that goes inside a rare region.
+  bool all_rare = false;
   std::vector<Node> nodes;
   std::vector<Slot> slots;
   std::set<std::string> functions;

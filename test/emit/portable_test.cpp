@@ -1,5 +1,6 @@
 #include <gtest/gtest.h>
 
+#include <algorithm>
 #include <cmath>
 
 #include "emit/portable/interpret.h"
@@ -32,6 +33,34 @@ TEST(Portable, AMaskedLoopCountsCollatzSteps) {
   // 6 takes 8 steps and 7 takes 16; 25 takes 23, so it is cut off at the limit of 20.
   const Columns rounds = run_on_host(trace(2, test::control_flow_sampler), {{5, 6, 24}, {0, 0, 0}});
   EXPECT_EQ(rounds[0], (std::vector<double>{8, 16, -20}));
+}
+
+TEST(Portable, RareCodeCallsOurMathAndGetsTheSameBits) {
+  const auto twice = [](Inputs in) {
+    const UseMath own(MathLibrary::own);
+    std::vector<Real> all;
+    for (const auto& [x, y] : {std::pair(in[0], in[1]), std::pair(in[1], in[0])}) {
+      all.insert(all.end(), {sincos(x).sin, sincos(x).cos, tan(x), asin(x), acos(x), atan2(x, y), sinh(x),
+                             asinh(x), exp(x), log(x), pow(x, y), atan2(x, Real::uniform(0.3))});
+    }
+    return all;
+  };
+  const Kernel plain = trace(2, twice);
+  const Kernel rare = trace(2, [&](Inputs in) {
+    std::vector<Real> all(plain.output_count());
+    when_rarely(in[0] < 10, Variables(all.begin(), all.end()),
+                [&] { std::ranges::copy(twice(in), all.begin()); });
+    return all;
+  });
+  const Columns inputs = random_columns(2, 500, -3, 3), expected = run_on_host(plain, inputs);
+  for (const HostIsa isa : {HostIsa::best, HostIsa::avx2, HostIsa::baseline}) {
+    EXPECT_EQ(bits_of(run_on_host(rare, inputs, isa)), bits_of(expected)) << host_signature(isa);
+  }
+  const std::array point = {0.25, 0.75};
+  EXPECT_EQ(bits_of({interpret(rare, point)}), bits_of({interpret(plain, point)}));
+  const Target target = Target::parse("sm_90");
+  EXPECT_NE(device_code(rare, target).find("own_atan2"), std::string::npos);
+  EXPECT_EQ(device_code(plain, target).find("own_atan2"), std::string::npos);
 }
 
 TEST(Portable, OurMathGivesTheSameBitsWithEveryInstructionSet) {
