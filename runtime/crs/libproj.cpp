@@ -140,6 +140,8 @@ class Session {
     for (const std::string& folder : installation_.folders) folders.push_back(folder.c_str());
     proj_context_set_search_paths(*this, static_cast<int>(folders.size()), folders.data());
     proj_context_set_enable_network(*this, 0);
+    // As in cs2cs and pyproj, +init=epsg:4326 names that CRS with its longitude first.
+    proj_context_use_proj4_init_rules(*this, 1);
     const std::string& database = installation_.database;
     if (!proj_context_set_database_path(*this, database.empty() ? nullptr : database.c_str(), nullptr,
                                         nullptr)) {

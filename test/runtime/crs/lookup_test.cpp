@@ -101,6 +101,15 @@ TEST(Lookup, AuthorityAxesChooseAlike) {
       agree(points, ours, CrsOracle("EPSG:4230", "EPSG:4326", options).transformed(points), true, 1e-6));
 }
 
+TEST(Lookup, AnInitStringNamesACrsWithItsLongitudeFirst) {
+  const PointSet points = scatter({-10, 48, 4, 62}, 200);
+  const PointSet expected = CrsOracle("EPSG:4326", "EPSG:27700").transformed(points);
+  for (const bool always_xy : {true, false}) {
+    const auto ours = Transformer::from_crs("+init=epsg:4326", "+init=epsg:27700", {.always_xy = always_xy});
+    EXPECT_TRUE(agree(points, transformed(ours, points, in_reference), expected, false, 1e-6));
+  }
+}
+
 TEST(Lookup, OnlyBestFailsThePointsOfAMissingGrid) {
   // Stuttgart, where the best operation has a missing grid, and Hanover.
   const PointSet points = {{3513000, 3550000}, {5404000, 5804000}};
