@@ -40,7 +40,7 @@ Backend: TypeAlias = Literal["auto", "cpu", "cuda", "reference"]
 
 def crs_text(crs: Crs) -> str:
     if isinstance(crs, str):
-        return f"EPSG:{crs}" if crs.isdecimal() else crs
+        return crs
     if to_wkt := getattr(crs, "to_wkt", None):
         return str(to_wkt())
     if isinstance(crs, tuple) and len(crs) == 2:

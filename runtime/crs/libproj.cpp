@@ -6,6 +6,7 @@
 #include <proj_experimental.h>
 
 #include <algorithm>
+#include <cctype>
 #include <cfloat>
 #include <cmath>
 #include <filesystem>
@@ -158,11 +159,31 @@ std::string abridged(const std::string& text) {
   return text.size() <= 120 ? text : text.substr(0, 117) + "...";
 }
 
+std::string letters_and_digits(std::string_view text) {
+  std::string kept;
+  for (const unsigned char letter : text) {
+    if (std::isalnum(letter)) kept += static_cast<char>(std::tolower(letter));
+  }
+  return kept;
+}
+
+/// libproj takes a part of a name for the whole: "foo" for Amersfoort, and "WGS" for WGS 72.
+bool is_a_guess(const Session& session, const std::string& definition, const PJ* crs) {
+  const bool is_name = definition.find_first_of(":=\"") == std::string::npos;
+  if (!is_name || letters_and_digits(definition) == letters_and_digits(text_of(proj_get_name(crs))))
+    return false;
+  const PJ_TYPE type = PJ_TYPE_CRS;
+  const std::unique_ptr<PJ_OBJ_LIST, Destroy<proj_list_destroy>> aliased(proj_create_from_name(
+      session, nullptr, definition.c_str(), &type, 1, /*approximateMatch=*/0, 1, nullptr));
+  return !aliased || proj_list_get_count(aliased.get()) == 0;
+}
+
 Object create_crs(const Session& session, const std::string& text) {
   if (text.find('\0') != std::string::npos) fail("a CRS must not hold a null character");
   const std::size_t start = text.find_first_not_of(" \t\r\n");
   if (start == std::string::npos) fail("the name of a CRS is empty");
-  std::string definition = text.substr(start);
+  std::string definition = text.substr(start, text.find_last_not_of(" \t\r\n") + 1 - start);
+  if (definition.find_first_not_of("0123456789") == std::string::npos) definition.insert(0, "EPSG:");
   const std::string_view first = std::string_view(definition).substr(definition[0] == '+');
   if ((first.starts_with("proj=") || first.starts_with("init=") || first.starts_with("title=")) &&
       definition.find("type=crs") == std::string::npos) {
@@ -171,6 +192,9 @@ Object create_crs(const Session& session, const std::string& text) {
   Object crs(proj_create(session, definition.c_str()));
   if (!crs) fail("unknown CRS '{}'{}", abridged(text), session.take_log());
   if (!proj_is_crs(crs.get())) fail("'{}' is not a CRS", abridged(text));
+  if (is_a_guess(session, definition, crs.get())) {
+    fail("unknown CRS '{}' (the nearest name is '{}')", abridged(text), text_of(proj_get_name(crs.get())));
+  }
   return crs;
 }
 

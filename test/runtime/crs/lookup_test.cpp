@@ -67,6 +67,8 @@ TEST(Lookup, WarnsOnceAndNamesTheMissingGrid) {
 TEST(Lookup, RefusesByName) {
   testing::internal::CaptureStderr();
   EXPECT_REFUSED("unknown CRS 'EPSG:99999' (crs not found", look_up_crs("EPSG:4326", "EPSG:99999", {}));
+  EXPECT_REFUSED("unknown CRS 'foo' (the nearest name is 'Amersfoort')", look_up_crs("EPSG:4326", "foo", {}));
+  EXPECT_REFUSED("unknown CRS 'wgs'", look_up_crs("wgs", "EPSG:3857", {}));
   EXPECT_REFUSED("is empty", look_up_crs(" ", "EPSG:4326", {}));
   EXPECT_REFUSED("is not a CRS", look_up_crs("urn:ogc:def:ellipsoid:EPSG::7030", "EPSG:4326", {}));
   EXPECT_REFUSED("no operation", look_up_crs("EPSG:4326", "EPSG:4044", {.allow_ballpark = false}));
@@ -99,6 +101,16 @@ TEST(Lookup, AuthorityAxesChooseAlike) {
       transformed(Transformer::from_crs("EPSG:4230", "EPSG:4326", options), points, in_reference);
   EXPECT_TRUE(
       agree(points, ours, CrsOracle("EPSG:4230", "EPSG:4326", options).transformed(points), true, 1e-6));
+}
+
+TEST(Lookup, TakesBareCodesWholeNamesAndFormerNames) {
+  const auto pipeline = [](const char* source, const char* target) {
+    return look_up_crs(source, target, {}).operations.front().pipeline;
+  };
+  const std::string expected = pipeline("EPSG:4326", "EPSG:27700");
+  EXPECT_EQ(pipeline("4326", " 27700\n"), expected);
+  EXPECT_EQ(pipeline("wgs84", "OSGB36 / British National Grid"), expected);
+  EXPECT_EQ(pipeline("WGS 84", "OSGB 1936 / British National Grid"), expected);
 }
 
 TEST(Lookup, AnInitStringNamesACrsWithItsLongitudeFirst) {
