@@ -168,7 +168,9 @@ PlannedStep plan_step(Parameters own, Parameters& shared, const Environment& env
     if (i >= own_count) {
       shared[i - own_count].read |= parameter.read;
     } else if (!parameter.read) {
-      fail<Unsupported>("+proj={}: the parameter +{} is not supported", step.name, parameter.name);
+      throw UnknownParameter(
+          fmt::format("+proj={}: the parameter +{} is not supported", step.name, parameter.name),
+          parameter.name);
     }
   }
   std::string words;

@@ -4,6 +4,7 @@
 #include <string_view>
 
 #include "projections/step.h"
+#include "warpsmith/error.h"
 
 namespace warpsmith::projections {
 
@@ -34,6 +35,12 @@ struct Pipeline {
     }
     return result;
   }
+};
+
+struct UnknownParameter : Unsupported {
+  UnknownParameter(const std::string& message, std::string parameter)
+      : Unsupported(message), name(std::move(parameter)) {}
+  std::string name;
 };
 
 /// Throws Unsupported naming an unknown step or parameter, and InvalidInput naming a wrong value.

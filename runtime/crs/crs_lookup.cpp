@@ -250,7 +250,11 @@ Lookup look_up_crs(const std::string& source, const std::string& target, const C
     fail("the accuracy is {}, but must be a number of metres", *options.accuracy);
   }
   const Survey survey = find_survey(source, target, options);
-  return Planner(survey, options).run();
+  Lookup lookup = Planner(survey, options).run();
+  for (const std::string* crs : {&source, &target}) {
+    if (auto warning = spelling_warning(*crs)) lookup.warnings.push_back(std::move(*warning));
+  }
+  return lookup;
 }
 
 }  // namespace warpsmith::runtime

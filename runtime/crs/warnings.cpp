@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "runtime/crs.h"
 #include "runtime/crs/area.h"
 
 namespace warpsmith::runtime {
@@ -116,6 +117,18 @@ std::optional<std::string> accuracy_warning(const Survey& survey,
   }
   if (text.empty()) return {};
   return text;
+}
+
+std::optional<std::string> spelling_warning(const std::string& crs) try {
+  if (crs.find("proj=") == std::string::npos || crs.find('"') != std::string::npos) return {};
+  projections::plan_pipeline(crs, proj_environment());
+  return {};
+} catch (const projections::UnknownParameter& unknown) {
+  return fmt::format("the CRS '{}' has an unknown parameter, +{}, which PROJ may have ignored", crs,
+                     unknown.name);
+} catch (const Error&) {
+  // libproj took it for a CRS, which need not make it a valid step.
+  return {};
 }
 
 }  // namespace warpsmith::runtime

@@ -14,4 +14,7 @@ std::optional<std::string> accuracy_warning(const Survey& survey,
                                             const std::vector<OperationInfo>& operations,
                                             const CrsOptions& options);
 
+/// libproj passes over a misspelt parameter in a CRS's PROJ string, such as +elps, and takes the default.
+std::optional<std::string> spelling_warning(const std::string& crs);
+
 }  // namespace warpsmith::runtime

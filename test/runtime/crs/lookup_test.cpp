@@ -103,6 +103,14 @@ TEST(Lookup, AuthorityAxesChooseAlike) {
       agree(points, ours, CrsOracle("EPSG:4230", "EPSG:4326", options).transformed(points), true, 1e-6));
 }
 
+TEST(Lookup, WarnsOfAMisspeltParameter) {
+  const auto warnings = [](const char* crs) { return look_up_crs("EPSG:4326", crs, {}).warnings; };
+  const std::vector<std::string> found = warnings("+proj=utm +zone=31 +elps=intl");
+  ASSERT_EQ(found.size(), 1);
+  EXPECT_NE(found[0].find("unknown parameter, +elps"), std::string::npos) << found[0];
+  EXPECT_TRUE(warnings("+proj=utm +zone=31 +datum=WGS84 +units=m +no_defs +type=crs").empty());
+}
+
 TEST(Lookup, TakesBareCodesWholeNamesAndFormerNames) {
   const auto pipeline = [](const char* source, const char* target) {
     return look_up_crs(source, target, {}).operations.front().pipeline;
