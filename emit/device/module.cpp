@@ -210,7 +210,7 @@ Parameter Parameter::grid_constant(std::size_t bytes, std::size_t alignment) {
 ModuleState::ModuleState(const Target& target)
     : target(target),
       context(std::make_unique<llvm::LLVMContext>()),
-      module(emit::make_nvptx_module(*context, "warpsmith", target)) {}
+      module(emit::make_nvptx_module(*context, "warpsmith")) {}
 
 Module::Module(const Target& target) : state_(std::make_shared<ModuleState>(target)) {}
 

@@ -191,7 +191,7 @@ std::string device_code(const Kernel& kernel, const Target& target, const Device
   if (options.points_per_thread != 1 && options.points_per_thread != 2) fail("a thread takes 1 or 2 points");
   llvm::LLVMContext context;
   context.setDiscardValueNames(!options.llvm_stage);
-  const std::unique_ptr<llvm::Module> module = make_nvptx_module(context, "warpsmith", target);
+  const std::unique_ptr<llvm::Module> module = make_nvptx_module(context, "warpsmith");
   llvm::IRBuilder<> builder(context);
   DeviceKernel(builder, *module, *kernel.graph, target).build(options.points_per_thread);
   return compile_nvptx(*module, target,

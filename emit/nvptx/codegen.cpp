@@ -199,8 +199,7 @@ void initialize_llvm() {
   });
 }
 
-std::unique_ptr<llvm::Module> make_nvptx_module(llvm::LLVMContext& context, std::string_view name,
-                                                const Target& /*target*/) {
+std::unique_ptr<llvm::Module> make_nvptx_module(llvm::LLVMContext& context, std::string_view name) {
   initialize_llvm();
   auto module = std::make_unique<llvm::Module>(name, context);
   module->setTargetTriple(llvm::Triple(triple));

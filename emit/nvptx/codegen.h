@@ -22,8 +22,7 @@ namespace warpsmith::emit {
 /// Registers NVPTX and the native target. Any thread may call it, any number of times.
 void initialize_llvm();
 
-std::unique_ptr<llvm::Module> make_nvptx_module(llvm::LLVMContext& context, std::string_view name,
-                                                const Target& target);
+std::unique_ptr<llvm::Module> make_nvptx_module(llvm::LLVMContext& context, std::string_view name);
 
 /// Calls `intrinsic` as the implementation of the PTX form `spelling`, after checking its signature, its
 /// attributes against the form's contract, and its floor against the target.

@@ -155,11 +155,6 @@ Word select_word(const Mask& condition, const Word& yes, const Word& no) {
   return condition ? yes : no;
 }
 
-Mask select_mask(const Mask& condition, const Mask& yes, const Mask& no) {
-  const Mask otherwise = !condition;
-  return (condition & yes) | (otherwise & no);
-}
-
 Word operator+(const Word& a, const Word& b) {
   return known(a, b) ? known_word(a.value() + b.value(), a, b) : record<Word>(Op::add, a, b);
 }

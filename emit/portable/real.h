@@ -123,7 +123,6 @@ inline Mask& operator|=(Mask& a, const Mask& b) { return a = a | b; }
 
 Real select(const Mask& condition, const Real& yes, const Real& no);
 Word select_word(const Mask& condition, const Word& yes, const Word& no);
-Mask select_mask(const Mask& condition, const Mask& yes, const Mask& no);
 /// A NaN in `a` comes through these three.
 inline Real min(const Real& a, const Real& b) { return select(b < a, b, a); }
 inline Real max(const Real& a, const Real& b) { return select(a < b, b, a); }

@@ -141,11 +141,6 @@ AffineMap Helmert::map_at(Direction direction, const Real& time) const {
   return map;
 }
 
-std::optional<AffineMap> Helmert::fixed_map(Direction direction) const {
-  if (rates) return {};
-  return map_at(direction, infinity);
-}
-
 void Helmert::apply(Direction direction, Point& point) const {
   const AffineMap map = map_at(direction, point.t);
   const auto& [matrix, shift] = map;

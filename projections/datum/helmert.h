@@ -28,10 +28,9 @@ class Helmert : public Step {
   Units input_units() const override { return Units::other; }
   Units output_units() const override { return Units::other; }
 
-  /// The whole step in one direction, as uniforms; empty when it has rates. As in PROJ, the inverse rotates
-  /// by the transpose, which undoes a linearized rotation only to first order.
-  std::optional<AffineMap> fixed_map(Direction direction) const;
-  /// The same at a time in decimal years. An infinite time stands for the step's epoch.
+  /// The whole step in one direction at a time in decimal years; an infinite time stands for the step's
+  /// epoch. As in PROJ, the inverse rotates by the transpose, which undoes a linearized rotation only to
+  /// first order.
   AffineMap map_at(Direction direction, const Real& time) const;
 
   Terms terms;

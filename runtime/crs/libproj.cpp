@@ -26,6 +26,7 @@ struct Destroy {
   void operator()(auto* pointer) const { destroy(pointer); }
 };
 using Object = std::unique_ptr<PJ, Destroy<proj_destroy>>;
+using ObjectList = std::unique_ptr<PJ_OBJ_LIST, Destroy<proj_list_destroy>>;
 
 /// proj_trans bounds an area by the images of this many steps along each edge.
 constexpr int steps_per_edge = 20;
@@ -173,8 +174,8 @@ bool is_a_guess(const Session& session, const std::string& definition, const PJ*
   if (!is_name || letters_and_digits(definition) == letters_and_digits(text_of(proj_get_name(crs))))
     return false;
   const PJ_TYPE type = PJ_TYPE_CRS;
-  const std::unique_ptr<PJ_OBJ_LIST, Destroy<proj_list_destroy>> aliased(proj_create_from_name(
-      session, nullptr, definition.c_str(), &type, 1, /*approximateMatch=*/0, 1, nullptr));
+  const ObjectList aliased(proj_create_from_name(session, nullptr, definition.c_str(), &type, 1,
+                                                 /*approximateMatch=*/0, 1, nullptr));
   return !aliased || proj_list_get_count(aliased.get()) == 0;
 }
 
@@ -239,7 +240,7 @@ class OperationList {
 
  private:
   const Session* session_;
-  std::unique_ptr<PJ_OBJ_LIST, Destroy<proj_list_destroy>> list_;
+  ObjectList list_;
 };
 
 /// The horizontal part of a CRS, without any transformation bound to it.

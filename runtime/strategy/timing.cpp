@@ -1,7 +1,7 @@
 // Races an implementation against native through the public calls.
 #include <algorithm>
-#include <chrono>
 
+#include "base/clock.h"
 #include "runtime/strategy/gates.h"
 
 namespace warpsmith::runtime {
@@ -13,12 +13,6 @@ constexpr std::size_t mixture_size = 1'000'000;
 /// A repeat takes 31 samples of each contender, or as many as fit in this time.
 constexpr int max_samples = 31;
 constexpr double seconds_per_repeat = 0.03;
-
-double seconds_of(const std::function<void()>& work) {
-  const auto start = std::chrono::steady_clock::now();
-  work();
-  return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
-}
 
 /// Input and output arrays on one back end, allocated once.
 class Track {

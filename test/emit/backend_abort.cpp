@@ -14,7 +14,7 @@ namespace {
 std::string compile_unchecked_call(const char* target_name) {
   const Target target = Target::parse(target_name);
   auto context = std::make_unique<llvm::LLVMContext>();
-  auto module = make_nvptx_module(*context, "unchecked", target);
+  auto module = make_nvptx_module(*context, "unchecked");
   auto* function = llvm::Function::Create(llvm::FunctionType::get(llvm::Type::getVoidTy(*context), false),
                                           llvm::Function::ExternalLinkage, "f", *module);
   llvm::IRBuilder<> ir(llvm::BasicBlock::Create(*context, "", function));

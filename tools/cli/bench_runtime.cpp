@@ -1,8 +1,8 @@
 // `warpsmith bench-runtime`: host transfers, fingerprints and the cost of a warm call, each beside its
 // ceiling.
 #include <algorithm>
-#include <chrono>
 
+#include "base/clock.h"
 #include "base/fail.h"
 #include "runtime/cuda/measure.h"
 #include "tools/cli/job.h"
@@ -20,12 +20,6 @@ struct Arguments {
   std::uint64_t threads = 0;
   bool host_only = false;
 };
-
-double seconds_of(const std::function<void()>& work) {
-  const auto start = std::chrono::steady_clock::now();
-  work();
-  return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
-}
 
 /// Of the samples after a first, which warms up.
 double median_of(std::size_t repeats, const std::function<double()>& sample) {

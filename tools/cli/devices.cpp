@@ -4,6 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include "tools/cli/command.h"
+#include "tools/cli/json_output.h"
 #include "warpsmith/device.h"
 
 namespace warpsmith::cli {
@@ -24,7 +25,7 @@ void print_text(const CudaAvailability& cuda) {
   }
 }
 
-void print_json(const CudaAvailability& cuda) {
+void print_report(const CudaAvailability& cuda) {
   using Json = nlohmann::ordered_json;
   const auto or_null = [](const std::optional<int>& value) { return value ? Json(*value) : Json(); };
   Json devices = Json::array();
@@ -41,7 +42,7 @@ void print_json(const CudaAvailability& cuda) {
                     {"device_count", or_null(cuda.device_count)},
                     {"driver_version", or_null(cuda.driver_version)},
                     {"devices", devices}};
-  fmt::print("{}\n", report.dump(2, ' ', false, Json::error_handler_t::replace));
+  print_json(report);
 }
 
 }  // namespace
@@ -51,7 +52,7 @@ void add_devices(Command root) {
   Command command = root.subcommand("devices", "Say whether CUDA is available, and list the GPUs");
   command.flag("--json", *json, "Print JSON");
   command.action([json] {
-    (*json ? print_json : print_text)(cuda_availability());
+    (*json ? print_report : print_text)(cuda_availability());
     return Status::success;
   });
 }

@@ -7,6 +7,7 @@
 
 #include "runtime/workload.h"
 #include "tools/cli/job.h"
+#include "tools/cli/json_output.h"
 #include "tools/cli/strategy_report.h"
 
 namespace warpsmith::cli {

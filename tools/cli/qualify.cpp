@@ -14,6 +14,7 @@
 #include "runtime/strategy/qualifications.h"
 #include "runtime/transformer_state.h"
 #include "tools/cli/job.h"
+#include "tools/cli/json_output.h"
 #include "tools/cli/strategy_report.h"
 
 namespace warpsmith::cli {

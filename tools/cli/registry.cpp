@@ -1,20 +1,17 @@
 // `warpsmith intrinsics` and `warpsmith lowering`: the registry from the command line.
 #include "warpsmith/registry.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <nlohmann/json.hpp>
 
 #include "tools/cli/command.h"
+#include "tools/cli/json_output.h"
 
 namespace warpsmith::cli {
 namespace {
 
 using Json = nlohmann::ordered_json;
-
-void print_json(const Json& value) {
-  fmt::print("{}\n", value.dump(2, ' ', false, Json::error_handler_t::replace));
-}
 
 template <class Range, class Convert>
 std::vector<std::string> texts(const Range& range, Convert convert) {
@@ -25,9 +22,7 @@ std::vector<std::string> texts(const Range& range, Convert convert) {
 }
 
 std::string join(const std::vector<std::string>& words, std::string_view separator = ", ") {
-  std::string text;
-  for (const std::string& word : words) text.append(text.empty() ? "" : separator).append(word);
-  return text;
+  return fmt::to_string(fmt::join(words, separator));
 }
 
 /// The lowest PTX version for each target that accepts it.

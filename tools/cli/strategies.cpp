@@ -7,15 +7,12 @@
 
 #include "runtime/strategy/qualifications.h"
 #include "tools/cli/command.h"
+#include "tools/cli/json_output.h"
 #include "tools/cli/strategy_report.h"
 
 namespace warpsmith::cli {
 
 using Json = nlohmann::ordered_json;
-
-void print_json(const Json& document) {
-  fmt::print("{}\n", document.dump(2, ' ', false, Json::error_handler_t::replace));
-}
 
 void warn_of_ignored_qualifications(const runtime::Processor* processor) {
   for (const std::string& warning : qualification_warnings())

@@ -9,9 +9,6 @@
 
 namespace warpsmith::cli {
 
-/// Bytes that are not UTF-8, as in a user's file name, are replaced.
-void print_json(const nlohmann::ordered_json& document);
-
 /// Tells standard error of each qualification file that is ignored. With a processor, that includes the files
 /// of other hardware of its kind.
 void warn_of_ignored_qualifications(const runtime::Processor* processor = nullptr);

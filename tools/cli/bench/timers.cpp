@@ -2,21 +2,15 @@
 #include <proj.h>
 
 #include <algorithm>
-#include <chrono>
 #include <cstring>
 
+#include "base/clock.h"
 #include "base/fail.h"
 #include "runtime/cuda/measure.h"
 #include "tools/cli/bench/bench.h"
 
 namespace warpsmith::cli::bench {
 namespace {
-
-double seconds_of(const std::function<void()>& work) {
-  const auto start = std::chrono::steady_clock::now();
-  work();
-  return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
-}
 
 /// After one run to warm up, and of fewer runs when they are slow.
 double median_of(const std::function<double()>& run) {
