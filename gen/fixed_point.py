@@ -9,7 +9,7 @@ from pathlib import Path
 import mpmath
 from mpmath import mpf
 
-OUTPUT = Path("projections/variants/fixed_point_coefficients.inc")
+OUTPUT = Path("projections/guarded/fixed_point_coefficients.inc")
 ONE = 2**62
 
 

@@ -3,20 +3,20 @@
 
 #include <mutex>
 
-#include "emit/portable/kernel.h"
+#include "emit/trace/body.h"
 
 namespace warpsmith::runtime {
 
 class Program {
  public:
-  explicit Program(emit::Kernel kernel) : kernel_(std::move(kernel)) {}
+  explicit Program(emit::Body kernel) : kernel_(std::move(kernel)) {}
 
-  const emit::Kernel& kernel() const { return kernel_; }
+  const emit::Body& kernel() const { return kernel_; }
   std::string ptx(const Target& target) const;
   const emit::HostCode& host_code() const;
 
  private:
-  emit::Kernel kernel_;
+  emit::Body kernel_;
   mutable std::mutex mutex_;
   mutable std::shared_ptr<const emit::HostCode> host_code_;
 };

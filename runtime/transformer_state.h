@@ -3,7 +3,7 @@
 
 #include <shared_mutex>
 
-#include "runtime/crs.h"
+#include "runtime/crs/lookup.h"
 #include "runtime/program.h"
 #include "runtime/strategy/resolver.h"
 

@@ -6,7 +6,7 @@ add_compile_options(-O0)
 file(GLOB support_sources CONFIGURE_DEPENDS support/*.cpp)
 add_library(warpsmith_test_support STATIC ${support_sources})
 target_link_libraries(warpsmith_test_support PUBLIC
-  warpsmith warpsmith_private GTest::gmock GTest::gtest dependency::proj dependency::cuda_header quadmath)
+  warpsmith_internal GTest::gmock GTest::gtest dependency::proj dependency::cuda_header quadmath)
 
 set(test_environment
   WARPSMITH_SOURCE_DIR=${PROJECT_SOURCE_DIR}

@@ -18,6 +18,7 @@
 #include "warpsmith/error.h"
 #include "warpsmith/registry.h"
 
+#pragma GCC visibility push(default)
 namespace warpsmith::builder {
 
 using Type = PtxType;
@@ -388,3 +389,4 @@ LimbSum subtract_limbs(const std::vector<Value>& a, const std::vector<Value>& b)
 std::vector<Value> multiply_limbs(const std::vector<Value>& a, const std::vector<Value>& b);
 
 }  // namespace warpsmith::builder
+#pragma GCC visibility pop

@@ -22,6 +22,7 @@
 
 #include "warpsmith/error.h"
 
+#pragma GCC visibility push(default)
 namespace warpsmith {
 
 struct CudaAvailability {
@@ -256,3 +257,4 @@ class DeviceModule {
 };
 
 }  // namespace warpsmith
+#pragma GCC visibility pop

@@ -5,6 +5,7 @@
 #include <string>
 #include <utility>
 
+#pragma GCC visibility push(default)
 namespace warpsmith {
 
 /// The release, as "major.minor.patch".
@@ -60,3 +61,4 @@ class InternalError : public Error {
 };
 
 }  // namespace warpsmith
+#pragma GCC visibility pop

@@ -14,6 +14,7 @@
 #include "warpsmith/device.h"
 #include "warpsmith/transformer.h"
 
+#pragma GCC visibility push(default)
 namespace warpsmith {
 
 /// The version of the definition, which is hashed into every record.
@@ -107,3 +108,4 @@ Fingerprinted<std::vector<Digest>> record_contributions(std::span<const DeviceVi
                                                         const FingerprintOptions& options = {});
 
 }  // namespace warpsmith
+#pragma GCC visibility pop

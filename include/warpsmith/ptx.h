@@ -16,6 +16,7 @@
 
 #include "warpsmith/error.h"
 
+#pragma GCC visibility push(default)
 namespace warpsmith::ptx {
 
 /// What a node is. The comments list its children; `?` marks an optional one and `*` any number.
@@ -329,3 +330,4 @@ std::vector<Rejection> validate_transpilable(const Module& module);
 std::string transpile(const Module& module, std::string_view function = "build_module");
 
 }  // namespace warpsmith::ptx
+#pragma GCC visibility pop

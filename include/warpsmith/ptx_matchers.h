@@ -13,6 +13,7 @@
 
 #include "warpsmith/ptx.h"
 
+#pragma GCC visibility push(default)
 namespace warpsmith::ptx {
 
 /// Matches text that is the same as `expected`.
@@ -68,3 +69,4 @@ class MatchesGoldenPtx {
 };
 
 }  // namespace warpsmith::ptx
+#pragma GCC visibility pop

@@ -12,6 +12,7 @@
 
 #include "warpsmith/target.h"
 
+#pragma GCC visibility push(default)
 namespace warpsmith {
 
 // Form contracts.
@@ -250,3 +251,4 @@ Lowering lowering(std::string_view spelling, const std::vector<std::string>& ope
                   const std::optional<Target>& target = std::nullopt);
 
 }  // namespace warpsmith
+#pragma GCC visibility pop

@@ -8,6 +8,7 @@
 
 #include "warpsmith/transformer.h"
 
+#pragma GCC visibility push(default)
 namespace warpsmith {
 
 /// One way to compute a stage. The text fields are for people.
@@ -63,3 +64,4 @@ void warm_up(const std::vector<std::string>& families = {}, const TransformOptio
              const Workload& workload = {});
 
 }  // namespace warpsmith
+#pragma GCC visibility pop

@@ -9,6 +9,7 @@
 #include <string_view>
 #include <vector>
 
+#pragma GCC visibility push(default)
 namespace warpsmith {
 
 /// A PTX `.target`. It is not one integer: code for sm_90 runs on every later GPU, code for sm_100f on the
@@ -75,3 +76,4 @@ class Floor {
 };
 
 }  // namespace warpsmith
+#pragma GCC visibility pop

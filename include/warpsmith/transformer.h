@@ -11,6 +11,7 @@
 
 #include "warpsmith/error.h"
 
+#pragma GCC visibility push(default)
 namespace warpsmith {
 
 // From warpsmith/device.h.
@@ -177,3 +178,4 @@ class Transformer {
 };
 
 }  // namespace warpsmith
+#pragma GCC visibility pop

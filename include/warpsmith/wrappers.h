@@ -8,6 +8,7 @@
 
 #include "warpsmith/builder.h"
 
+#pragma GCC visibility push(default)
 namespace warpsmith::builder {
 
 inline constexpr std::uint32_t all_lanes = 0xffffffff;
@@ -191,3 +192,4 @@ void fence_after_sync(const Function& function);
 }  // namespace tensor_memory
 
 }  // namespace warpsmith::builder
+#pragma GCC visibility pop

@@ -1,8 +1,8 @@
 // Formulas: IOGP Guidance Note 7-2, "Geographic/geocentric conversions".
 #include "projections/datum/cart.h"
 
-#include "projections/catalog.h"
-#include "projections/longitude.h"
+#include "projections/math/longitude.h"
+#include "projections/pipeline/catalog.h"
 
 namespace warpsmith::projections {
 

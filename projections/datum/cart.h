@@ -1,7 +1,7 @@
 // Geodetic coordinates to geocentric ones: +proj=cart and +proj=geocent.
 #pragma once
 
-#include "projections/ellipsoid.h"
+#include "projections/pipeline/ellipsoid.h"
 
 namespace warpsmith::projections {
 

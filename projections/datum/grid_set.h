@@ -1,9 +1,9 @@
 // The grids of one step, as portable code: which patch holds a point, and the shift there.
 #pragma once
 
-#include "projections/datum/cell_map.h"
 #include "projections/grids/grid_files.h"
-#include "projections/parameters.h"
+#include "projections/pipeline/parameters.h"
+#include "projections/select/cell_map.h"
 
 namespace warpsmith::projections {
 

@@ -4,7 +4,7 @@
 
 #include <chrono>
 
-#include "projections/longitude.h"
+#include "projections/math/longitude.h"
 
 namespace warpsmith::projections {
 namespace {

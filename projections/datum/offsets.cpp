@@ -2,7 +2,7 @@
 // Molodensky coordinate transformation formulae" (2004).
 #include "projections/datum/offsets.h"
 
-#include "projections/longitude.h"
+#include "projections/math/longitude.h"
 
 namespace warpsmith::projections {
 namespace {

@@ -1,8 +1,8 @@
 // Albers equal-area conic: Snyder (1987), chapter 14. The radius satisfies ρ² = ρ₀² − (q − q₀)/n.
 #pragma once
 
-#include "projections/geometry.h"
-#include "projections/latitude.h"
+#include "projections/math/geometry.h"
+#include "projections/math/latitude.h"
 
 namespace warpsmith::projections {
 

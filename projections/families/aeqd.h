@@ -2,9 +2,9 @@
 // approximation that +guam selects (EPSG method 9831).
 #pragma once
 
-#include "projections/geodesic.h"
-#include "projections/geometry.h"
-#include "projections/latitude.h"
+#include "projections/math/geodesic.h"
+#include "projections/math/geometry.h"
+#include "projections/math/latitude.h"
 
 namespace warpsmith::projections {
 

@@ -1,8 +1,8 @@
 // Bonne: Snyder (1987), chapter 19. The parallels are concentric arcs, each of its true length.
 #pragma once
 
-#include "projections/geometry.h"
-#include "projections/latitude.h"
+#include "projections/math/geometry.h"
+#include "projections/math/latitude.h"
 
 namespace warpsmith::projections {
 

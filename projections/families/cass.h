@@ -2,8 +2,8 @@
 // ellipsoid the truncated forward series is the definition, and the inverse is its exact inverse.
 #pragma once
 
-#include "projections/geometry.h"
-#include "projections/latitude.h"
+#include "projections/math/geometry.h"
+#include "projections/math/latitude.h"
 
 namespace warpsmith::projections {
 

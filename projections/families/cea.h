@@ -1,8 +1,8 @@
 // Cylindrical equal-area: Snyder (1987), chapter 10.
 #pragma once
 
-#include "projections/latitude.h"
-#include "projections/projection.h"
+#include "projections/math/latitude.h"
+#include "projections/pipeline/projection.h"
 
 namespace warpsmith::projections {
 

@@ -2,7 +2,7 @@
 // approximations, and not exact inverses of each other.
 #pragma once
 
-#include "projections/projection.h"
+#include "projections/pipeline/projection.h"
 
 namespace warpsmith::projections {
 

@@ -2,8 +2,8 @@
 // a double root at the pole, so it is solved for δ = π/2 − |θ|, which loses no digits there.
 #pragma once
 
-#include "projections/numerics.h"
-#include "projections/projection.h"
+#include "projections/math/numerics.h"
+#include "projections/pipeline/projection.h"
 
 namespace warpsmith::projections {
 

@@ -1,8 +1,8 @@
 // Eckert VI, on a sphere: Snyder (1987), chapter 32.
 #pragma once
 
-#include "projections/numerics.h"
-#include "projections/projection.h"
+#include "projections/math/numerics.h"
+#include "projections/pipeline/projection.h"
 
 namespace warpsmith::projections {
 

@@ -1,8 +1,8 @@
 // Equidistant cylindrical (plate carrée): EPSG methods 1028 and 1029.
 #pragma once
 
-#include "projections/latitude.h"
-#include "projections/projection.h"
+#include "projections/math/latitude.h"
+#include "projections/pipeline/projection.h"
 
 namespace warpsmith::projections {
 

@@ -1,8 +1,8 @@
 // Equidistant conic: Snyder (1987), chapter 16.
 #pragma once
 
-#include "projections/geometry.h"
-#include "projections/latitude.h"
+#include "projections/math/geometry.h"
+#include "projections/math/latitude.h"
 
 namespace warpsmith::projections {
 

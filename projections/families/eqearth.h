@@ -2,8 +2,8 @@
 // taken to lie on the pole's line, as in PROJ.
 #pragma once
 
-#include "projections/latitude.h"
-#include "projections/projection.h"
+#include "projections/math/latitude.h"
+#include "projections/pipeline/projection.h"
 
 namespace warpsmith::projections {
 

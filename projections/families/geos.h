@@ -2,7 +2,7 @@
 // As in PROJ, the hidden side fails on an ellipsoid, and shows through a sphere.
 #pragma once
 
-#include "projections/geometry.h"
+#include "projections/math/geometry.h"
 
 namespace warpsmith::projections {
 

@@ -1,8 +1,8 @@
 // Gnomonic: Snyder (1987), chapter 22, on the sphere; Karney (2013), section 8, on the ellipsoid.
 #pragma once
 
-#include "projections/geodesic.h"
-#include "projections/geometry.h"
+#include "projections/math/geodesic.h"
+#include "projections/math/geometry.h"
 
 namespace warpsmith::projections {
 

@@ -2,8 +2,8 @@
 // sphere. As in PROJ, the ellipsoid is always Bessel's, and the cone's axis and standard parallel are fixed.
 #pragma once
 
-#include "projections/geometry.h"
-#include "projections/latitude.h"
+#include "projections/math/geometry.h"
+#include "projections/math/latitude.h"
 
 namespace warpsmith::projections {
 

@@ -2,8 +2,8 @@
 // uses series for both parts, in both directions, and their truncation is the contract.
 #pragma once
 
-#include "projections/latitude.h"
-#include "projections/projection.h"
+#include "projections/math/latitude.h"
+#include "projections/pipeline/projection.h"
 
 namespace warpsmith::projections {
 

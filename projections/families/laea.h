@@ -2,8 +2,8 @@
 // stretched so that the scale at the origin is true in every direction.
 #pragma once
 
-#include "projections/geometry.h"
-#include "projections/latitude.h"
+#include "projections/math/geometry.h"
+#include "projections/math/latitude.h"
 
 namespace warpsmith::projections {
 

@@ -2,8 +2,8 @@
 // ρ = ρ₁·exp(−n(ψ − ψ₁)); taking it from the first parallel keeps a shallow cone accurate to nanometres.
 #pragma once
 
-#include "projections/geometry.h"
-#include "projections/latitude.h"
+#include "projections/math/geometry.h"
+#include "projections/math/latitude.h"
 
 namespace warpsmith::projections {
 

@@ -1,8 +1,8 @@
 // Mercator and Web Mercator: Snyder (1987), chapter 7. As in PROJ, a pole has a large but finite northing.
 #pragma once
 
-#include "projections/latitude.h"
-#include "projections/projection.h"
+#include "projections/math/latitude.h"
+#include "projections/pipeline/projection.h"
 
 namespace warpsmith::projections {
 

@@ -2,8 +2,8 @@
 // the pole, so it is solved for δ = π − 2|θ|, as δ − sin δ = π(1 − |sin φ|), which loses no digits there.
 #pragma once
 
-#include "projections/numerics.h"
-#include "projections/projection.h"
+#include "projections/math/numerics.h"
+#include "projections/pipeline/projection.h"
 
 namespace warpsmith::projections {
 

@@ -2,8 +2,8 @@
 // above or below the map is taken to lie on its edge, as in PROJ.
 #pragma once
 
-#include "projections/numerics.h"
-#include "projections/projection.h"
+#include "projections/math/numerics.h"
+#include "projections/pipeline/projection.h"
 
 namespace warpsmith::projections {
 

@@ -2,8 +2,8 @@
 // the longitude. Its ellipsoid and origin are part of the definition, and replace any that are given.
 #pragma once
 
-#include "projections/numerics.h"
-#include "projections/projection.h"
+#include "projections/math/numerics.h"
+#include "projections/pipeline/projection.h"
 
 namespace warpsmith::projections {
 

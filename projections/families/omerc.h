@@ -3,9 +3,9 @@
 // azimuth or by two points.
 #pragma once
 
-#include "projections/geometry.h"
-#include "projections/latitude.h"
-#include "projections/longitude.h"
+#include "projections/math/geometry.h"
+#include "projections/math/latitude.h"
+#include "projections/math/longitude.h"
 
 namespace warpsmith::projections {
 

@@ -2,7 +2,7 @@
 // inverse intersects the line of sight with the ellipsoid, so it needs no iteration.
 #pragma once
 
-#include "projections/geometry.h"
+#include "projections/math/geometry.h"
 
 namespace warpsmith::projections {
 

@@ -1,8 +1,8 @@
 // American polyconic: Snyder (1987), chapter 18. Each parallel is an arc of its own tangent cone.
 #pragma once
 
-#include "projections/latitude.h"
-#include "projections/projection.h"
+#include "projections/math/latitude.h"
+#include "projections/pipeline/projection.h"
 
 namespace warpsmith::projections {
 

@@ -2,9 +2,9 @@
 // single-precision coefficients for every 5°. The cubics miss each other by up to 2 m at their knots.
 #pragma once
 
-#include "emit/portable/table.h"
-#include "projections/numerics.h"
-#include "projections/projection.h"
+#include "emit/trace/table.h"
+#include "projections/math/numerics.h"
+#include "projections/pipeline/projection.h"
 
 namespace warpsmith::projections {
 

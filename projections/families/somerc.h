@@ -2,8 +2,8 @@
 // runs due east through the origin. As in PROJ, the far hemisphere is folded onto the near one.
 #pragma once
 
-#include "projections/geometry.h"
-#include "projections/latitude.h"
+#include "projections/math/geometry.h"
+#include "projections/math/latitude.h"
 
 namespace warpsmith::projections {
 

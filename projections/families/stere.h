@@ -2,8 +2,8 @@
 // project the conformal sphere, and differ from EPSG's oblique method, which is sterea.
 #pragma once
 
-#include "projections/geometry.h"
-#include "projections/latitude.h"
+#include "projections/math/geometry.h"
+#include "projections/math/latitude.h"
 
 namespace warpsmith::projections {
 

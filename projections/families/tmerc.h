@@ -2,9 +2,9 @@
 // 5 nm within 3900 km of the central meridian; +approx selects the older series of Snyder (1987), chapter 8.
 #pragma once
 
-#include "projections/latitude.h"
-#include "projections/longitude.h"
-#include "projections/projection.h"
+#include "projections/math/latitude.h"
+#include "projections/math/longitude.h"
+#include "projections/pipeline/projection.h"
 
 namespace warpsmith::projections {
 

@@ -2,7 +2,7 @@
 // 1989).
 #pragma once
 
-#include "projections/geometry.h"
+#include "projections/math/geometry.h"
 
 namespace warpsmith::projections {
 

@@ -9,7 +9,7 @@
 #include <cmath>
 
 #include "projections/fit/forms.h"
-#include "projections/latitude.h"
+#include "projections/math/latitude.h"
 
 namespace warpsmith::projections {
 namespace {

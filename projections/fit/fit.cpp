@@ -7,12 +7,12 @@
 
 #include "base/fail.h"
 #include "base/parallel.h"
-#include "emit/portable/interpret.h"
-#include "emit/portable/tracer.h"
+#include "emit/math/interpret.h"
+#include "emit/trace/tracer.h"
 #include "projections/datum/cart.h"
 #include "projections/fit/forms.h"
 #include "projections/general/hot_path.h"
-#include "projections/steps/simple.h"
+#include "projections/pipeline/conversions.h"
 
 namespace warpsmith::projections {
 namespace {
@@ -79,7 +79,7 @@ class Fitter {
   /// A patch, or the reason that there is none.
   std::optional<FitPatch> run(std::string& rejection) {
     bool planar = true;
-    const Kernel general = trace_with([&](Point& point) {
+    const Body general = trace_with([&](Point& point) {
       const Point given = point;
       HotPath path(point);
       for (const Stage& stage : problem_.stages) path.apply(stage);
@@ -108,7 +108,7 @@ class Fitter {
       if (best && (limit < free_instructions || best->form == FitPatch::Form::zone)) break;
       std::optional<FitPatch> patch = form(problem_, limit);
       if (!patch) continue;
-      const Kernel kernel = trace_with([&](Point& point) {
+      const Body kernel = trace_with([&](Point& point) {
         return apply_patch(*patch, problem_.stages, Frequency::usual, true, Point(point), point);
       });
       if (kernel.hot_cost() > limit) continue;
@@ -135,7 +135,7 @@ class Fitter {
   }
 
   /// A kernel whose outputs are x, y, and 1 where they are valid.
-  Kernel trace_with(const std::function<Mask(Point&)>& transform) const {
+  Body trace_with(const std::function<Mask(Point&)>& transform) const {
     return trace(4, [&](std::span<const Real> in) {
       const UseMath math(MathLibrary::own);
       Point point{in[0], in[1], columns_.z_in ? in[2] : 0, columns_.t_in ? in[3] : problem_.time, false};
@@ -161,7 +161,7 @@ class Fitter {
   }
 
   /// In the arithmetic that the kernel will really use. Infinite if it serves few of the points.
-  double worst_error(const Kernel& kernel) {
+  double worst_error(const Body& kernel) {
     if (samples_.empty()) take_samples();
     double worst = 0;
     std::size_t served = 0;

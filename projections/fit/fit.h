@@ -2,8 +2,8 @@
 // planning computes it in fewer instructions than its formulas do.
 #pragma once
 
-#include "projections/general/chebyshev.h"
-#include "projections/recipe.h"
+#include "projections/body/recipe.h"
+#include "projections/math/chebyshev.h"
 
 namespace warpsmith::projections {
 

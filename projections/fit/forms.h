@@ -1,9 +1,9 @@
 // The forms of a patch: how each is found, and how it is evaluated.
 #pragma once
 
-#include "projections/ellipsoid.h"
 #include "projections/fit/fit.h"
-#include "projections/numerics.h"
+#include "projections/math/numerics.h"
+#include "projections/pipeline/ellipsoid.h"
 
 namespace warpsmith::projections {
 

@@ -3,7 +3,7 @@
 #include "projections/families/geos.h"
 #include "projections/families/laea.h"
 #include "projections/families/stere.h"
-#include "projections/general/sphere.h"
+#include "projections/math/sphere.h"
 
 namespace warpsmith::projections {
 namespace {

@@ -4,8 +4,8 @@
 
 #include "projections/datum/cart.h"
 #include "projections/general/variant.h"
-#include "projections/longitude.h"
-#include "projections/steps/simple.h"
+#include "projections/math/longitude.h"
+#include "projections/pipeline/conversions.h"
 
 namespace warpsmith::projections {
 namespace {

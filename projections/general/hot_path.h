@@ -6,9 +6,9 @@
 // so no angle is taken only to take its sine.
 #pragma once
 
-#include "projections/choice.h"
-#include "projections/general/chebyshev.h"
-#include "projections/projection.h"
+#include "projections/math/chebyshev.h"
+#include "projections/pipeline/projection.h"
+#include "projections/select/choice.h"
 
 namespace warpsmith::projections {
 

@@ -1,5 +1,5 @@
 // The general variants of the normal and the transverse Mercator projections.
-#include "emit/portable/tracer.h"
+#include "emit/trace/tracer.h"
 #include "projections/families/merc.h"
 #include "projections/families/tmerc.h"
 #include "projections/general/variant.h"

@@ -4,7 +4,7 @@
 #include "projections/families/omerc.h"
 #include "projections/families/somerc.h"
 #include "projections/families/sterea.h"
-#include "projections/general/sphere.h"
+#include "projections/math/sphere.h"
 
 namespace warpsmith::projections {
 namespace {

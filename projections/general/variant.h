@@ -3,9 +3,9 @@
 
 #include <typeinfo>
 
-#include "emit/portable/own_math.h"
+#include "emit/math/own_math.h"
 #include "projections/general/hot_path.h"
-#include "projections/general/series.h"
+#include "projections/math/series.h"
 
 namespace warpsmith::projections {
 

@@ -3,9 +3,9 @@
 
 #include <optional>
 
-#include "emit/portable/table.h"
+#include "emit/trace/table.h"
 #include "projections/grids/shift_grid.h"
-#include "projections/pipeline.h"
+#include "projections/pipeline/pipeline.h"
 
 namespace warpsmith::projections {
 

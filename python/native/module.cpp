@@ -1,6 +1,6 @@
 // The extension module, and the translation of Warpsmith's exceptions into those of warpsmith._errors.
 #include "python/native/bindings.h"
-#include "runtime/crs.h"
+#include "runtime/crs/lookup.h"
 #include "warpsmith/ptx.h"
 
 namespace warpsmith::python {

@@ -1,7 +1,7 @@
 // Boxes of longitude and latitude, which may cross the antimeridian, and boxes around their images.
 #pragma once
 
-#include "runtime/crs.h"
+#include "runtime/crs/lookup.h"
 
 namespace warpsmith::runtime {
 

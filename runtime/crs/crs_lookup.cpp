@@ -7,8 +7,8 @@
 
 #include "base/fail.h"
 #include "base/files.h"
-#include "projections/datum/chooser.h"
 #include "projections/grids/grid_files.h"
+#include "projections/select/chooser.h"
 #include "runtime/cache/disk_cache.h"
 #include "runtime/crs/area.h"
 #include "runtime/crs/libproj.h"

@@ -4,7 +4,7 @@
 
 #include <map>
 
-#include "runtime/crs.h"
+#include "runtime/crs/lookup.h"
 
 namespace warpsmith::runtime {
 

@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "runtime/crs.h"
 #include "runtime/crs/area.h"
+#include "runtime/crs/lookup.h"
 
 namespace warpsmith::runtime {
 namespace {

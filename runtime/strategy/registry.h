@@ -4,7 +4,7 @@
 #include <span>
 #include <string_view>
 
-#include "projections/variants/variants.h"
+#include "projections/guarded/variants.h"
 #include "warpsmith/strategies.h"
 
 namespace warpsmith::runtime {

@@ -5,7 +5,7 @@
 #include <limits>
 #include <span>
 
-#include "projections/recipe.h"
+#include "projections/body/recipe.h"
 #include "runtime/strategy/processor.h"
 #include "warpsmith/strategies.h"
 

@@ -64,7 +64,7 @@ def test_the_coverage_table_and_the_registry_agree(root, records):
 @pytest.mark.parametrize(
     ("module", "output"),
     [
-        ("fixed_point", "projections/variants/fixed_point_coefficients.inc"),
+        ("fixed_point", "projections/guarded/fixed_point_coefficients.inc"),
         ("qualifications", "runtime/strategy/measured_rows.inc"),
     ],
 )

@@ -2,7 +2,7 @@
 # by linking it, as driver_tests does, or through LD_LIBRARY_PATH.
 add_library(fake_driver SHARED fake_driver.cpp)
 set_target_properties(fake_driver PROPERTIES
-  OUTPUT_NAME cuda SOVERSION 1 LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/fake-driver)
+  CXX_VISIBILITY_PRESET default OUTPUT_NAME cuda SOVERSION 1 LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/fake-driver)
 target_include_directories(fake_driver PRIVATE ${PROJECT_SOURCE_DIR})
 target_link_libraries(fake_driver PRIVATE dependency::cuda_header)
 

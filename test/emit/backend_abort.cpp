@@ -5,7 +5,7 @@
 #include <llvm/IR/IntrinsicsNVPTX.h>
 #include <llvm/IR/Module.h>
 
-#include "emit/nvptx/codegen.h"
+#include "emit/codegen/nvptx.h"
 
 namespace warpsmith::emit {
 namespace {

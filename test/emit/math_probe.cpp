@@ -5,7 +5,7 @@
 #include <map>
 
 #include "base/files.h"
-#include "emit/portable/own_math.h"
+#include "emit/math/own_math.h"
 #include "test/support/portable_cases.h"
 
 using namespace warpsmith;
@@ -34,7 +34,7 @@ int main(int argc, char** argv) {
   test::Columns inputs(2, std::vector<double>(column_bytes / sizeof(double)));
   for (const std::size_t i : {0, 1})
     std::memcpy(inputs[i].data(), bytes.data() + i * column_bytes, column_bytes);
-  const Kernel kernel =
+  const Body kernel =
       trace(2, [&](std::span<const Real> in) { return std::vector{evaluate(argv[1], in[0], in[1])}; });
   return std::fwrite(test::run_on_host(kernel, inputs)[0].data(), column_bytes, 1, stdout) == 1 ? 0 : 1;
 }

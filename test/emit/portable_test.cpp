@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "emit/portable/interpret.h"
-#include "emit/portable/math.h"
+#include "emit/math/interpret.h"
+#include "emit/math/math.h"
 #include "test/support/environment.h"
 #include "test/support/portable_cases.h"
 #include "warpsmith/error.h"
@@ -22,7 +22,7 @@ using Inputs = std::span<const Real>;
 
 TEST(Portable, ControlFlowMeansTheSameCompiledAsRunDirectly) {
   const Columns inputs = random_columns(2, 1003, 0, 100);
-  const Kernel kernel = trace(2, test::control_flow_sampler);
+  const Body kernel = trace(2, test::control_flow_sampler);
   const Columns expected = run_directly(test::control_flow_sampler, inputs);
   for (const HostIsa isa : {HostIsa::best, HostIsa::avx2, HostIsa::baseline}) {
     EXPECT_EQ(run_on_host(kernel, inputs, isa), expected) << host_signature(isa);
@@ -45,8 +45,8 @@ TEST(Portable, RareCodeCallsOurMathAndGetsTheSameBits) {
     }
     return all;
   };
-  const Kernel plain = trace(2, twice);
-  const Kernel rare = trace(2, [&](Inputs in) {
+  const Body plain = trace(2, twice);
+  const Body rare = trace(2, [&](Inputs in) {
     std::vector<Real> all(plain.output_count());
     when_rarely(in[0] < 10, Variables(all.begin(), all.end()),
                 [&] { std::ranges::copy(twice(in), all.begin()); });
@@ -65,14 +65,14 @@ TEST(Portable, RareCodeCallsOurMathAndGetsTheSameBits) {
 
 TEST(Portable, OurMathGivesTheSameBitsWithEveryInstructionSet) {
   const Columns inputs = random_columns(2, 2000, -3, 3);
-  const Kernel kernel = trace(2, test::own_math_sampler);
+  const Body kernel = trace(2, test::own_math_sampler);
   const auto best = bits_of(run_on_host(kernel, inputs));
   EXPECT_EQ(bits_of(run_on_host(kernel, inputs, HostIsa::avx2)), best);
   EXPECT_EQ(bits_of(run_on_host(kernel, inputs, HostIsa::baseline)), best);
 }
 
 TEST(Portable, TheInterpreterGivesTheBitsOfCompiledCode) {
-  const Kernel kernel = trace(2, [](Inputs in) {
+  const Body kernel = trace(2, [](Inputs in) {
     std::vector<Real> outputs = test::own_math_sampler(in);
     Real root = 1, rounds = 0;
     iterate(5, {root, rounds}, [&] {
@@ -110,7 +110,7 @@ TEST(Portable, NativeMathOnTheCpuIsTheCLibrary) {
 }
 
 TEST(Portable, AProductAndASumAreNeverContracted) {
-  const Kernel kernel =
+  const Body kernel =
       trace(1, [](Inputs in) { return std::vector{in[0] * in[0] - 1, fma(in[0], in[0], -1)}; });
   const Columns results = run_on_host(kernel, {{1 + 0x1p-30}});
   EXPECT_EQ(results[0][0], 0x1p-29);
@@ -187,7 +187,7 @@ TEST(Portable, DeviceCodeAssemblesWithWideAccesses) {
 TEST(Portable, ABlockPastFourKibibytesRaisesThePtxVersion) {
   std::vector<Real> coefficients(600);
   for (Real& coefficient : coefficients) coefficient = Real::uniform(0.3);
-  const Kernel kernel = trace(1, [&](Inputs in) { return std::vector{polynomial(in[0], coefficients)}; });
+  const Body kernel = trace(1, [&](Inputs in) { return std::vector{polynomial(in[0], coefficients)}; });
   const test::ProcessResult assembled = test::assemble(device_code(kernel, Target::parse("sm_75")), "sm_75");
   EXPECT_EQ(assembled.status, 0) << assembled.output;
 }

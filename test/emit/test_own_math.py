@@ -87,4 +87,4 @@ def test_the_coefficients_equal_a_fresh_generation(root):
     fresh = subprocess.run(
         [sys.executable, root / "gen/math_coefficients.py"], capture_output=True, check=True
     )
-    assert fresh.stdout == (root / "emit/portable/math_coefficients.h").read_bytes()
+    assert fresh.stdout == (root / "emit/math/math_coefficients.h").read_bytes()

@@ -1,15 +1,11 @@
 // Any bytes are either refused as invalid or unsupported, or make a pipeline that runs in both directions.
-// Sources: projections/catalog.cpp projections/ellipsoid.cpp projections/geodesic.cpp
-// Sources: projections/geometry.cpp projections/latitude.cpp projections/longitude.cpp
-// Sources: projections/numerics.cpp projections/parameters.cpp projections/pipeline.cpp
-// Sources: projections/projection.cpp projections/table.cpp projections/steps/*.cpp
-// Sources: projections/datum/*.cpp projections/grids/[!c]*.cpp emit/portable/*.cpp base/files.cpp
-// Sources: base/parallel.cpp
+// Sources: projections/math/*.cpp projections/pipeline/*.cpp projections/datum/*.cpp
+// Sources: projections/grids/[!c]*.cpp emit/trace/*.cpp emit/math/*.cpp base/files.cpp base/parallel.cpp
 // Libraries: -lquadmath -ltiff -ltbb
 // Seeds: test/fuzz/pipeline_seeds
 #include <cstdint>
 
-#include "projections/pipeline.h"
+#include "projections/pipeline/pipeline.h"
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   using namespace warpsmith;

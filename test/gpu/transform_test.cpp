@@ -11,7 +11,7 @@ namespace {
 
 const TransformOptions on_gpu = {.backend = Backend::cuda};
 
-Columns run_on_device(const emit::Kernel& kernel, const Columns& inputs) {
+Columns run_on_device(const emit::Body& kernel, const Columns& inputs) {
   const std::uint64_t count = inputs[0].size();
   std::vector<DeviceBuffer> buffers;
   for (const auto& column : inputs) buffers.push_back(DeviceBuffer::from(column));
@@ -40,7 +40,7 @@ TEST(GpuKernels, ControlFlowMeansWhatItDoesWhenRunDirectly) {
 }
 
 TEST(GpuKernels, OurMathGivesTheBitsOfTheCpu) {
-  const emit::Kernel kernel = emit::trace(2, own_math_sampler);
+  const emit::Body kernel = emit::trace(2, own_math_sampler);
   for (const double reach : {1.0, 800.0}) {
     const Columns inputs = random_columns(2, 50001, -reach, reach);
     EXPECT_TRUE(bits_of(run_on_device(kernel, inputs)) == bits_of(run_on_host(kernel, inputs))) << reach;

@@ -8,7 +8,7 @@
 namespace warpsmith::test {
 namespace {
 
-Columns run_sincos(const emit::Kernel& kernel, const Columns& inputs) {
+Columns run_sincos(const emit::Body& kernel, const Columns& inputs) {
   const DeviceInfo device = device_info();
   const DeviceModule module(emit::device_code(kernel, Target::for_device(device.major, device.minor)));
   const DeviceBuffer angles = DeviceBuffer::from(inputs[0]), sines(angles.size_bytes()),

@@ -7,10 +7,10 @@
 #include <cstdlib>
 
 #include "base/files.h"
-#include "emit/portable/graph.h"
-#include "emit/portable/kernel.h"
-#include "projections/projection.h"
-#include "projections/table.h"
+#include "emit/trace/body.h"
+#include "emit/trace/graph.h"
+#include "projections/pipeline/projection.h"
+#include "projections/pipeline/step_kinds.h"
 #include "runtime/strategy/registry.h"
 #include "test/support/environment.h"
 
@@ -103,7 +103,7 @@ std::string row(const std::string& definition, const std::string& direction) {
   const Stage stage = plan_pipeline("+proj=" + definition).stages.front();
   const Projection& core = *dynamic_cast<const ProjectionStep&>(*stage.step).core;
   std::vector<std::string> guards;
-  const Kernel kernel = trace(2, [&](std::span<const Real> in) {
+  const Body kernel = trace(2, [&](std::span<const Real> in) {
     const auto outputs = [&](const auto& result) {
       const auto& [first, second, failed] = result;
       if (failed.is_varying()) guards.emplace_back("domain");

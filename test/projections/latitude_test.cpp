@@ -1,13 +1,13 @@
 // The shared helpers in quadruple precision: each series against the closed form or the integral that it
 // expands, and geodesics against libproj's.
-#include "projections/latitude.h"
+#include "projections/math/latitude.h"
 
 #include <geodesic.h>
 #include <gtest/gtest.h>
 
 #include <random>
 
-#include "projections/geodesic.h"
+#include "projections/math/geodesic.h"
 
 namespace warpsmith::projections {
 namespace {

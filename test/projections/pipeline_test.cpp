@@ -1,14 +1,14 @@
 // The parser and the planner: syntax, limits, errors, names, and the parameters that imply stages.
-#include "projections/pipeline.h"
+#include "projections/pipeline/pipeline.h"
 
 #include <gtest/gtest.h>
 #include <proj.h>
 
 #include <cmath>
 
-#include "projections/catalog.h"
-#include "projections/projection.h"
-#include "projections/recipe.h"
+#include "projections/body/recipe.h"
+#include "projections/pipeline/catalog.h"
+#include "projections/pipeline/projection.h"
 
 namespace warpsmith::projections {
 namespace {
@@ -36,7 +36,7 @@ std::string outline(const std::string& text) {
 std::string structure(const std::string& text, Direction direction) {
   Plan plan;
   plan.candidates.push_back({plan_pipeline(text)});
-  return build_kernel(plan, {.direction = direction}, {}).structure();
+  return trace_body(plan, {.direction = direction}, {}).structure();
 }
 
 TEST(Tokenize, AcceptsTheSpellingsOfProj) {

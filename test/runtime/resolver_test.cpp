@@ -5,7 +5,7 @@
 
 #include <algorithm>
 
-#include "runtime/crs.h"
+#include "runtime/crs/lookup.h"
 #include "runtime/strategy/qualifications.h"
 #include "runtime/strategy/registry.h"
 

@@ -8,7 +8,7 @@ namespace {
 
 TEST(FixedPoint, MeetsItsBound) {
   check_fixed_point(
-      [](const emit::Kernel& kernel, const Columns& inputs) { return run_on_host(kernel, inputs); });
+      [](const emit::Body& kernel, const Columns& inputs) { return run_on_host(kernel, inputs); });
 }
 
 TEST(FixedPoint, KeepsTheHeightsOfADatumShift) { check_helmert_height(Backend::cpu); }

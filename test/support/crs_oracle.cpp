@@ -10,7 +10,7 @@
 #include <random>
 
 #include "base/files.h"
-#include "runtime/crs.h"
+#include "runtime/crs/lookup.h"
 
 namespace warpsmith::test {
 namespace {

@@ -4,13 +4,13 @@
 #include <cmath>
 #include <random>
 
-#include "emit/portable/own_math.h"
+#include "emit/math/own_math.h"
 
 namespace warpsmith::test {
 
 using namespace emit;
 
-Columns run_on_host(const Kernel& kernel, const Columns& inputs, HostIsa isa) {
+Columns run_on_host(const Body& kernel, const Columns& inputs, HostIsa isa) {
   Columns outputs(kernel.output_count(), std::vector<double>(inputs[0].size()));
   std::vector<const double*> from;
   std::vector<double*> to;

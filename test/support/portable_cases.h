@@ -3,14 +3,13 @@
 
 #include <vector>
 
-#include "emit/portable/kernel.h"
+#include "emit/trace/body.h"
 
 namespace warpsmith::test {
 
 using Columns = std::vector<std::vector<double>>;
 
-Columns run_on_host(const emit::Kernel& kernel, const Columns& inputs,
-                    emit::HostIsa isa = emit::HostIsa::best);
+Columns run_on_host(const emit::Body& kernel, const Columns& inputs, emit::HostIsa isa = emit::HostIsa::best);
 
 /// The same function called with uniforms: in quadruple precision, with no code generated.
 Columns run_directly(const emit::PointFunction& function, const Columns& inputs);

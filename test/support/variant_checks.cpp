@@ -13,7 +13,7 @@
 #include <numeric>
 #include <random>
 
-#include "projections/variants/fixed_point.h"
+#include "projections/guarded/fixed_point.h"
 #include "runtime/strategy/accuracy.h"
 
 namespace warpsmith::test {
@@ -298,7 +298,7 @@ std::string test_name(std::string id) {
   return id;
 }
 
-void check_fixed_point(const std::function<Columns(const emit::Kernel&, const Columns&)>& run) {
+void check_fixed_point(const std::function<Columns(const emit::Body&, const Columns&)>& run) {
   Columns angles = random_columns(1, 20'000, -pi, pi);
   for (int eighth = -4; eighth <= 4; ++eighth) {
     const double angle = eighth * pi / 4;

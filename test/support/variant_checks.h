@@ -13,7 +13,7 @@ namespace warpsmith::test {
 std::vector<std::string> guarded_ids();
 
 /// Q1.62 against libquadmath, over its whole range.
-void check_fixed_point(const std::function<Columns(const emit::Kernel&, const Columns&)>& run);
+void check_fixed_point(const std::function<Columns(const emit::Body&, const Columns&)>& run);
 
 void check_helmert_height(Backend backend);
 

@@ -16,7 +16,7 @@ function(transpile_job name)
 endfunction()
 
 add_library(transpiled STATIC)
-target_link_libraries(transpiled PUBLIC warpsmith)
+target_link_libraries(transpiled PUBLIC warpsmith_private)
 transpile(kernels ${CMAKE_CURRENT_SOURCE_DIR}/kernels.ptx)
 transpile(typed ${CMAKE_CURRENT_SOURCE_DIR}/typed.ptx)
 transpile_job(mollweide --pipeline "+proj=moll +R=6371000" --transcendentals native)

@@ -58,7 +58,7 @@ TEST(Transpiled, ATransformGivesTheSameBits) {
   const auto [program, target] =
       runtime::prepare_for_gpu(Transformer::from_pipeline("+proj=moll +R=6371000"),
                                {.transcendentals = Transcendentals::native}, {.device = "sm_75"});
-  const emit::Kernel& kernel = program->kernel();
+  const emit::Body& kernel = program->kernel();
   const DeviceBuffer longitudes = uniform(200, 2);
   const DeviceBuffer latitudes = uniform(95, 3);  // Some are out of range.
   std::vector<Bits> results;

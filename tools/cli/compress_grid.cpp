@@ -6,7 +6,7 @@
 #include "base/files.h"
 #include "projections/grids/grid_files.h"
 #include "projections/grids/low_rank.h"
-#include "runtime/crs.h"
+#include "runtime/crs/lookup.h"
 #include "tools/cli/command.h"
 
 namespace warpsmith::cli {

@@ -5,7 +5,7 @@
 #include "base/files.h"
 #include "projections/grids/grid_files.h"
 #include "projections/grids/low_rank.h"
-#include "runtime/crs.h"
+#include "runtime/crs/lookup.h"
 #include "test/support/crs_oracle.h"
 #include "test/support/grid_writer.h"
 #include "test/support/refusal.h"

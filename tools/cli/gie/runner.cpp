@@ -5,7 +5,7 @@
 #include <numbers>
 
 #include "base/fail.h"
-#include "projections/projection.h"
+#include "projections/pipeline/projection.h"
 #include "runtime/transformer_state.h"
 
 namespace warpsmith::cli::gie {

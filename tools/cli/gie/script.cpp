@@ -5,7 +5,7 @@
 #include <sstream>
 
 #include "base/fail.h"
-#include "projections/catalog.h"
+#include "projections/pipeline/catalog.h"
 
 namespace warpsmith::cli::gie {
 namespace {

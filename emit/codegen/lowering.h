@@ -1,0 +1,45 @@
+// From a graph to LLVM IR, for both back ends. A thread works on several parts at once to hide latency: on a
+// GPU each part is one point, on a CPU one vector of points.
+#pragma once
+
+#include <llvm/IR/IRBuilder.h>
+
+#include "emit/trace/graph.h"
+
+namespace warpsmith::emit {
+
+using Parts = llvm::SmallVector<llvm::Value*, 4>;
+/// A special function's value; for sincos, the cosine as well.
+using Results = std::pair<llvm::Value*, llvm::Value*>;
+
+/// What the back ends do differently.
+class Machine {
+ public:
+  Machine(llvm::IRBuilder<>& builder, int lanes) : ir(builder), lanes(lanes) {}
+  virtual ~Machine() = default;
+
+  /// A scalar read from the parameter block.
+  virtual llvm::Value* load_parameter(llvm::Type* type, std::uint64_t offset) = 0;
+  /// The elements at one part's indices of the table at a scalar address.
+  virtual llvm::Value* gather(llvm::Type* element, llvm::Value* address, llvm::Value* index) = 0;
+  /// One part's value of a native function.
+  virtual Results call(Function function, llvm::ArrayRef<llvm::Value*> arguments) = 0;
+
+  /// The type of one part.
+  llvm::Type* widen(llvm::Type* scalar) const {
+    return lanes == 1 ? scalar : llvm::FixedVectorType::get(scalar, lanes);
+  }
+  llvm::Value* broadcast(llvm::Value* scalar) const {
+    return lanes == 1 ? scalar : ir.CreateVectorSplat(lanes, scalar);
+  }
+  /// Stack space, reserved once for the whole function.
+  llvm::Value* local(llvm::Type* type) const;
+
+  llvm::IRBuilder<>& ir;
+  const int lanes;
+};
+
+/// Emits the graph at the builder's position. `inputs` has the parts of each column; so has the result.
+std::vector<Parts> lower(const Graph& graph, Machine& machine, const std::vector<Parts>& inputs);
+
+}  // namespace warpsmith::emit

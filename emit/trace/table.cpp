@@ -1,0 +1,53 @@
+#include "emit/trace/table.h"
+
+#include <algorithm>
+
+#include "base/fail.h"
+#include "emit/trace/tracer.h"
+
+namespace warpsmith::emit {
+namespace {
+
+template <class Number>
+Number element_at(const Table& table, const Word& index) {
+  return static_cast<const Number*>(table.storage().get())[std::min(index.value(), table.size() - 1)];
+}
+
+template <class Result>
+Result gather(const Table& table, const Word& index, Type type) {
+  Tracer& tracer = Tracer::current();
+  const auto [address, last] = tracer.table_nodes(table);
+  return tracer.make<Result>({Op::gather, type, {address, last, tracer.node(index)}});
+}
+
+}  // namespace
+
+template <class Number>
+Table::Table(std::vector<Number> values, Element element) : size_(values.size()), element_(element) {
+  if (values.empty()) fail<InternalError>("a table cannot be empty");
+  const auto owner = std::make_shared<const std::vector<Number>>(std::move(values));
+  storage_ = std::shared_ptr<const void>(owner, owner->data());
+}
+
+Table::Table(std::vector<float> values) : Table(std::move(values), Element::f32) {}
+Table::Table(std::vector<double> values) : Table(std::move(values), Element::f64) {}
+Table::Table(std::vector<std::int64_t> values) : Table(std::move(values), Element::i64) {}
+
+std::span<const std::byte> Table::bytes() const {
+  return {static_cast<const std::byte*>(storage_.get()), size_ * (element_ == Element::f32 ? 4 : 8)};
+}
+
+Real Table::real(const Word& index) const {
+  if (element_ == Element::i64) fail<InternalError>("a table of integers was read as reals");
+  const bool single = element_ == Element::f32;
+  if (index.is_varying()) return gather<Real>(*this, index, single ? Type::f32 : Type::f64);
+  return Real::uniform(single ? element_at<float>(*this, index) : element_at<double>(*this, index));
+}
+
+Word Table::word(const Word& index) const {
+  if (element_ != Element::i64) fail<InternalError>("a table of reals was read as integers");
+  if (index.is_varying()) return gather<Word>(*this, index, Type::word);
+  return Word::uniform(element_at<std::int64_t>(*this, index));
+}
+
+}  // namespace warpsmith::emit

@@ -1,0 +1,228 @@
+#include "projections/pipeline/parameters.h"
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <cmath>
+
+#include "base/fail.h"
+
+namespace warpsmith::projections {
+
+using emit::Quad;
+using emit::Real;
+
+namespace {
+
+bool is_blank(char c) { return c == ' ' || (c >= '\t' && c <= '\r') || c == ';'; }
+
+bool consume(std::string_view& text, std::string_view prefix) {
+  if (!text.starts_with(prefix)) return false;
+  text.remove_prefix(prefix.size());
+  return true;
+}
+
+void skip_blanks(std::string_view& text) {
+  while (!text.empty() && is_blank(text.front())) text.remove_prefix(1);
+}
+
+/// Takes an unsigned number off the front of the text.
+std::optional<double> consume_magnitude(std::string_view& text) {
+  if (text.starts_with('-')) return {};
+  double value = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+  if (error != std::errc() || !std::isfinite(value)) return {};
+  text.remove_prefix(end - text.data());
+  return value;
+}
+
+int consume_sign(std::string_view& text) {
+  if (consume(text, "-")) return -1;
+  consume(text, "+");
+  return 1;
+}
+
+/// The text starts behind the opening quote. A doubled quote stands for itself.
+std::string consume_quoted(std::string_view& text, const std::string& name) {
+  std::string value;
+  while (!text.empty()) {
+    if (consume(text, "\"") && !text.starts_with('"')) return value;
+    value += text.front();
+    text.remove_prefix(1);
+  }
+  fail("the quote that opens the value of +{} is never closed", name);
+}
+
+std::string consume_bare(std::string_view& text) {
+  std::string value;
+  while (true) {
+    for (; !text.empty() && !is_blank(text.front()); text.remove_prefix(1)) value += text.front();
+    skip_blanks(text);
+    if (text.empty() || !(value.ends_with(',') || text.starts_with(','))) return value;
+  }
+}
+
+}  // namespace
+
+std::optional<double> parse_number(std::string_view text) {
+  const int sign = consume_sign(text);
+  const auto magnitude = consume_magnitude(text);
+  if (!magnitude || !text.empty()) return {};
+  return sign * *magnitude;
+}
+
+std::optional<Quad> parse_degrees(std::string_view text) {
+  int sign = consume_sign(text);
+  if (text.size() > 1 && std::string_view("NnEeSsWw").find(text.back()) != std::string_view::npos) {
+    // As in PROJ, a hemisphere overrides a sign.
+    sign = std::string_view("SsWw").find(text.back()) == std::string_view::npos ? 1 : -1;
+    text.remove_suffix(1);
+  }
+  constexpr std::array<int, 3> per_degree = {1, 60, 3600};
+  Quad degrees = 0;
+  std::size_t next_field = 0;
+  do {
+    const auto number = consume_magnitude(text);
+    if (!number) return {};
+    if (next_field == 0 && (text == "r" || text == "R")) return sign * *number / emit::degree.quad();
+    std::size_t field = next_field;
+    if (consume(text, "d") || consume(text, "D") || consume(text, "°")) {
+      field = 0;
+    } else if (consume(text, "'")) {
+      field = 1;
+    } else if (consume(text, "\"")) {
+      field = 2;
+    } else if (!text.empty()) {
+      return {};
+    }
+    if (field < next_field || field >= per_degree.size()) return {};
+    degrees += static_cast<Quad>(*number) / per_degree[field];
+    next_field = field + 1;
+  } while (!text.empty());
+  return sign * degrees;
+}
+
+std::vector<Parameter> tokenize(std::string_view text) {
+  std::vector<Parameter> parameters;
+  for (skip_blanks(text); !text.empty(); skip_blanks(text)) {
+    consume(text, "+");
+    Parameter parameter;
+    for (; !text.empty() && !is_blank(text.front()) && text.front() != '='; text.remove_prefix(1)) {
+      parameter.name += text.front();
+    }
+    skip_blanks(text);
+    if (consume(text, "=")) {
+      if (parameter.name.empty()) fail("the pipeline has an '=' with no parameter name before it");
+      skip_blanks(text);
+      parameter.value = consume(text, "\"") ? consume_quoted(text, parameter.name) : consume_bare(text);
+    }
+    if (!parameter.name.empty()) parameters.push_back(std::move(parameter));
+  }
+  return parameters;
+}
+
+const Parameter* StepParameters::find(std::string_view name) const {
+  const auto found = std::ranges::find(parameters_, name, &Parameter::name);
+  return found == parameters_.end() ? nullptr : &*found;
+}
+
+bool StepParameters::has(std::string_view name) const { return find(name) != nullptr; }
+
+void StepParameters::ignore(std::initializer_list<std::string_view> names) {
+  for (Parameter& parameter : parameters_) {
+    if (std::ranges::find(names, parameter.name) != names.end()) parameter.read = true;
+  }
+}
+
+void StepParameters::add_default(std::string name, std::string value) {
+  parameters_.push_back({std::move(name), std::move(value), true});
+}
+
+void StepParameters::refuse(std::string_view name, std::string_view reason) const {
+  const Parameter* parameter = find(name);
+  const std::string value = parameter && parameter->value ? "=" + *parameter->value : "";
+  fail("+proj={}: +{}{} {}", step_, name, value, reason);
+}
+
+bool StepParameters::flag(std::string_view name) {
+  const Parameter* parameter = find(name);
+  if (!parameter) return false;
+  ignore({name});
+  const std::string value = parameter->value.value_or("");
+  if (value.empty() || value[0] == 't' || value[0] == 'T') return true;
+  if (value[0] != 'f' && value[0] != 'F') refuse(name, "must be true or false");
+  return false;
+}
+
+std::string StepParameters::text(std::string_view name) {
+  const Parameter* parameter = find(name);
+  if (!parameter) refuse(name, "is required");
+  if (!parameter->value) refuse(name, "needs a value");
+  ignore({name});
+  return *parameter->value;
+}
+
+std::string StepParameters::text(std::string_view name, std::string_view otherwise) {
+  return has(name) ? text(name) : std::string(otherwise);
+}
+
+std::vector<std::string> StepParameters::list(std::string_view name) {
+  std::vector<std::string> items(1);
+  for (const char c : text(name)) {
+    if (c == ',') {
+      items.emplace_back();
+    } else {
+      items.back() += c;
+    }
+  }
+  return items;
+}
+
+std::vector<Real> StepParameters::numbers(std::string_view name) {
+  std::vector<Real> result;
+  for (const std::string& item : list(name)) {
+    const auto value = parse_number(item);
+    if (!value) refuse(name, "is not a list of finite numbers");
+    result.push_back(Real::uniform(*value));
+  }
+  return result;
+}
+
+int StepParameters::integer(std::string_view name) {
+  const double value = number(name).value();
+  if (value != std::rint(value) || std::abs(value) > 1e9) refuse(name, "is not a whole number");
+  return static_cast<int>(value);
+}
+
+Real StepParameters::number(std::string_view name) {
+  const auto value = parse_number(text(name));
+  if (!value) refuse(name, "is not a finite number");
+  return Real::uniform(*value);
+}
+
+Real StepParameters::number(std::string_view name, const Real& otherwise) {
+  return has(name) ? number(name) : Real::uniform(otherwise.quad());
+}
+
+Real StepParameters::angle(std::string_view name) {
+  const auto degrees = parse_degrees(text(name));
+  if (!degrees) refuse(name, "is not an angle");
+  return Real::uniform(*degrees) * emit::degree;
+}
+
+Real StepParameters::angle(std::string_view name, const Real& otherwise) {
+  return has(name) ? angle(name) : Real::uniform(otherwise.quad());
+}
+
+Real StepParameters::latitude(std::string_view name) {
+  const Real value = angle(name);
+  // The slack is for a right angle that was rounded on its way from grads or radians.
+  require(abs(value) <= emit::half_pi + 1e-14, name, "must be between -90 and 90 degrees");
+  return Real::uniform(clamp(value, -emit::half_pi, emit::half_pi).quad());
+}
+
+Real StepParameters::latitude(std::string_view name, const Real& otherwise) {
+  return has(name) ? latitude(name) : Real::uniform(otherwise.quad());
+}
+
+}  // namespace warpsmith::projections

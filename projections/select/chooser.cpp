@@ -1,0 +1,225 @@
+// proj_trans scans every box for every point. The outcome is the same throughout each cell between the boxes'
+// edges, so the scan is done here once a cell, when planning, and a kernel only has to find a point's cell.
+#include "projections/select/chooser.h"
+
+#include <algorithm>
+#include <bit>
+#include <cfloat>
+#include <cmath>
+#include <mutex>
+
+#include "base/fail.h"
+#include "projections/select/cell_map.h"
+
+namespace warpsmith::projections {
+namespace {
+
+using Region = ChoiceRules::Region;
+
+/// A route is the cases that a point tries, in 16-bit fields from the low end. `stop` ends it.
+constexpr int most_regions_tried = 3, most_attempts = most_regions_tried + 1, field_bits = 16;
+constexpr std::int64_t stop = (1 << field_bits) - 1;
+
+/// The boxes' edges along one axis, and for each cell between them the set of regions that span it.
+struct Bands {
+  std::vector<double> lines;
+  std::vector<std::vector<std::uint64_t>> members;
+
+  explicit Bands(const std::vector<std::pair<double, double>>& spans) {
+    for (const auto& [low, high] : spans) {
+      if (low > -DBL_MAX) lines.push_back(low);
+      if (high < DBL_MAX) lines.push_back(std::nextafter(high, INFINITY));
+    }
+    std::ranges::sort(lines);
+    lines.erase(std::unique(lines.begin(), lines.end()), lines.end());
+    for (std::size_t cell = 0; cell <= lines.size(); ++cell) {
+      const double start = cell == 0 ? -DBL_MAX : lines[cell - 1];
+      auto& set = members.emplace_back(spans.size() / 64 + 1);
+      for (std::size_t i = 0; i < spans.size(); ++i) {
+        if (spans[i].first <= start && start <= spans[i].second) set[i / 64] |= std::uint64_t{1} << i % 64;
+      }
+    }
+  }
+};
+
+class BoxChooser : public Chooser {
+ public:
+  explicit BoxChooser(ChoiceRules rules) : rules_(std::move(rules)) {
+    if (std::ssize(rules_.regions) >= stop) fail<Unsupported>("there are too many candidate operations");
+  }
+
+  void apply(Direction direction, Point& point,
+             const std::function<void(const Choice&, Point&)>& run) const override {
+    const Routes& routes = routes_for(direction);
+    const Point given = point;
+    const Point place = located(direction, given);
+    // The operations between CRSs do not change the time. One that is known stays so, and rates fold.
+    Variables variables = {point.x, point.y, point.z, point.failed};
+    if (given.t.is_varying()) variables.emplace_back(point.t);
+
+    Word current = routes.first.at(place.x, place.y);
+    const auto attempt = [&] {
+      Point trial = {given.x, given.y, given.z, given.t, false};
+      run({current, routes.candidates}, trial);
+      point.x = trial.x, point.y = trial.y, point.z = trial.z;
+      if (given.t.is_varying()) point.t = trial.t;
+      point.failed = trial.failed | !is_finite(trial.x);
+    };
+    if (routes.longest <= 1) {
+      attempt();
+    } else {
+      Word shift = 0;
+      Variables carried = variables;
+      carried.insert(carried.end(), {current, shift});
+      iterate(routes.longest, carried, [&] {
+        attempt();
+        shift = shift + field_bits;
+        current = stop;
+        when_rarely(point.failed, {current},
+                    [&] { current = (routes.whole.at(place.x, place.y) >> shift) & stop; });
+        return current != stop;
+      });
+    }
+    point.failed |= given.failed;
+  }
+
+  Choice first_choice(Direction direction, const Point& point) const override {
+    const Routes& routes = routes_for(direction);
+    const Point place = located(direction, point);
+    return {routes.first.at(place.x, place.y), routes.candidates};
+  }
+
+  Mask is_first_choice(Direction direction, int candidate, const Real& x, const Real& y) const override {
+    const Routes& routes = routes_for(direction);
+    const auto found = std::ranges::find(routes.candidates, candidate);
+    if (found == routes.candidates.end() || !end_for(direction).locate.empty()) return false;
+    const Point place = located(direction, {x, y, 0, infinity, false});
+    return routes.first.equals(found - routes.candidates.begin(), place.x, place.y);
+  }
+
+ private:
+  struct Routes {
+    /// The candidate of each case. Those that no point can reach have none, and are never compiled.
+    std::vector<int> candidates;
+    CellMap first, whole;
+    int longest;
+  };
+
+  const ChoiceRules::End& end_for(Direction direction) const {
+    return direction == Direction::forward ? rules_.source : rules_.target;
+  }
+
+  Point located(Direction direction, Point point) const {
+    const ChoiceRules::End& end = end_for(direction);
+    for (const Stage& stage : end.locate) stage.apply(point);
+    if (end.wrapped) {
+      Real& longitude = *end.wrapped == 0 ? point.x : point.y;
+      when_rarely(abs(longitude) > 180, {longitude}, [&] { longitude -= 360 * rint(longitude / 360); });
+    }
+    return point;
+  }
+
+  bool displaces(const Region& later, const Region& earlier) const {
+    if (later.offshore) return false;
+    // Nothing is more accurate than an earlier region of unknown accuracy.
+    if (later.accuracy != earlier.accuracy) {
+      return later.accuracy && earlier.accuracy && *later.accuracy < *earlier.accuracy;
+    }
+    if (rules_.tie == ChoiceRules::Tie::smaller_size) {
+      return later.size < earlier.size && (!later.unnamed || earlier.unnamed) && !earlier.favoured;
+    }
+    // The boxes of the source decide, whichever the direction.
+    const Bounds &inner = later.source, &outer = earlier.source;
+    return later.accuracy && inner.xmin > outer.xmin && inner.ymin > outer.ymin && inner.xmax < outer.xmax &&
+           inner.ymax < outer.ymax;
+  }
+
+  /// The candidates that a point tries when it lies in these regions, which are in their order.
+  std::vector<int> attempts(std::vector<int> holding) const {
+    std::vector<int> tried;
+    const auto add = [&](int candidate) {
+      if (std::ranges::find(tried, candidate) == tried.end()) tried.push_back(candidate);
+    };
+    for (int round = 0; round < most_regions_tried && !holding.empty(); ++round) {
+      auto best = holding.begin();
+      for (auto other = best + 1; other != holding.end(); ++other) {
+        if (displaces(rules_.regions[*other], rules_.regions[*best])) best = other;
+      }
+      const int candidate = rules_.regions[*best].candidate;
+      if (candidate == ChoiceRules::refused) return tried;
+      add(candidate);
+      if (!rules_.retries) return tried;
+      holding.erase(best);
+    }
+    if (rules_.last_resort != ChoiceRules::refused) add(rules_.last_resort);
+    return tried;
+  }
+
+  Routes find_routes(Direction direction) const {
+    std::vector<std::pair<double, double>> x_spans, y_spans;
+    for (const Region& region : rules_.regions) {
+      const Bounds& box = direction == Direction::forward ? region.source : region.target;
+      x_spans.emplace_back(box.xmin, box.xmax);
+      y_spans.emplace_back(box.ymin, box.ymax);
+    }
+    const Bands columns(x_spans), rows(y_spans);
+
+    std::vector<int> candidates, holding, previous;
+    std::vector<std::int64_t> first, whole;
+    int longest = 0;
+    std::uint64_t route = 0;
+    for (const auto& row : rows.members) {
+      for (const auto& column : columns.members) {
+        holding.clear();
+        for (std::size_t word = 0; word < row.size(); ++word) {
+          for (std::uint64_t bits = row[word] & column[word]; bits != 0; bits &= bits - 1) {
+            holding.push_back(static_cast<int>(word) * 64 + std::countr_zero(bits));
+          }
+        }
+        if (whole.empty() || holding != previous) {
+          const std::vector<int> tried = attempts(holding);
+          longest = std::max(longest, static_cast<int>(tried.size()));
+          route = encode(tried, candidates);
+          std::swap(holding, previous);
+        }
+        whole.push_back(static_cast<std::int64_t>(route));
+        first.push_back(whole.back() & stop);
+      }
+    }
+    return {std::move(candidates), CellMap(columns.lines, rows.lines, first),
+            CellMap(columns.lines, rows.lines, whole), longest};
+  }
+
+  /// Gives each new candidate the next case.
+  static std::uint64_t encode(const std::vector<int>& tried, std::vector<int>& candidates) {
+    std::uint64_t route = 0;
+    for (std::size_t i = 0; i < most_attempts; ++i) {
+      std::uint64_t field = stop;
+      if (i < tried.size()) {
+        field = std::ranges::find(candidates, tried[i]) - candidates.begin();
+        if (field == candidates.size()) candidates.push_back(tried[i]);
+      }
+      route |= field << (i * field_bits);
+    }
+    return route;
+  }
+
+  /// Most callers go one way only, so a direction is worked out when it is first wanted.
+  const Routes& routes_for(Direction direction) const {
+    const int index = direction == Direction::forward ? 0 : 1;
+    std::call_once(found_[index], [&] { routes_[index] = find_routes(direction); });
+    return *routes_[index];
+  }
+
+  ChoiceRules rules_;
+  mutable std::array<std::once_flag, 2> found_;
+  mutable std::array<std::optional<Routes>, 2> routes_;
+};
+
+}  // namespace
+
+std::shared_ptr<const Chooser> make_chooser(ChoiceRules rules) {
+  return std::make_shared<BoxChooser>(std::move(rules));
+}
+
+}  // namespace warpsmith::projections
