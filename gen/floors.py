@@ -75,7 +75,7 @@ def floor_text(floor: dict[str, int], targets: dict[str, int]) -> str:
 
 
 def stated_values(intrinsic: Intrinsic, position: int) -> list[int] | None:
-    """What the table allows for an immediate, if it says."""
+    """What the record allows for an immediate, if it says."""
     for ranged, lower, upper in intrinsic.ranges:
         if ranged == position:
             return list(range(lower, upper))

@@ -1,4 +1,4 @@
-"""Writes the table of NVVM intrinsics, and the hashes that check a literal name at C++ compile time.
+"""Writes the records of the NVVM intrinsics, and the hashes that check a literal name at C++ compile time.
 
 Run from the repository root: python -m gen.intrinsics
 """
@@ -36,7 +36,7 @@ def token_name(token: Token) -> str:
     return f"{token.kind}{token.slot}"
 
 
-def table(intrinsics: list[Intrinsic]) -> str:
+def records(intrinsics: list[Intrinsic]) -> str:
     pools = Pools()
     rows = []
     for record in intrinsics:
@@ -61,9 +61,7 @@ def table(intrinsics: list[Intrinsic]) -> str:
         f"{{TypeToken::Kind::{t.kind}, {t.bits}, {t.lanes}, {t.space}, {t.slot}}};\n"
         for name, t in sorted(tokens.items())
     )
-    return (
-        f"{HEADER}{constants}\n{pools.definitions()}\nconstexpr Intrinsic table[] = {{\n{''.join(rows)}}};\n"
-    )
+    return f"{HEADER}{constants}\n{pools.definitions()}\nconstexpr Intrinsic records[] = {{\n{''.join(rows)}}};\n"
 
 
 def name_hash(name: str) -> int:
@@ -82,7 +80,7 @@ def hashes(intrinsics: list[Intrinsic]) -> str:
 def outputs(intrinsics: list[Intrinsic]) -> dict[str, str]:
     """The text of each generated file, by its path in the repository."""
     return {
-        "registry/generated/intrinsics.inc": table(intrinsics),
+        "registry/generated/intrinsics.inc": records(intrinsics),
         "include/warpsmith/detail/intrinsic_hashes.inc": hashes(intrinsics),
     }
 

@@ -41,10 +41,10 @@ std::vector<Match> anchors(const Keys& old_keys, const Keys& new_keys, Gap gap) 
     std::uint32_t old_index = none;
     std::uint32_t new_index = none;
   };
-  std::vector<Slot> table(std::bit_ceil(2 * size_t{gap.old_end - gap.old_begin}));
+  std::vector<Slot> slots(std::bit_ceil(2 * size_t{gap.old_end - gap.old_begin}));
   const auto slot_of = [&](std::uint64_t key) -> Slot& {
     for (size_t at = mix(0, key) >> 20;; ++at) {
-      Slot& slot = table[at & (table.size() - 1)];
+      Slot& slot = slots[at & (slots.size() - 1)];
       if (slot.old_index == none || old_keys[slot.old_index] == key) return slot;
     }
   };

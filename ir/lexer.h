@@ -11,13 +11,13 @@ namespace warpsmith::ptx::lex {
 enum Class : std::uint8_t { blank = 1, digit = 2, letter = 4, operator_start = 8 };
 
 inline constexpr std::array<std::uint8_t, 256> classes = [] {
-  std::array<std::uint8_t, 256> table = {};
-  for (const char c : std::string_view(" \t\r\n\f\v")) table[c] = blank;
-  for (char c = '0'; c <= '9'; ++c) table[c] = digit;
-  for (char c = 'a'; c <= 'z'; ++c) table[c] = table[c - 'a' + 'A'] = letter;
-  table['_'] = table['$'] = letter;
-  for (const char c : std::string_view("+-*/%&|^<>=!?:")) table[c] = operator_start;
-  return table;
+  std::array<std::uint8_t, 256> of_byte = {};
+  for (const char c : std::string_view(" \t\r\n\f\v")) of_byte[c] = blank;
+  for (char c = '0'; c <= '9'; ++c) of_byte[c] = digit;
+  for (char c = 'a'; c <= 'z'; ++c) of_byte[c] = of_byte[c - 'a' + 'A'] = letter;
+  of_byte['_'] = of_byte['$'] = letter;
+  for (const char c : std::string_view("+-*/%&|^<>=!?:")) of_byte[c] = operator_start;
+  return of_byte;
 }();
 
 inline bool has(char c, unsigned mask) { return (classes[static_cast<unsigned char>(c)] & mask) != 0; }

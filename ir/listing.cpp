@@ -3,7 +3,7 @@
 
 #include <algorithm>
 
-#include "ir/resolver.h"
+#include "ir/symbol_maker.h"
 
 namespace warpsmith::ptx {
 namespace {
@@ -21,11 +21,11 @@ class Writer {
         tree_(*listing.tree),
         strings_(strings),
         options_(options),
-        resolver_(listing, strings, resolve),
+        symbols_(listing, strings, resolve),
         split_declarations_(resolve != Resolve::nothing) {}
 
   void module(const Module& module) {
-    resolver_.open_module(module, !options_.ignore_debug);
+    symbols_.open_module(module, !options_.ignore_debug);
     statements(module.root());
   }
 
@@ -67,12 +67,12 @@ class Writer {
       case Kind::directive:
         return directive(node);
       case Kind::block:
-        resolver_.open_scope(node);
+        symbols_.open_scope(node);
         braces(node, Role::statement);
-        return resolver_.close_scope();
+        return symbols_.close_scope();
       case Kind::label:
-        if (options_.ignore_debug && resolver_.in_function() && !named_by_code_.contains(node.name())) return;
-        resolver_.mention(node.name(), text_);
+        if (options_.ignore_debug && symbols_.in_function() && !named_by_code_.contains(node.name())) return;
+        symbols_.mention(node.name(), text_);
         text_ += ':';
         return end_line(node, Role::label, -1);
       default:
@@ -95,7 +95,7 @@ class Writer {
     Node part = node.children()[0];
     if (part.is(Kind::guard)) {
       text_ = part.child(Kind::operation) ? "@!" : "@";
-      resolver_.mention(part.name(), text_);
+      symbols_.mention(part.name(), text_);
       text_ += ' ';
       part = part.next_sibling();
     }
@@ -126,7 +126,7 @@ class Writer {
   void operand(Node node) {
     switch (node.kind()) {
       case Kind::name:
-        return resolver_.mention(node.text(), text_);
+        return symbols_.mention(node.text(), text_);
       case Kind::address:
       case Kind::extent:
         return bracketed('[', node, ']');
@@ -170,7 +170,7 @@ class Writer {
   void variable(Node node) {
     const Node first = node.child(Kind::declarator);
     for (const Node part : Nodes(first)) {
-      if (resolver_.in_function() && !resolver_.declare(node, part, in_body_)) continue;
+      if (symbols_.in_function() && !symbols_.declare(node, part, in_body_)) continue;
       if (text_.empty()) qualifiers(node, first);
       declarator(part);
       if (part.next_sibling() && !split_declarations_) {
@@ -184,9 +184,9 @@ class Writer {
 
   void declarator(Node node, bool in_rows = true) {
     if (node.child(Kind::count)) {
-      resolver_.mention_family(node, text_);
+      symbols_.mention_family(node, text_);
     } else {
-      resolver_.mention(node.name(), text_);
+      symbols_.mention(node.name(), text_);
     }
     for (const Node part : Nodes(node.children()[1])) {
       if (!part.is(Kind::initializer)) {
@@ -221,7 +221,7 @@ class Writer {
 
   void parameter(Node variable, std::string_view stem) {
     const Node named = variable.child(Kind::declarator);
-    resolver_.declare(variable, named, false, stem);
+    symbols_.declare(variable, named, false, stem);
     qualifiers(variable, named);
     declarator(named, false);
   }
@@ -238,29 +238,29 @@ class Writer {
   void function(Node node) {
     const bool entry = node.has_keyword(".entry");
     if (options_.entry_only && !entry) return;
-    const bool top_level = !resolver_.in_function() && depth_ == 0;
+    const bool top_level = !symbols_.in_function() && depth_ == 0;
     const Node body = node.child(Kind::block);
     const Function summary = {
-        node,  resolver_.symbol_of(node.name()), static_cast<std::uint32_t>(listing_.lines.size()), 0,
+        node,  symbols_.symbol_of(node.name()), static_cast<std::uint32_t>(listing_.lines.size()), 0,
         entry, static_cast<bool>(body)};
     if (options_.ignore_debug && top_level) note_names_in_code(body);
 
-    resolver_.open_scope();
+    symbols_.open_scope();
     header(node);
     for (const Node part : node.children()) {
       if (is_statement(part.kind()) && part != body) statement(part);
     }
     if (body) {
-      resolver_.open_scope(body);
+      symbols_.open_scope(body);
       if (top_level) in_body_ = true;
       braces(body, top_level ? Role::body_start : Role::statement);
       if (top_level) in_body_ = false;
-      resolver_.close_scope();
+      symbols_.close_scope();
     } else {
       text_ = ";";
       end_line(closing_offset(node), Role::statement);
     }
-    resolver_.close_scope();
+    symbols_.close_scope();
 
     if (!top_level) return;
     listing_.functions.push_back(summary);
@@ -273,7 +273,7 @@ class Writer {
     qualifiers(function, results ? results : function.child(Kind::name));
     // A result may share the function's name, which must be looked up before the result hides it.
     std::string name;
-    resolver_.mention(function.name(), name);
+    symbols_.mention(function.name(), name);
     const size_t name_at = listing_.mentions.size() - (name[0] == symbol_mark ? 1 : 0);
     const size_t name_end = listing_.mentions.size();
     if (results) {
@@ -336,7 +336,7 @@ class Writer {
   }
 
   void prototype(Node node) {
-    resolver_.open_scope();
+    symbols_.open_scope();
     Node part = node.operands()[0];
     for (; part && !is_statement(part.kind()); part = part.next_sibling()) {
       text_ += ' ';
@@ -351,14 +351,14 @@ class Writer {
     for (const Node attribute : Nodes(part)) statement(attribute);
     text_ += ';';
     end_line(node);
-    resolver_.close_scope();
+    symbols_.close_scope();
   }
 
   Listing& listing_;
   const Tree& tree_;
   Interner& strings_;
   const DiffOptions& options_;
-  Resolver resolver_;
+  SymbolMaker symbols_;
   const bool split_declarations_;
   std::unordered_set<std::string_view> named_by_code_;
   std::string text_;

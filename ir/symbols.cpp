@@ -33,8 +33,8 @@ void Scopes::declare_family(std::string_view stem, std::uint64_t count, SymbolId
   bind(families_, stem, count, symbol);
 }
 
-void Scopes::bind(Innermost& table, std::string_view name, std::uint64_t count, SymbolId symbol) {
-  int& innermost = table.try_emplace(name, unbound).first->second;
+void Scopes::bind(Innermost& names, std::string_view name, std::uint64_t count, SymbolId symbol) {
+  int& innermost = names.try_emplace(name, unbound).first->second;
   bindings_.push_back({&innermost, innermost, symbol, count});
   innermost = bindings_.size() - 1;
 }

@@ -44,7 +44,7 @@ class Scopes {
     std::uint64_t count;
   };
 
-  void bind(Innermost& table, std::string_view name, std::uint64_t count, SymbolId symbol);
+  void bind(Innermost& names, std::string_view name, std::uint64_t count, SymbolId symbol);
 
   std::vector<Binding> bindings_;
   std::vector<std::size_t> marks_;

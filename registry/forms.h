@@ -36,7 +36,7 @@ struct Slot {
 
 using Signature = std::vector<Slot>;
 
-/// One for each row that the spelling matches, in the table's order.
+/// One for each row that the spelling matches, in their order.
 std::vector<Signature> signatures(std::string_view spelling);
 
 }  // namespace warpsmith::registry

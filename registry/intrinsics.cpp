@@ -1,4 +1,4 @@
-// Queries over the generated table, the overlay that corrects it, and the effect ceiling.
+// Queries over the generated records, the overlay that corrects them, and the effect ceiling.
 #include <algorithm>
 
 #include "base/fail.h"
@@ -14,26 +14,26 @@ using namespace std::string_view_literals;
 
 constexpr std::string_view name_prefix = "llvm.nvvm.";
 
-// LLVM resets an intrinsic's memory attributes to those of its own table, so a too-narrow one cannot be
+// LLVM resets an intrinsic's memory attributes to those of its own record, so a too-narrow one cannot be
 // widened. The builder puts a memory clobber on each side of the call instead. The first match applies.
 constexpr Overlay overlay_rows[] = {
     {"llvm.nvvm.cp.async.bulk.", false, true,
      "a tensor copy reaches global memory through its tensor map, which is no pointer argument"},
-    {"llvm.nvvm.exit", false, true, "the table lets stores before it be deleted as dead"},
+    {"llvm.nvvm.exit", false, true, "LLVM lets stores before it be deleted as dead"},
     {"llvm.nvvm.fence.proxy.tensormap_generic.acquire.", false, true,
-     "the table confines this fence to the memory of its argument"},
+     "LLVM confines this fence to the memory of its argument"},
     {"llvm.nvvm.griddepcontrol.", false, true,
-     "it orders memory between two grids, and the table says that it touches none"},
+     "it orders memory between two grids, and LLVM says that it touches none"},
     {"llvm.nvvm.ldmatrix.", false, true, "it reads the rows that other lanes point at"},
     {"llvm.nvvm.mbarrier.", false, true,
      "arriving releases and waiting acquires all memory, not only the barrier object"},
-    {"llvm.nvvm.mma.", true, false, "the whole warp executes it together, and the table does not say so"},
+    {"llvm.nvvm.mma.", true, false, "the whole warp executes it together, and LLVM does not say so"},
     {"llvm.nvvm.stmatrix.", false, true, "it writes the rows that other lanes point at"},
-    {"llvm.nvvm.tcgen05.fence.", false, true, "it orders memory, and the table says that it touches none"},
-    {"llvm.nvvm.tcgen05.wait.", false, true, "the table lets loads and stores cross the wait"},
+    {"llvm.nvvm.tcgen05.fence.", false, true, "it orders memory, and LLVM says that it touches none"},
+    {"llvm.nvvm.tcgen05.wait.", false, true, "LLVM lets loads and stores cross the wait"},
     {"llvm.nvvm.tcgen05.", false, true,
      "it reaches shared and tensor memory through descriptors and offsets, which are no pointer arguments"},
-    {"llvm.nvvm.wmma.", true, false, "the whole warp executes it together, and the table does not say so"},
+    {"llvm.nvvm.wmma.", true, false, "the whole warp executes it together, and LLVM does not say so"},
 };
 
 std::string full_name(std::string_view name) {
@@ -42,8 +42,8 @@ std::string full_name(std::string_view name) {
 
 const Intrinsic* find(std::string_view name) {
   const std::string wanted = full_name(name);
-  const Intrinsic* found = std::ranges::lower_bound(table, wanted, {}, &Intrinsic::name);
-  return found != std::end(table) && found->name == wanted ? found : nullptr;
+  const Intrinsic* found = std::ranges::lower_bound(records, wanted, {}, &Intrinsic::name);
+  return found != std::end(records) && found->name == wanted ? found : nullptr;
 }
 
 std::string suggestions(std::string_view name) {
@@ -68,7 +68,7 @@ bool Intrinsic::has(std::string_view property) const noexcept {
   return std::ranges::find(properties, property) != properties.end();
 }
 
-std::span<const Intrinsic> intrinsics() { return table; }
+std::span<const Intrinsic> intrinsics() { return records; }
 
 const Intrinsic& intrinsic(std::string_view name) {
   if (const Intrinsic* found = find(name)) return *found;
@@ -78,10 +78,10 @@ const Intrinsic& intrinsic(std::string_view name) {
 bool is_intrinsic(std::string_view name) { return find(name) != nullptr; }
 
 std::span<const Intrinsic> matching(std::string_view prefix) {
-  if (name_prefix.starts_with(prefix)) return table;
+  if (name_prefix.starts_with(prefix)) return records;
   const std::string wanted = full_name(prefix);
   const auto head = [&](const Intrinsic& record) { return record.name.substr(0, wanted.size()); };
-  const auto found = std::ranges::equal_range(table, wanted, {}, head);
+  const auto found = std::ranges::equal_range(records, wanted, {}, head);
   return {found.begin(), found.end()};
 }
 

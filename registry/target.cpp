@@ -1,4 +1,4 @@
-// The table of targets, and floors as one PTX version for each of them.
+// The list of targets, and floors as one PTX version for each of them.
 #include "warpsmith/target.h"
 
 #include <utility>
@@ -15,7 +15,7 @@ struct TargetRow {
   int ptx_version;
 };
 
-// gen/floors.py reads this table.
+// gen/floors.py reads these rows.
 constexpr TargetRow rows[] = {
     {"sm_50", 50, 40},    {"sm_52", 52, 41},    {"sm_53", 53, 42},    {"sm_60", 60, 50},
     {"sm_61", 61, 50},    {"sm_62", 62, 50},    {"sm_70", 70, 60},    {"sm_72", 72, 61},

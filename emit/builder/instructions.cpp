@@ -1,4 +1,4 @@
-// Carries out the registry's plans: as inline asm under a contract, or through a wrapper.
+// Carries out the registry's decisions: as inline asm under a contract, or through a wrapper.
 #include <llvm/IR/InlineAsm.h>
 
 #include <map>
@@ -12,7 +12,7 @@ namespace {
 
 using registry::Argument;
 using registry::Binding;
-using registry::Plan;
+using registry::Decision;
 using registry::Port;
 using Tier = Lowering::Tier;
 
@@ -23,18 +23,20 @@ std::vector<Argument> describe(const std::vector<Operand>& operands, Leaves& lea
   return arguments;
 }
 
-/// Throws unless the plan can be carried out here.
-void accept(const FunctionState& state, const Plan& plan, std::string_view spelling, const Leaves& leaves) {
-  if (plan.tier == Tier::unregistered) {
-    fail("'{}' is not a registered form: {}; raw() takes an instruction unchecked", spelling, plan.reason);
+/// Throws unless the decision can be carried out here.
+void accept(const FunctionState& state, const Decision& decision, std::string_view spelling,
+            const Leaves& leaves) {
+  if (decision.tier == Tier::unregistered) {
+    fail("'{}' is not a registered form: {}; raw() takes an instruction unchecked", spelling,
+         decision.reason);
   }
-  if (plan.refused()) fail("'{}' is refused: {}", spelling, plan.reason);
+  if (decision.refused()) fail("'{}' is refused: {}", spelling, decision.reason);
   for (const Operand* leaf : leaves) {
     const Variable* variable = Access::variable(*leaf);
     state.check_owner(variable ? *Access::owner(*variable) : *Access::owner(Access::value(*leaf)));
   }
-  const std::string& special = plan.binding.special;
-  state.require(plan.floor, special.empty() ? spelling : special);
+  const std::string& special = decision.binding.special;
+  state.require(decision.floor, special.empty() ? spelling : special);
 }
 
 llvm::Value* read(FunctionState& state, const Port& port, const Leaves& leaves) {
@@ -99,8 +101,8 @@ std::vector<llvm::Value*> call_asm(FunctionState& state, const std::string& text
   return values;
 }
 
-std::vector<llvm::Value*> emit_asm(FunctionState& state, const Plan& plan, const Leaves& leaves) {
-  const Binding& binding = plan.binding;
+std::vector<llvm::Value*> emit_asm(FunctionState& state, const Decision& decision, const Leaves& leaves) {
+  const Binding& binding = decision.binding;
   std::vector<Type> outputs;
   outputs.reserve(binding.outputs.size());
   for (const Port& port : binding.outputs) outputs.push_back(port.type);
@@ -108,21 +110,21 @@ std::vector<llvm::Value*> emit_asm(FunctionState& state, const Plan& plan, const
   for (const Port& port : binding.inputs) {
     if (!port.in_text) inputs.push_back(read(state, port, leaves));
   }
-  return call_asm(state, binding.text, registry::constraints(binding, plan.contract->effects), *plan.contract,
-                  outputs, std::move(inputs));
+  return call_asm(state, binding.text, registry::constraints(binding, decision.contract->effects),
+                  *decision.contract, outputs, std::move(inputs));
 }
 
-std::vector<llvm::Value*> emit_wrapped_intrinsic(FunctionState& state, const Plan& plan,
+std::vector<llvm::Value*> emit_wrapped_intrinsic(FunctionState& state, const Decision& decision,
                                                  const Leaves& leaves) {
-  const Intrinsic& record = intrinsic(plan.wrapper->intrinsic);
-  check_ceiling(record, plan.wrapper->spelling);
+  const Intrinsic& record = intrinsic(decision.wrapper->intrinsic);
+  check_ceiling(record, decision.wrapper->spelling);
   std::vector<Operand> arguments;
-  for (const std::string_view word : registry::split(plan.wrapper->arguments, ' ')) {
+  for (const std::string_view word : registry::split(decision.wrapper->arguments, ' ')) {
     if (!word.starts_with('$')) {
       arguments.emplace_back(std::stoi(std::string(word)));
       continue;
     }
-    const Port& port = plan.binding.inputs.at(std::stoul(std::string(word.substr(1))));
+    const Port& port = decision.binding.inputs.at(std::stoul(std::string(word.substr(1))));
     if (port.in_text && !registry::is_float(port.type)) {
       arguments.emplace_back(port.constant);
     } else {
@@ -138,10 +140,10 @@ void assign(FunctionState& state, const Variable& variable, llvm::Value* value) 
   state.ir.CreateStore(state.reinterpret(value, state.llvm_type(variable.type())), state.unwrap(variable));
 }
 
-void emit_statement(FunctionState& state, const Plan& plan, const Leaves& leaves) {
-  const std::vector<llvm::Value*> values = emit_asm(state, plan, leaves);
+void emit_statement(FunctionState& state, const Decision& decision, const Leaves& leaves) {
+  const std::vector<llvm::Value*> values = emit_asm(state, decision, leaves);
   for (std::size_t i = 0; i < values.size(); ++i) {
-    assign(state, *Access::variable(*leaves[plan.binding.outputs[i].leaf]), values[i]);
+    assign(state, *Access::variable(*leaves[decision.binding.outputs[i].leaf]), values[i]);
   }
 }
 
@@ -170,7 +172,7 @@ class Chain {
   void emit() {
     std::string text;
     for (const Step& step : steps_)
-      text += (text.empty() ? "" : "\n\t") + renumber(step.plan.binding.text, connect(step));
+      text += (text.empty() ? "" : "\n\t") + renumber(step.decision.binding.text, connect(step));
     // Outputs are written before the last input is read, so none may share an input's register.
     std::string constraints;
     std::vector<Type> types;
@@ -186,24 +188,24 @@ class Chain {
 
  private:
   struct Step {
-    Plan plan;
+    Decision decision;
     Leaves leaves;
   };
 
   void admit(const Instruction& instruction) {
     Step& step = steps_.emplace_back();
     const std::vector<Argument> arguments = describe(instruction.operands, step.leaves);
-    step.plan = registry::plan(
+    step.decision = registry::decide(
         {instruction.spelling, arguments, registry::Style::statement, state_.module->target, true});
-    accept(state_, step.plan, instruction.spelling, step.leaves);
-    const FormContract& own = *step.plan.contract;
+    accept(state_, step.decision, instruction.spelling, step.leaves);
+    const FormContract& own = *step.decision.contract;
     if (own.reads_carry && !contract_.writes_carry) {
       fail("'{}' reads a carry that nothing before it in the chain has set", instruction.spelling);
     }
     contract_.writes_carry |= own.writes_carry;
     contract_.convergent |= own.convergent;
     contract_.effects = std::max(contract_.effects, own.effects);
-    for (const Port& port : step.plan.binding.outputs) {
+    for (const Port& port : step.decision.binding.outputs) {
       const Variable& variable = *Access::variable(*step.leaves[port.leaf]);
       if (output_numbers_.emplace(Access::handle(variable), outputs_.size()).second)
         outputs_.push_back(variable);
@@ -216,7 +218,7 @@ class Chain {
       const Variable* variable = port.leaf < 0 ? nullptr : Access::variable(*step.leaves[port.leaf]);
       return variable ? Access::handle(*variable) : nullptr;
     };
-    const Binding& binding = step.plan.binding;
+    const Binding& binding = step.decision.binding;
     std::vector<std::size_t> numbers;
     numbers.reserve(binding.outputs.size() + binding.inputs.size());
     for (const Port& port : binding.outputs) numbers.push_back(output_numbers_.at(handle_of(port)));
@@ -252,20 +254,21 @@ Results Function::ptx(Spelling spelling, const std::vector<Operand>& sources) co
   FunctionState& state = FunctionState::of(*this);
   Leaves leaves;
   const std::vector<Argument> arguments = describe(sources, leaves);
-  const Plan plan = registry::plan({spelling.text(), arguments, registry::Style::expression, target()});
-  accept(state, plan, spelling.text(), leaves);
+  const Decision decision =
+      registry::decide({spelling.text(), arguments, registry::Style::expression, target()});
+  accept(state, decision, spelling.text(), leaves);
 
   std::vector<llvm::Value*> values;
-  if (plan.tier == Tier::core) {
-    for (const Port& port : plan.binding.inputs)
+  if (decision.tier == Tier::core) {
+    for (const Port& port : decision.binding.inputs)
       values.push_back(state.unwrap(read_whole(state, port, leaves)));
-    values = emit_core(state, spelling.text(), plan.binding, values);
+    values = emit_core(state, spelling.text(), decision.binding, values);
   } else {
-    values = plan.tier == Tier::intrinsic ? emit_wrapped_intrinsic(state, plan, leaves)
-                                          : emit_asm(state, plan, leaves);
+    values = decision.tier == Tier::intrinsic ? emit_wrapped_intrinsic(state, decision, leaves)
+                                              : emit_asm(state, decision, leaves);
   }
   Results results;
-  for (const Port& port : plan.binding.outputs) {
+  for (const Port& port : decision.binding.outputs) {
     results.push_back(
         state.wrap(state.reinterpret(values.at(results.size()), state.llvm_type(port.type)), port.type));
   }
@@ -276,9 +279,10 @@ void Function::instruction(Spelling spelling, const std::vector<Operand>& operan
   FunctionState& state = FunctionState::of(*this);
   Leaves leaves;
   const std::vector<Argument> arguments = describe(operands, leaves);
-  const Plan plan = registry::plan({spelling.text(), arguments, registry::Style::statement, target()});
-  accept(state, plan, spelling.text(), leaves);
-  emit_statement(state, plan, leaves);
+  const Decision decision =
+      registry::decide({spelling.text(), arguments, registry::Style::statement, target()});
+  accept(state, decision, spelling.text(), leaves);
+  emit_statement(state, decision, leaves);
 }
 
 void Function::raw(std::string_view spelling, const std::vector<Operand>& destinations,
@@ -286,9 +290,9 @@ void Function::raw(std::string_view spelling, const std::vector<Operand>& destin
   FunctionState& state = FunctionState::of(*this);
   Leaves leaves;
   const std::vector<Argument> written = describe(destinations, leaves);
-  const Plan plan = registry::plan_raw(spelling, written, describe(sources, leaves));
-  accept(state, plan, spelling, leaves);
-  emit_statement(state, plan, leaves);
+  const Decision decision = registry::decide_raw(spelling, written, describe(sources, leaves));
+  accept(state, decision, spelling, leaves);
+  emit_statement(state, decision, leaves);
 }
 
 void Function::carry_chain(const std::vector<Instruction>& instructions) const {

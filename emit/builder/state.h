@@ -7,7 +7,7 @@
 #include <set>
 
 #include "emit/builder/access.h"
-#include "registry/plan.h"
+#include "registry/decision.h"
 
 namespace warpsmith::builder {
 

@@ -7,7 +7,7 @@
 #include "base/fail.h"
 #include "emit/codegen/nvptx.h"
 #include "registry/intrinsic_floors.h"
-#include "registry/plan.h"
+#include "registry/decision.h"
 
 namespace warpsmith::emit {
 namespace {

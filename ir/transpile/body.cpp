@@ -86,11 +86,11 @@ class BodyTranslator {
     translation_.scopes.open();
     for (const Node label : node.children()) {
       if (!label.is(Kind::label)) continue;
-      const bool table = label.next_sibling().name() == ".branchtargets";
+      const bool list = label.next_sibling().name() == ".branchtargets";
       std::string_view name = label.name();
       if (name.starts_with("$L")) name.remove_prefix(2);
       declare(label.name(),
-              {table ? Sort::label_table : Sort::label, label, identifiers_.make("at_", name, "")});
+              {list ? Sort::branch_targets : Sort::label, label, identifiers_.make("at_", name, "")});
     }
     for (const Node statement : node.children()) translation_.attempt([&] { this->statement(statement); });
     translation_.scopes.close();
@@ -268,10 +268,10 @@ class BodyTranslator {
   std::string indexed_branch(Node node) {
     std::string labels;
     for (const Entity* label :
-         operands_.named(operand(node, 1), Sort::label_table, "a .branchtargets table").parts) {
+         operands_.named(operand(node, 1), Sort::branch_targets, "a .branchtargets list").parts) {
       labels += (labels.empty() ? "" : ", ") + label->cpp;
     }
-    if (labels.empty()) refuse(node, "the table must come before the branch");
+    if (labels.empty()) refuse(node, "the list must come before the branch");
     return fmt::format("fn.branch_indexed({}, {{{}}});", operands_.scalar_register(operand(node, 0)).cpp,
                        labels);
   }

@@ -29,7 +29,7 @@ struct Entity {
     scalar_register,
     register_family,
     label,
-    label_table,
+    branch_targets,
     function,
     module_array,  ///< A builder::Symbol.
     own_array,     ///< A pointer to shared or local memory.
@@ -46,7 +46,7 @@ struct Entity {
   size_t members = 0;  ///< Of a family: how many of them are needed.
   bool used = false;
   bool address_taken = false;  ///< Of a parameter.
-  std::vector<Entity*> parts;  ///< A table's labels; a function's parameters.
+  std::vector<Entity*> parts;  ///< The labels of a .branchtargets list; a function's parameters.
   std::vector<Entity*> results;
 };
 

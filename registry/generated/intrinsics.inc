@@ -438,7 +438,7 @@ constexpr TypeToken a402[] = {any_pointer0, i32, i32, i32};
 constexpr TypeToken a403[] = {any_pointer0, f64, f64};
 constexpr TypeToken a404[] = {any_pointer0, f64, f64, i32};
 
-constexpr Intrinsic table[] = {
+constexpr Intrinsic records[] = {
     {"llvm.nvvm.activemask"sv, a0, {}, a1},
     {"llvm.nvvm.add.rm.d"sv, a2, a3, a4},
     {"llvm.nvvm.add.rm.f"sv, a5, a6, a4},

@@ -9,7 +9,7 @@
 #include <set>
 
 #include "base/files.h"
-#include "registry/plan.h"
+#include "registry/decision.h"
 #include "registry/text.h"
 #include "test/support/environment.h"
 #include "warpsmith/detail/names.h"
@@ -88,11 +88,12 @@ std::vector<Line> sample_lines() {
           std::vector<Argument> arguments;
           for (const std::string& word : usual_operands(signature))
             arguments.push_back(parse_operand(word, 0));
-          const Plan planned = plan({.spelling = spelling, .arguments = arguments, .in_carry_chain = true});
-          if (!planned.binding.text.empty()) floors.emplace(with_registers(planned.binding), planned.floor);
-          EXPECT_TRUE(!planned.binding.text.empty() ||
-                      planned.reason.find("control flow") != std::string::npos)
-              << spelling << ": " << planned.reason;
+          const Decision decided =
+              decide({.spelling = spelling, .arguments = arguments, .in_carry_chain = true});
+          if (!decided.binding.text.empty()) floors.emplace(with_registers(decided.binding), decided.floor);
+          EXPECT_TRUE(!decided.binding.text.empty() ||
+                      decided.reason.find("control flow") != std::string::npos)
+              << spelling << ": " << decided.reason;
           if (std::ranges::none_of(signature, &Slot::optional)) break;
           for (Slot& slot : signature) slot.optional = false;
         }

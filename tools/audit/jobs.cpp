@@ -223,7 +223,7 @@ std::vector<CompileCommand> commands_for(const std::string& name,
 
 }  // namespace
 
-std::vector<Job> plan_jobs(const Options& options) {
+std::vector<Job> list_jobs(const Options& options) {
   if (options.files.empty() && options.build.empty()) fail("name a file to check, or a build with -p");
   const std::vector<CompileCommand> database =
       options.build.empty() ? std::vector<CompileCommand>() : read_database(options.build);

@@ -27,6 +27,6 @@ struct Job {
 };
 
 /// Throws InvalidInput for a missing file, database or toolkit, and for an unknown architecture.
-std::vector<Job> plan_jobs(const Options& options);
+std::vector<Job> list_jobs(const Options& options);
 
 }  // namespace warpsmith::audit

@@ -44,7 +44,7 @@ void declare(CLI::App& app, Arguments& arguments) {
 }
 
 Status run(const Arguments& arguments) {
-  const std::vector<Job> jobs = plan_jobs(arguments.options);
+  const std::vector<Job> jobs = list_jobs(arguments.options);
   Sources sources;
   Report report = run_audit(jobs, arguments.threads, sources);
   if (arguments.fix && !report.unparsed.empty()) {

@@ -1,11 +1,11 @@
-// The one decision of how a call lowers. The builder carries a plan out; warpsmith::lowering reports it.
+// The one decision of how a call lowers. The builder carries it out; warpsmith::lowering reports it.
 #pragma once
 
 #include "registry/binding.h"
 
 namespace warpsmith::registry {
 
-struct Plan {
+struct Decision {
   Lowering::Tier tier = Lowering::Tier::unregistered;
   std::string reason;
   std::optional<FormContract> contract;
@@ -24,9 +24,9 @@ struct Request {
   bool in_carry_chain = false;
 };
 
-Plan plan(const Request& request);
-Plan plan_raw(std::string_view spelling, std::span<const Argument> destinations,
-              std::span<const Argument> sources);
+Decision decide(const Request& request);
+Decision decide_raw(std::string_view spelling, std::span<const Argument> destinations,
+                    std::span<const Argument> sources);
 
 /// The constraint string of an asm statement.
 std::string constraints(const Binding& binding, Effects effects);

@@ -199,7 +199,7 @@ std::string expand_arguments(std::string_view arguments, std::string_view spelli
 }
 
 /// Registers every spelling that continues `head` with one choice from each brace of `tail`.
-void add_each(WrapperRegistry& table, const Row& row, const std::string& head, std::string_view tail,
+void add_each(WrapperRegistry& registered, const Row& row, const std::string& head, std::string_view tail,
               const std::string& lowering, int brace) {
   const std::size_t open = tail.find('{');
   if (open == std::string_view::npos) {
@@ -211,7 +211,7 @@ void add_each(WrapperRegistry& table, const Row& row, const std::string& head, s
       record.intrinsic = "llvm.nvvm." + lowering;
       record.arguments = expand_arguments(row.arguments, record.spelling);
     }
-    table.add(std::move(record));
+    registered.add(std::move(record));
     return;
   }
   const std::size_t close = tail.find('}');
@@ -221,7 +221,7 @@ void add_each(WrapperRegistry& table, const Row& row, const std::string& head, s
     const std::size_t equals = choice.find('=');
     std::string named = lowering;
     if (reference != std::string::npos) named.replace(reference, 3, choice.substr(equals + 1));
-    add_each(table, row, fmt::format("{}{}{}", head, tail.substr(0, open), choice.substr(0, equals)),
+    add_each(registered, row, fmt::format("{}{}{}", head, tail.substr(0, open), choice.substr(0, equals)),
              tail.substr(close + 1), named, brace + 1);
     start += choice.size() + 1;
   }
@@ -231,9 +231,9 @@ void add_each(WrapperRegistry& table, const Row& row, const std::string& head, s
 
 const WrapperRegistry& wrappers() {
   static const WrapperRegistry built_in = [] {
-    WrapperRegistry table;
-    for (const Row& row : rows) add_each(table, row, "", row.spellings, std::string(row.lowering), 0);
-    return table;
+    WrapperRegistry registered;
+    for (const Row& row : rows) add_each(registered, row, "", row.spellings, std::string(row.lowering), 0);
+    return registered;
   }();
   return built_in;
 }

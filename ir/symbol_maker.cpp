@@ -1,4 +1,4 @@
-#include "ir/resolver.h"
+#include "ir/symbol_maker.h"
 
 #include "ir/lexer.h"
 
@@ -45,7 +45,7 @@ std::string_view without_component(std::string_view name) { return name.substr(0
 
 }  // namespace
 
-void Resolver::open_module(const Module& module, bool with_sections) {
+void SymbolMaker::open_module(const Module& module, bool with_sections) {
   if (resolve_ == Resolve::nothing) return;
   const Node root = module.root();
   if (resolve_ == Resolve::renamable) {
@@ -64,7 +64,7 @@ void Resolver::open_module(const Module& module, bool with_sections) {
   if (with_sections) share_with_sections(root);
 }
 
-void Resolver::pin_words(std::string_view text) {
+void SymbolMaker::pin_words(std::string_view text) {
   for (size_t at = 0; at < text.size();) {
     size_t end = at + 1;
     if (text[at] == '%' || lex::is_word(text[at])) {
@@ -78,7 +78,7 @@ void Resolver::pin_words(std::string_view text) {
   }
 }
 
-void Resolver::declare_module_level(Node statement) {
+void SymbolMaker::declare_module_level(Node statement) {
   const auto declare_once = [&](Node declaration, Node named, std::string_view stem, bool linked) {
     SymbolId symbol = named.child(Kind::count) ? no_symbol : scopes_.find(named.name()).symbol;
     if (symbol == no_symbol) symbol = add(declaration, named, stem);
@@ -103,7 +103,7 @@ void Resolver::declare_module_level(Node statement) {
   }
 }
 
-void Resolver::share_with_sections(Node root) {
+void SymbolMaker::share_with_sections(Node root) {
   for (const Node statement : root.children()) {
     if (!is_section(statement)) continue;
     for_each(statement, Kind::name, [&](Node name) {
@@ -126,7 +126,7 @@ void Resolver::share_with_sections(Node root) {
   std::erase_if(named_in_sections_, [](const auto& entry) { return entry.second == no_symbol; });
 }
 
-void Resolver::open_scope(Node block) {
+void SymbolMaker::open_scope(Node block) {
   ++depth_;
   if (resolve_ == Resolve::nothing) return;
   scopes_.open();
@@ -135,14 +135,14 @@ void Resolver::open_scope(Node block) {
   }
 }
 
-void Resolver::close_scope() {
+void SymbolMaker::close_scope() {
   --depth_;
   if (resolve_ == Resolve::nothing) return;
   scopes_.close();
   if (depth_ == 0) members_ = decltype(members_)();
 }
 
-void Resolver::declare_label(Node label) {
+void SymbolMaker::declare_label(Node label) {
   const auto shared = named_in_sections_.find(label.name());
   if (shared == named_in_sections_.end()) {
     add(label, label, "$L");
@@ -151,7 +151,7 @@ void Resolver::declare_label(Node label) {
   }
 }
 
-bool Resolver::declare(Node variable, Node declarator, bool in_body, std::string_view stem) {
+bool SymbolMaker::declare(Node variable, Node declarator, bool in_body, std::string_view stem) {
   if (resolve_ == Resolve::nothing) return true;
   const auto shared = named_in_sections_.find(declarator.name());
   if (shared != named_in_sections_.end() && !declarator.child(Kind::count)) {
@@ -169,7 +169,7 @@ bool Resolver::declare(Node variable, Node declarator, bool in_body, std::string
   return !symbol.scalar_register;
 }
 
-SymbolId Resolver::add(Node statement, Node declarator, std::string_view stem) {
+SymbolId SymbolMaker::add(Node statement, Node declarator, std::string_view stem) {
   const std::string_view name = declarator.name();
   const Node count = declarator.child(Kind::count);
   const SymbolId id = listing_.symbols.size();
@@ -189,7 +189,7 @@ SymbolId Resolver::add(Node statement, Node declarator, std::string_view stem) {
   return id;
 }
 
-SymbolId Resolver::member_of(SymbolId family, std::string_view digits) {
+SymbolId SymbolMaker::member_of(SymbolId family, std::string_view digits) {
   const std::uint64_t key = std::uint64_t{family} << 32 ^ integer_value(digits).value_or(0);
   const auto [entry, added] = members_.try_emplace(key, listing_.symbols.size());
   if (added) {
@@ -200,17 +200,17 @@ SymbolId Resolver::member_of(SymbolId family, std::string_view digits) {
   return entry->second;
 }
 
-void Resolver::keep(std::string_view name, std::string& text) {
+void SymbolMaker::keep(std::string_view name, std::string& text) {
   if (resolve_ == Resolve::renamable) listing_.stems_in_use.insert(bare_stem(without_component(name)));
   text += name;
 }
 
-SymbolId Resolver::symbol_of(std::string_view name) const {
+SymbolId SymbolMaker::symbol_of(std::string_view name) const {
   const SymbolId symbol = scopes_.find(name).symbol;
   return symbol == no_symbol || listing_.symbols[symbol].fixed ? no_symbol : symbol;
 }
 
-void Resolver::mention(std::string_view name, std::string& text) {
+void SymbolMaker::mention(std::string_view name, std::string& text) {
   if (resolve_ == Resolve::nothing) return keep(name, text);
   const std::string_view root = without_component(name);
   const auto [symbol, member] = scopes_.find(root);
@@ -222,7 +222,7 @@ void Resolver::mention(std::string_view name, std::string& text) {
   if (root.size() < name.size()) text += name.substr(root.size());
 }
 
-void Resolver::mention_family(Node declarator, std::string& text) {
+void SymbolMaker::mention_family(Node declarator, std::string& text) {
   const auto found = family_by_declarator_.find(Tree::index_of(declarator));
   if (found == family_by_declarator_.end() || listing_.symbols[found->second].fixed) {
     return keep(declarator.name(), text);

@@ -5,9 +5,9 @@
 
 namespace warpsmith::ptx {
 
-class Resolver {
+class SymbolMaker {
  public:
-  Resolver(Listing& listing, Interner& strings, Resolve resolve)
+  SymbolMaker(Listing& listing, Interner& strings, Resolve resolve)
       : listing_(listing), strings_(strings), resolve_(resolve) {}
 
   /// Declares what is visible throughout the module.

@@ -1,4 +1,4 @@
-#include "registry/plan.h"
+#include "registry/decision.h"
 
 #include <algorithm>
 #include <bit>
@@ -13,9 +13,9 @@ namespace {
 
 using Tier = Lowering::Tier;
 
-void refuse(Plan& plan, Tier tier, std::string reason) {
-  plan.tier = tier;
-  plan.reason = std::move(reason);
+void refuse(Decision& decision, Tier tier, std::string reason) {
+  decision.tier = tier;
+  decision.reason = std::move(reason);
 }
 
 /// Why the spelling can never be an asm statement of its own; empty if it can.
@@ -36,26 +36,26 @@ std::string hidden_state(std::string_view spelling, bool in_carry_chain) {
 }
 
 /// Adds what the operands ask for to the form's own floor and contract.
-void account_for_operands(Plan& plan, std::string_view spelling) {
-  const Binding& binding = plan.binding;
+void account_for_operands(Decision& decision, std::string_view spelling) {
+  const Binding& binding = decision.binding;
   // Floor rules see the operands as further modifiers: their number, and the kind of the last.
   std::string described = fmt::format("{}.#{}", spelling, binding.inputs.size());
   if (!binding.inputs.empty() && binding.inputs.back().in_text) described += ".#constant";
   const auto is_predicate = [](const Port& port) { return port.type == PtxType::pred; };
   if (std::ranges::any_of(binding.inputs, is_predicate)) described += ".#pred";
-  plan.floor = is_opcode(opcode_of(spelling)) ? form_floor(described) : Floor::everywhere();
+  decision.floor = is_opcode(opcode_of(spelling)) ? form_floor(described) : Floor::everywhere();
 
   static const Floor wide_registers = Floor::parse("sm_70:8.3");
   static const Floor clusters = Floor::parse("sm_90");
   for (const auto* ports : {&binding.outputs, &binding.inputs}) {
     for (const Port& port : *ports) {
-      if (port.type == PtxType::b128) plan.floor = plan.floor & wide_registers;
-      if (port.given == PtxType::ptr_shared_cluster) plan.floor = plan.floor & clusters;
+      if (port.type == PtxType::b128) decision.floor = decision.floor & wide_registers;
+      if (port.given == PtxType::ptr_shared_cluster) decision.floor = decision.floor & clusters;
     }
   }
   if (const auto special = special_register(binding.special)) {
-    plan.floor = plan.floor & special->floor;
-    plan.contract->effects = std::max(plan.contract->effects, special->effects);
+    decision.floor = decision.floor & special->floor;
+    decision.contract->effects = std::max(decision.contract->effects, special->effects);
   }
 }
 
@@ -80,30 +80,30 @@ bool intrinsic_applies(const WrapperRecord& wrapper, const Binding& binding,
   return sources == binding.inputs.size();
 }
 
-void choose_wrapper(Plan& plan, const Request& request) {
-  const Binding& binding = plan.binding;
+void choose_wrapper(Decision& decision, const Request& request) {
+  const Binding& binding = decision.binding;
   const std::string key = binding.special.empty() ? std::string(request.spelling)
                                                   : fmt::format("{} {}", request.spelling, binding.special);
   for (const WrapperRecord* wrapper : wrappers().find(key)) {
-    plan.wrapper = wrapper;
+    decision.wrapper = wrapper;
     const bool one_to_one = binding.outputs.size() <= 1 && binding.inputs.size() == 1;
     if (binding.plain && wrapper->tier == WrapperRecord::Tier::core_ir &&
         (opcode_of(key) != "mov" || one_to_one)) {
-      plan.tier = Tier::core;
-      plan.reason = fmt::format("the {} wrapper emits target-independent LLVM IR", wrapper->family);
+      decision.tier = Tier::core;
+      decision.reason = fmt::format("the {} wrapper emits target-independent LLVM IR", wrapper->family);
       return;
     }
     if (binding.plain && wrapper->tier == WrapperRecord::Tier::intrinsic &&
         intrinsic_applies(*wrapper, binding, request.target)) {
-      plan.tier = Tier::intrinsic;
-      plan.reason = fmt::format("the {} wrapper calls an intrinsic", wrapper->family);
+      decision.tier = Tier::intrinsic;
+      decision.reason = fmt::format("the {} wrapper calls an intrinsic", wrapper->family);
       return;
     }
-    plan.tier = Tier::inline_asm;
-    plan.reason = fmt::format("the {} wrapper emits inline asm{}", wrapper->family,
-                              wrapper->tier == WrapperRecord::Tier::inline_asm
-                                  ? ""
-                                  : ", as LLVM has nothing for these operands on this target");
+    decision.tier = Tier::inline_asm;
+    decision.reason = fmt::format("the {} wrapper emits inline asm{}", wrapper->family,
+                                  wrapper->tier == WrapperRecord::Tier::inline_asm
+                                      ? ""
+                                      : ", as LLVM has nothing for these operands on this target");
   }
 }
 
@@ -133,55 +133,57 @@ Argument parse_operand(const std::string& word, int leaf) {
   return argument;
 }
 
-Plan plan(const Request& request) {
+Decision decide(const Request& request) {
   const std::string_view spelling = request.spelling;
-  Plan plan;
-  plan.contract = form_contract(spelling);
-  if (!plan.contract) {
-    refuse(plan, Tier::unregistered, fmt::format("PTX ISA 9.0 has no opcode '{}'", opcode_of(spelling)));
-    return plan;
+  Decision decision;
+  decision.contract = form_contract(spelling);
+  if (!decision.contract) {
+    refuse(decision, Tier::unregistered, fmt::format("PTX ISA 9.0 has no opcode '{}'", opcode_of(spelling)));
+    return decision;
   }
   const std::vector<Signature> candidates = signatures(spelling);
   if (std::string reason = hidden_state(spelling, request.in_carry_chain); !reason.empty()) {
-    refuse(plan, Tier::forbidden, std::move(reason));
+    refuse(decision, Tier::forbidden, std::move(reason));
   } else if (candidates.empty()) {
-    refuse(plan, Tier::unregistered, fmt::format("no form of '{}' has these modifiers", opcode_of(spelling)));
-    return plan;
-  } else if (plan.binding = bind(spelling, candidates, request.arguments, request.style);
-             !plan.binding.error.empty()) {
-    refuse(plan, Tier::forbidden, plan.binding.error);
+    refuse(decision, Tier::unregistered,
+           fmt::format("no form of '{}' has these modifiers", opcode_of(spelling)));
+    return decision;
+  } else if (decision.binding = bind(spelling, candidates, request.arguments, request.style);
+             !decision.binding.error.empty()) {
+    refuse(decision, Tier::forbidden, decision.binding.error);
   } else {
-    plan.tier = Tier::chain_asm;
-    plan.reason = "no wrapper, so inline asm is rendered from the form under its contract";
-    account_for_operands(plan, spelling);
-    if (request.style == Style::expression) choose_wrapper(plan, request);
-    if (plan.floor.empty()) refuse(plan, Tier::unregistered, "no target takes these modifiers together");
-    return plan;
+    decision.tier = Tier::chain_asm;
+    decision.reason = "no wrapper, so inline asm is rendered from the form under its contract";
+    account_for_operands(decision, spelling);
+    if (request.style == Style::expression) choose_wrapper(decision, request);
+    if (decision.floor.empty())
+      refuse(decision, Tier::unregistered, "no target takes these modifiers together");
+    return decision;
   }
-  plan.floor = form_floor(spelling);
-  return plan;
+  decision.floor = form_floor(spelling);
+  return decision;
 }
 
-Plan plan_raw(std::string_view spelling, std::span<const Argument> destinations,
-              std::span<const Argument> sources) {
+Decision decide_raw(std::string_view spelling, std::span<const Argument> destinations,
+                    std::span<const Argument> sources) {
   const auto ordinary = [](char c) {
     return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c >= '0' && c <= '9') || c == '_' ||
            c == '.' || c == ':';
   };
-  Plan plan;
-  plan.contract = FormContract{.effects = Effects::clobbers, .convergent = true};
+  Decision decision;
+  decision.contract = FormContract{.effects = Effects::clobbers, .convergent = true};
   if (opcode_of(spelling).empty() || !std::ranges::all_of(spelling, ordinary) ||
       opcode_of(spelling).find(':') != std::string_view::npos) {
-    refuse(plan, Tier::forbidden, "a spelling is one opcode with its modifiers, and no operands");
+    refuse(decision, Tier::forbidden, "a spelling is one opcode with its modifiers, and no operands");
   } else if (std::string reason = hidden_state(spelling, false); !reason.empty()) {
-    refuse(plan, Tier::forbidden, std::move(reason));
-  } else if (plan.binding = bind_raw(spelling, destinations, sources); !plan.binding.error.empty()) {
-    refuse(plan, Tier::forbidden, plan.binding.error);
+    refuse(decision, Tier::forbidden, std::move(reason));
+  } else if (decision.binding = bind_raw(spelling, destinations, sources); !decision.binding.error.empty()) {
+    refuse(decision, Tier::forbidden, decision.binding.error);
   } else {
-    plan.tier = Tier::chain_asm;
-    account_for_operands(plan, spelling);
+    decision.tier = Tier::chain_asm;
+    account_for_operands(decision, spelling);
   }
-  return plan;
+  return decision;
 }
 
 std::string constraints(const Binding& binding, Effects effects) {
@@ -231,23 +233,23 @@ Lowering lowering(std::string_view spelling, const std::vector<std::string>& ope
     arguments.push_back(registry::parse_operand(word, static_cast<int>(arguments.size())));
   }
 
-  const registry::Plan plan =
-      registry::plan({.spelling = spelling, .arguments = arguments, .target = target});
-  result.tier = plan.tier;
-  result.contract = plan.contract;
-  result.floor = plan.floor;
-  result.reason = plan.reason;
-  if (plan.refused()) return result;
+  const registry::Decision decision =
+      registry::decide({.spelling = spelling, .arguments = arguments, .target = target});
+  result.tier = decision.tier;
+  result.contract = decision.contract;
+  result.floor = decision.floor;
+  result.reason = decision.reason;
+  if (decision.refused()) return result;
 
-  for (const registry::Port& port : plan.binding.outputs) result.results.push_back(port.type);
-  if (plan.tier == Lowering::Tier::intrinsic) {
-    result.intrinsics.push_back(plan.wrapper->intrinsic);
-  } else if (plan.tier != Lowering::Tier::core) {
-    result.asm_text = plan.binding.text;
-    result.constraints = registry::constraints(plan.binding, plan.contract->effects);
+  for (const registry::Port& port : decision.binding.outputs) result.results.push_back(port.type);
+  if (decision.tier == Lowering::Tier::intrinsic) {
+    result.intrinsics.push_back(decision.wrapper->intrinsic);
+  } else if (decision.tier != Lowering::Tier::core) {
+    result.asm_text = decision.binding.text;
+    result.constraints = registry::constraints(decision.binding, decision.contract->effects);
   }
-  result.available = !target || plan.floor.accepts(*target);
-  if (!result.available) result.reason = registry::below_floor(spelling, *target, plan.floor);
+  result.available = !target || decision.floor.accepts(*target);
+  if (!result.available) result.reason = registry::below_floor(spelling, *target, decision.floor);
   return result;
 }
 
