@@ -95,6 +95,32 @@ struct OperationInfo {
   bool usable = true;  ///< False when it is left out, as for a missing grid.
 };
 
+/// What the coordinates at one end of a job are.
+struct EndInfo {
+  /// `unknown` is for a pipeline that does not say, such as a lone `+proj=affine`.
+  enum class Kind { unknown, geographic, projected, geocentric };
+
+  Kind kind = Kind::unknown;
+  /// A full turn in the unit of a geographic end: 360, or 400 for grads. Otherwise 0. Where it is 360, a call
+  /// may ask for radians instead.
+  double turn = 0;
+  bool latitude_first = false;
+  /// In metres, of the ellipsoid that the step nearest to this end works on, if any step names one.
+  std::optional<double> semi_major_axis;
+};
+
+/// What a job takes and gives in one direction. A flag is set if it holds for any of the usable operations.
+struct Description {
+  EndInfo input, output;
+  /// Whether x or y depends on z. In a datum shift they do, by millimetres for each 100 m of height.
+  bool reads_z = false;
+  /// Whether z can come out other than it went in.
+  bool changes_z = false;
+  /// Whether x, y or z depends on the time, which is the t column or else the epoch.
+  bool reads_t = false;
+  bool changes_t = false;
+};
+
 /// A polynomial fitted when planning.
 struct FitInfo {
   std::string form;  ///< "pipeline", "conformal", "zone" or "core".
@@ -159,6 +185,8 @@ class Transformer {
   const std::vector<OperationInfo>& operations() const;
   /// What a user should know before trusting the results: a ballpark shift, or a missing grid.
   const std::vector<std::string>& warnings() const;
+  /// Traces every operation, so keep the result if it is needed often.
+  Description describe(Direction direction = Direction::forward) const;
   /// The source CRS's side of the area of use, in its coordinates; the target's for the inverse.
   std::optional<Bounds> area_of_use(Direction direction = Direction::forward) const;
 

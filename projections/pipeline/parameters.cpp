@@ -1,7 +1,6 @@
 #include "projections/pipeline/parameters.h"
 
 #include <algorithm>
-#include <array>
 #include <charconv>
 #include <cmath>
 
@@ -16,30 +15,8 @@ namespace {
 
 bool is_blank(char c) { return c == ' ' || (c >= '\t' && c <= '\r') || c == ';'; }
 
-bool consume(std::string_view& text, std::string_view prefix) {
-  if (!text.starts_with(prefix)) return false;
-  text.remove_prefix(prefix.size());
-  return true;
-}
-
 void skip_blanks(std::string_view& text) {
   while (!text.empty() && is_blank(text.front())) text.remove_prefix(1);
-}
-
-/// Takes an unsigned number off the front of the text.
-std::optional<double> consume_magnitude(std::string_view& text) {
-  if (text.starts_with('-')) return {};
-  double value = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
-  if (error != std::errc() || !std::isfinite(value)) return {};
-  text.remove_prefix(end - text.data());
-  return value;
-}
-
-int consume_sign(std::string_view& text) {
-  if (consume(text, "-")) return -1;
-  consume(text, "+");
-  return 1;
 }
 
 /// The text starts behind the opening quote. A doubled quote stands for itself.
@@ -63,44 +40,6 @@ std::string consume_bare(std::string_view& text) {
 }
 
 }  // namespace
-
-std::optional<double> parse_number(std::string_view text) {
-  const int sign = consume_sign(text);
-  const auto magnitude = consume_magnitude(text);
-  if (!magnitude || !text.empty()) return {};
-  return sign * *magnitude;
-}
-
-std::optional<Quad> parse_degrees(std::string_view text) {
-  int sign = consume_sign(text);
-  if (text.size() > 1 && std::string_view("NnEeSsWw").find(text.back()) != std::string_view::npos) {
-    // As in PROJ, a hemisphere overrides a sign.
-    sign = std::string_view("SsWw").find(text.back()) == std::string_view::npos ? 1 : -1;
-    text.remove_suffix(1);
-  }
-  constexpr std::array<int, 3> per_degree = {1, 60, 3600};
-  Quad degrees = 0;
-  std::size_t next_field = 0;
-  do {
-    const auto number = consume_magnitude(text);
-    if (!number) return {};
-    if (next_field == 0 && (text == "r" || text == "R")) return sign * *number / emit::degree.quad();
-    std::size_t field = next_field;
-    if (consume(text, "d") || consume(text, "D") || consume(text, "°")) {
-      field = 0;
-    } else if (consume(text, "'")) {
-      field = 1;
-    } else if (consume(text, "\"")) {
-      field = 2;
-    } else if (!text.empty()) {
-      return {};
-    }
-    if (field < next_field || field >= per_degree.size()) return {};
-    degrees += static_cast<Quad>(*number) / per_degree[field];
-    next_field = field + 1;
-  } while (!text.empty());
-  return sign * degrees;
-}
 
 std::vector<Parameter> tokenize(std::string_view text) {
   std::vector<Parameter> parameters;

@@ -6,14 +6,10 @@
 #include <string_view>
 #include <vector>
 
+#include "base/proj_syntax.h"
 #include "emit/trace/real.h"
 
 namespace warpsmith::projections {
-
-/// A finite decimal number, or nothing.
-std::optional<double> parse_number(std::string_view text);
-/// Degrees of "-12.5", "12d30'15\"W", "12°30'" or "0.2r" (radians), or nothing.
-std::optional<emit::Quad> parse_degrees(std::string_view text);
 
 struct Parameter {
   std::string name;

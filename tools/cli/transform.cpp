@@ -5,7 +5,6 @@
 #include <cstdio>
 
 #include "base/fail.h"
-#include "runtime/transformer_state.h"
 #include "tools/cli/io/cells.h"
 #include "tools/cli/io/points.h"
 #include "tools/cli/job.h"
@@ -23,41 +22,8 @@ struct Arguments {
   bool verbose = false;
 };
 
-/// What a transformation implies for the columns of a file.
-struct Ends {
-  std::optional<bool> angular_input;
-  bool geocentric_output = false;
-  bool changes_heights = false;
-};
-
-Ends ends_of(const Transformer& transformer, Direction direction) {
-  using projections::Units;
-  const runtime::Lookup& lookup = transformer.state().lookup;
-  const projections::Plan& plan = lookup.plan;
-  Ends ends;
-  const Units units = direction == Direction::forward ? plan.source_units : plan.target_units;
-  const runtime::Axes& axes = direction == Direction::forward ? lookup.source_axes : lookup.target_axes;
-  constexpr double grads = 400;
-  if (units != Units::any) ends.angular_input = units != Units::other && axes.turn != grads;
-  for (const projections::Candidate& candidate : plan.candidates) {
-    ends.geocentric_output = false;
-    for (const projections::Stage& stage : candidate.pipeline.stages_for(direction)) {
-      if (stage.family == "cart") ends.geocentric_output = stage.direction == Direction::forward;
-    }
-  }
-  for (const OperationInfo& operation : transformer.operations()) {
-    const auto has = [&](const char* word) { return operation.pipeline.find(word) != std::string::npos; };
-    // Between two 2-D CRSs, PROJ saves the height around a datum shift with push and pop.
-    const bool shifts_heights = (has("=cart") || has("=geocent")) && !has("v_3");
-    if (operation.usable && (shifts_heights || has("vgridshift") || has("z_in=") || has("dh="))) {
-      ends.changes_heights = true;
-    }
-  }
-  return ends;
-}
-
 io::WriteOptions write_options(const Arguments& arguments, const io::PointReader& reader,
-                               const io::Output& output, const Ends& ends) {
+                               const io::Output& output, const Description& job) {
   io::WriteOptions options;
   const std::string& path = arguments.output;
   const bool text_name = path.ends_with(".csv") || path.ends_with(".tsv") || path.ends_with(".txt");
@@ -65,7 +31,7 @@ io::WriteOptions write_options(const Arguments& arguments, const io::PointReader
                     ? path.ends_with(".npy") || (reader.is_npy() && !text_name && !output.is_terminal())
                     : arguments.format == "npy";
   options.separator = path.ends_with(".csv") ? ',' : path.ends_with(".tsv") ? '\t' : ' ';
-  options.dimensions = std::max(reader.dimensions(), ends.geocentric_output ? 3 : 2);
+  options.dimensions = std::max(reader.dimensions(), job.output.kind == EndInfo::Kind::geocentric ? 3 : 2);
   if (arguments.rename.empty()) return options;
   io::CellCursor names(arguments.rename, ',');
   for (io::Cell name; names.next(name);) options.names.emplace_back(name.text);
@@ -89,9 +55,9 @@ Status transform(Arguments& arguments) {
   // Fails now, and also for a file without points.
   if (options.backend == Backend::cuda) device_info();
   const Transformer transformer = arguments.job.transformer();
-  const Ends ends = ends_of(transformer, options.direction);
-  arguments.read.angular = ends.angular_input;
-  arguments.read.heights = ends.changes_heights;
+  const Description job = transformer.describe(options.direction);
+  if (job.input.kind != EndInfo::Kind::unknown) arguments.read.angular = job.input.turn == 360;
+  arguments.read.heights = job.changes_z;
   arguments.read.east_first = arguments.job.is_east_first();
 
   const auto reader = io::open_points(arguments.input, arguments.read);
@@ -103,7 +69,7 @@ Status transform(Arguments& arguments) {
         reader->input().name());
   }
   io::Output output(arguments.output);
-  const io::WriteOptions written = write_options(arguments, *reader, output, ends);
+  const io::WriteOptions written = write_options(arguments, *reader, output, job);
   const auto writer = reader->writer(output, written);
   TransformReport report(*reader, transformer.area_of_use(options.direction),
                          isatty(STDERR_FILENO) && !output.is_terminal() && !reader->input().interactive());

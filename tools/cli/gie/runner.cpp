@@ -5,13 +5,9 @@
 #include <numbers>
 
 #include "base/fail.h"
-#include "projections/pipeline/projection.h"
-#include "runtime/transformer_state.h"
 
 namespace warpsmith::cli::gie {
 namespace {
-
-using projections::Units;
 
 Direction opposite(Direction direction) {
   return direction == Direction::forward ? Direction::inverse : Direction::forward;
@@ -20,12 +16,9 @@ Direction opposite(Direction direction) {
 class Checker {
  public:
   Checker(const std::string& definition, TransformOptions options)
-      : transformer_(Transformer::from_pipeline(definition)), options_(std::move(options)) {
-    for (const projections::Stage& stage : lookup().plan.candidates.front().pipeline.stages) {
-      const auto* projection = dynamic_cast<const projections::ProjectionStep*>(stage.step.get());
-      if (projection) radius_ = projection->frame.a.value();
-    }
-  }
+      : transformer_(Transformer::from_pipeline(definition)),
+        description_(transformer_.describe()),
+        options_(std::move(options)) {}
 
   /// What is wrong, or nothing.
   std::string judge(const Check& check, double& worst) {
@@ -54,8 +47,6 @@ class Checker {
   }
 
  private:
-  const runtime::Lookup& lookup() const { return transformer_.state().lookup; }
-
   void apply(Direction direction, Coordinate& c) {
     options_.direction = direction;
     const auto column = [&](int i) { return std::span(c).subspan(i, 1); };
@@ -67,10 +58,9 @@ class Checker {
   double distance(Coordinate a, Coordinate b, int dimensions, bool at_source) const {
     if (std::isnan(a[0]) && std::isnan(b[0])) return 0;
     const double height = dimensions > 2 ? a[2] - b[2] : 0;
-    const Units units = at_source ? lookup().plan.source_units : lookup().plan.target_units;
-    if (units != Units::radians && units != Units::degrees)
-      return std::hypot(a[0] - b[0], a[1] - b[1], height);
-    if ((at_source ? lookup().source_axes : lookup().target_axes).latitude_first) {
+    const EndInfo& end = at_source ? description_.input : description_.output;
+    if (end.kind != EndInfo::Kind::geographic) return std::hypot(a[0] - b[0], a[1] - b[1], height);
+    if (end.latitude_first) {
       std::swap(a[0], a[1]);
       std::swap(b[0], b[1]);
     }
@@ -80,12 +70,13 @@ class Checker {
     // By colatitude, so that all longitudes meet exactly at a pole.
     const double parallels =
         std::abs(std::sin((90 - std::abs(a[1])) * radian) * std::sin((90 - std::abs(b[1])) * radian));
-    return std::hypot(2 * radius_ * std::sqrt(north * north + parallels * east * east), height);
+    const double radius = end.semi_major_axis.value_or(6378137);
+    return std::hypot(2 * radius * std::sqrt(north * north + parallels * east * east), height);
   }
 
   Transformer transformer_;
+  Description description_;
   TransformOptions options_;
-  double radius_ = 6378137;
 };
 
 bool expects_refusal(const Check& check) {

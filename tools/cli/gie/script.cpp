@@ -2,10 +2,11 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 #include <sstream>
 
 #include "base/fail.h"
-#include "projections/pipeline/catalog.h"
+#include "base/proj_syntax.h"
 
 namespace warpsmith::cli::gie {
 namespace {
@@ -71,7 +72,7 @@ int read_coordinate(std::span<const std::string> words, Coordinate& coordinate) 
     std::erase(word, '_');
     if (word == "NaN" || word == "HUGEVAL") {
       coordinate[count++] = word == "NaN" ? NAN : INFINITY;
-    } else if (const auto degrees = projections::parse_degrees(word)) {
+    } else if (const auto degrees = parse_degrees(word)) {
       coordinate[count++] = static_cast<double>(*degrees);
     } else {
       break;
@@ -87,11 +88,11 @@ double read_length(std::span<const std::string> words) {
   const std::size_t digits = words[0].find_last_of("0123456789.") + 1;
   std::string unit = words[0].substr(digits);
   if (unit.empty()) unit = words.size() > 1 ? words[1] : "m";
-  const auto number = projections::parse_number(words[0].substr(0, digits));
-  auto metres = projections::find_linear_unit(unit);
-  if (unit == "um" || unit == "nm") metres = unit == "um" ? 1e-6 : 1e-9;
-  if (!number || !metres) fail("'{}' is not a length", words[0]);
-  return *number * metres->value();
+  const auto number = parse_number(words[0].substr(0, digits));
+  static const std::map<std::string, double> metres = {{"km", 1e3},  {"m", 1},     {"dm", 0.1}, {"cm", 1e-2},
+                                                       {"mm", 1e-3}, {"um", 1e-6}, {"nm", 1e-9}};
+  if (!number || !metres.contains(unit)) fail("'{}' is not a length", words[0]);
+  return *number * metres.at(unit);
 }
 
 class Reader {
@@ -149,7 +150,7 @@ class Reader {
     check.kind = Check::Kind::round_trip;
     check.expected = check.input;
     check.dimensions = std::max(check.dimensions, 3);
-    const auto rounds = arguments.empty() ? 100.0 : projections::parse_number(arguments.front());
+    const auto rounds = arguments.empty() ? 100.0 : parse_number(arguments.front());
     if (!rounds || *rounds < 1 || *rounds > 1e6) fail("the number of round trips must be from 1 to 1000000");
     check.rounds = static_cast<int>(*rounds);
     if (arguments.size() > 1) check.tolerance = read_length(arguments.subspan(1));
