@@ -153,12 +153,32 @@ void pair_twins_by_place(std::vector<Candidate>& old_side, std::vector<Candidate
   }
 }
 
+/// Whether nothing outside the module can name the function.
+bool is_private(const Candidate& candidate) {
+  const Node node = candidate.function->node;
+  return !candidate.function->entry && !node.has_keyword(".visible") && !node.has_keyword(".weak");
+}
+
+/// Whether a private function of one side has a name that the other side lacks.
+bool has_own_private_name(const std::vector<Candidate>& side, const std::vector<Candidate>& other) {
+  std::unordered_set<std::string_view> names;
+  for (const Candidate& candidate : other) names.insert(candidate.function->node.name());
+  return std::ranges::any_of(side, [&](const Candidate& candidate) {
+    return is_private(candidate) && !names.contains(candidate.function->node.name());
+  });
+}
+
 std::vector<FunctionPair> pair_functions(std::vector<Candidate> old_side, std::vector<Candidate> new_side) {
   const auto body = [](const Candidate& candidate) { return candidate.body; };
   const auto name = [](const Candidate& candidate) {
     return std::hash<std::string_view>()(candidate.function->node.name());
   };
-  // Bodies come before names, since a renaming may hand one function's name to another.
+  // Names come before bodies: two kernels that trade bodies have both changed. Only where the private
+  // functions have been renamed may one of their names have been handed to another.
+  const bool renamed = has_own_private_name(old_side, new_side) && has_own_private_name(new_side, old_side);
+  pair_by(old_side, new_side, name, [&](const Candidates& one, const Candidates& other) {
+    if (!renamed || (!one.empty() && !is_private(*one[0]))) pair_in_order(one, other);
+  });
   pair_by(old_side, new_side, body, [](const Candidates& one, const Candidates& other) {
     if (one.size() == other.size()) pair_in_order(one, other);
   });

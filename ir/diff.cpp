@@ -57,6 +57,9 @@ class Comparison {
           compare(old_lines, new_lines, exact_keys(old_lines, false), exact_keys(new_lines, true), diff);
       if (old_function) group.old_name = old_function->node.name();
       if (new_function) group.new_name = new_function->node.name();
+      if (old_function && new_function && old_function->entry && group.old_name != group.new_name) {
+        diff.renamed_entries.push_back({group.old_name, group.new_name});
+      }
       if (group.count > 0) diff.groups.push_back(std::move(group));
     }
     diff.effects = effects_.list();
@@ -270,7 +273,7 @@ std::size_t Diff::count() const {
 
 Diff diff(const Module& old_module, const Module& new_module, const DiffOptions& options) {
   Interner strings;
-  const Resolve resolve = options.canonical ? Resolve::renamable : Resolve::nothing;
+  const Resolve resolve = options.canonical ? Resolve::renamable : Resolve::synonyms;
   const Listing old_listing = make_listing(old_module, resolve, strings, options);
   const Listing new_listing = make_listing(new_module, resolve, strings, options);
   Diff result = {old_module.file_name(), new_module.file_name()};

@@ -62,12 +62,17 @@ Json line_json(const DiffLine& line) {
 }  // namespace
 
 std::string to_json(const Diff& diff) {
+  Json renamed = Json::array();
+  for (const Renaming& renaming : diff.renamed_entries) {
+    renamed.push_back({{"old_name", renaming.old_name}, {"new_name", renaming.new_name}});
+  }
   std::string out;
   append_open({{"format", 1},
                {"old_file", diff.old_file},
                {"new_file", diff.new_file},
                {"same", diff.empty()},
                {"count", diff.count()},
+               {"renamed_entries", renamed},
                {"effects", effects_json(diff.effects)},
                {"old_mix", mix_json(diff.old_mix)},
                {"new_mix", mix_json(diff.new_mix)}},

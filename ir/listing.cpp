@@ -3,15 +3,28 @@
 
 #include <algorithm>
 
+#include "ir/instructions.h"
 #include "ir/symbol_maker.h"
+#include "warpsmith/registry.h"
 
 namespace warpsmith::ptx {
 namespace {
 
 bool is_debug_directive(Node statement) {
   if (!statement.is(Kind::directive)) return false;
-  const std::string_view name = statement.name();
-  return name == ".loc" || name == ".file" || name == ".section" || name == "@@DWARF";
+  return is_among(statement.name(),
+                  ".loc .loc_intermediate .file .section .nv_intermediate_source_section @@DWARF");
+}
+
+/// The spelling with `.shared` for each `.shared::cta`, unless the instruction insists on the long form.
+std::string with_plain_shared(const std::string& spelling) {
+  constexpr std::string_view space = ".shared";
+  constexpr std::string_view long_form = ".shared::cta";
+  std::string plain = spelling;
+  for (size_t at = plain.find(long_form); at != std::string::npos; at = plain.find(long_form, at)) {
+    plain.replace(at, long_form.size(), space);
+  }
+  return is_spelling(plain) ? plain : spelling;
 }
 
 class Writer {
@@ -22,10 +35,11 @@ class Writer {
         strings_(strings),
         options_(options),
         symbols_(listing, strings, resolve),
-        split_declarations_(resolve != Resolve::nothing) {}
+        merge_synonyms_(resolve >= Resolve::synonyms),
+        split_declarations_(resolve >= Resolve::renamable) {}
 
   void module(const Module& module) {
-    symbols_.open_module(module, !options_.ignore_debug);
+    symbols_.open_module(module, options_);
     statements(module.root());
   }
 
@@ -99,10 +113,16 @@ class Writer {
       text_ += ' ';
       part = part.next_sibling();
     }
+    const size_t start = text_.size();
     do {
       text_ += part.text();
       part = part.next_sibling();
     } while (part.is(Kind::keyword));
+    if (merge_synonyms_ && text_.find("::cta", start) != std::string::npos) {
+      const auto [entry, added] = synonyms_.try_emplace(text_.substr(start));
+      if (added) entry->second = with_plain_shared(entry->first);
+      text_.replace(start, std::string::npos, entry->second);
+    }
     if (part) text_ += ' ';
     operands(Nodes(part));
     text_ += ';';
@@ -144,13 +164,16 @@ class Writer {
   }
 
   void expression(Node node) {
+    // Both sides of a texture's `filter_mode = nearest` are words of the language.
+    const bool property = node.children()[1].text() == "=";
     for (const Node part : node.children()) {
       const std::string_view text = part.text();
       const bool tight =
           text.size() == 1 && std::string_view("+-|!~").find(text[0]) != std::string_view::npos;
       if (part.is(Kind::operation) && !tight) {
         text_.append(" ").append(text).append(" ");
-      } else if (text == "generic" && part.next_sibling().is(Kind::list)) {
+      } else if ((text == "generic" && part.next_sibling().is(Kind::list)) ||
+                 (property && part.is(Kind::name))) {
         text_ += text;
       } else {
         operand(part);
@@ -247,8 +270,10 @@ class Writer {
 
     symbols_.open_scope();
     header(node);
+    // A prototype may lack its semicolon, and then a .pragma after it belongs to the module.
+    const auto belongs_outside = [&](Node part) { return !body && part.name() == ".pragma"; };
     for (const Node part : node.children()) {
-      if (is_statement(part.kind()) && part != body) statement(part);
+      if (is_statement(part.kind()) && part != body && !belongs_outside(part)) statement(part);
     }
     if (body) {
       symbols_.open_scope(body);
@@ -262,9 +287,10 @@ class Writer {
     }
     symbols_.close_scope();
 
-    if (!top_level) return;
-    listing_.functions.push_back(summary);
-    listing_.functions.back().end_line = listing_.lines.size();
+    if (top_level) listing_.functions.emplace_back(summary).end_line = listing_.lines.size();
+    for (const Node part : node.children()) {
+      if (belongs_outside(part)) statement(part);
+    }
   }
 
   void header(Node function) {
@@ -359,7 +385,9 @@ class Writer {
   Interner& strings_;
   const DiffOptions& options_;
   SymbolMaker symbols_;
+  const bool merge_synonyms_;
   const bool split_declarations_;
+  std::unordered_map<std::string, std::string> synonyms_;
   std::unordered_set<std::string_view> named_by_code_;
   std::string text_;
   int depth_ = 0;
@@ -378,7 +406,7 @@ Listing make_listing(const Module& module, Resolve resolve, Interner& strings, c
   Listing listing = {&Tree::of(module.root()), &strings};
   // Generous bounds, since untouched pages are free and growing copies.
   listing.lines.reserve(listing.tree->records.size() / 3);
-  if (resolve != Resolve::nothing) listing.mentions.reserve(listing.tree->records.size());
+  if (resolve >= Resolve::renamable) listing.mentions.reserve(listing.tree->records.size());
   Writer(listing, strings, resolve, options).module(module);
   return listing;
 }

@@ -16,6 +16,7 @@ inline constexpr char symbol_mark = '\x01';
 
 enum class Resolve {
   nothing,     ///< Names are plain text.
+  synonyms,    ///< Likewise, but from here on two spellings of one instruction are written alike.
   renamable,   ///< Names that may change are symbols, and scalar `.reg` lines are dropped.
   everything,  ///< Likewise, but every declared name is a symbol.
 };
@@ -97,7 +98,8 @@ inline std::string_view bare_stem(std::string_view name) {
   return name.substr(0, name.find_last_not_of("0123456789_$") + 1);
 }
 
-/// Listings that share `strings` can be compared by number. Only the filters of `options` matter.
+/// Listings that share `strings` can be compared by number. Of `options`, `canonical` and `context` do not
+/// matter.
 Listing make_listing(const Module& module, Resolve resolve, Interner& strings,
                      const DiffOptions& options = {});
 

@@ -1,8 +1,9 @@
-// The grammar of PTX 9.0, by recursive descent. Opcodes are not listed: any of them parses.
+// The grammar of PTX 9.5, by recursive descent. Opcodes are not listed: any of them parses.
 #include <filesystem>
 
 #include "base/fail.h"
 #include "base/files.h"
+#include "ir/instructions.h"
 #include "ir/scanner.h"
 
 namespace warpsmith::ptx {
@@ -16,6 +17,7 @@ enum class Grammar {
   nothing,
   location,  // .loc and .file, whose operands are also separated by blanks
   section,
+  embedded,  // braces around text in another language, which is kept as one string
   prototype,
   unknown,
 };
@@ -52,6 +54,8 @@ constexpr std::pair<std::string_view, Grammar> keywords[] = {
     {".maxclusterrank", Grammar::operands},
     {".abi_preserve", Grammar::operands},
     {".abi_preserve_control", Grammar::operands},
+    {".minperctamemory", Grammar::operands},
+    {".language", Grammar::operands},
     {".noreturn", Grammar::nothing},
     {".explicitcluster", Grammar::nothing},
     {".blocksareclusters", Grammar::nothing},
@@ -60,7 +64,10 @@ constexpr std::pair<std::string_view, Grammar> keywords[] = {
     {".branchtargets", Grammar::terminated},
     {".calltargets", Grammar::terminated},
     {".file", Grammar::location},
+    {".loc_intermediate", Grammar::location},
     {".section", Grammar::section},
+    {".metadata_section", Grammar::embedded},
+    {".nv_intermediate_source_section", Grammar::embedded},
     {".callprototype", Grammar::prototype},
 };
 
@@ -70,6 +77,14 @@ Grammar grammar_of(std::string_view keyword) {
     if (text == keyword) return grammar;
   }
   return Grammar::unknown;
+}
+
+/// Whether a keyword after a function's parameters is one of the function's attributes. If not, the function
+/// was a prototype without a semicolon.
+bool continues_signature(std::string_view keyword) {
+  const Grammar grammar = grammar_of(keyword);
+  if (grammar == Grammar::operands) return !is_among(keyword, ".version .target .address_size");
+  return grammar == Grammar::nothing || grammar == Grammar::unknown || keyword == ".pragma";
 }
 
 class Parser : Scanner {
@@ -192,6 +207,7 @@ class Parser : Scanner {
     if (grammar == Grammar::operands || grammar == Grammar::terminated) operands(directive);
     if (grammar == Grammar::location) location(directive);
     if (grammar == Grammar::section) section(directive);
+    if (grammar == Grammar::embedded) append(directive, embedded());
     if (grammar == Grammar::prototype) {
       const Nesting nesting(*this);
       signature(directive);
@@ -217,6 +233,22 @@ class Parser : Scanner {
     append(directive, block());
   }
 
+  Index embedded() {
+    if (*at_ != '{') expected("'{'");
+    int depth = 0;
+    for (std::string_view rest(at_, std::find_if(at_, end_, lex::is_control)); !rest.empty();) {
+      const auto past = [&](std::string_view mark) { return std::min(rest.find(mark, 2), rest.size()); };
+      depth += (rest[0] == '{') - (rest[0] == '}');
+      if (depth == 0) return take(Kind::string, rest.data() + 1);
+      rest.remove_prefix(rest.starts_with(".source_begin") ? past(".source_end")
+                         : rest.starts_with("//")          ? past("\n")
+                         : rest.starts_with("/*")          ? past("*/")
+                         : rest[0] == '"'                  ? string_end(rest.data()) - rest.data()
+                                                           : 1);
+    }
+    throw SyntaxFailure{at_, "this '{' is never closed"};
+  }
+
   /// The obsolete form of debug data, whose line is kept as one string.
   Index dwarf() {
     Branch directive = open(Kind::directive);
@@ -240,7 +272,8 @@ class Parser : Scanner {
     signature(declaration);
     if (*at_ == '{') {
       append(declaration, block());
-    } else if (!accept_separator(declaration, ';') && !at_end() && !at_keyword()) {
+    } else if (!accept_separator(declaration, ';') && !at_end() && !at_keyword() && *at_ != '@' &&
+               *at_ != '#') {
       expected("a function body or ';'");
     }
     return declaration.index;
@@ -262,7 +295,7 @@ class Parser : Scanner {
     if (*at_ == '(') append(function, parameters(Kind::results));
     append(function, name(Kind::name, "the function's name"));
     if (*at_ == '(') append(function, parameters(Kind::parameters));
-    while (at_keyword() && grammar_of(keyword()) != Grammar::declaration) {
+    while (at_keyword() && continues_signature(keyword())) {
       const bool known = grammar_of(keyword()) != Grammar::unknown;
       append(function, known ? keyword_statement() : opaque(true));
     }

@@ -45,15 +45,17 @@ std::string_view without_component(std::string_view name) { return name.substr(0
 
 }  // namespace
 
-void SymbolMaker::open_module(const Module& module, bool with_sections) {
-  if (resolve_ == Resolve::nothing) return;
+void SymbolMaker::open_module(const Module& module, const DiffOptions& options) {
+  if (resolve_ < Resolve::renamable) return;
   const Node root = module.root();
   if (resolve_ == Resolve::renamable) {
     if (module.opaque_count() > 0) for_each(root, Kind::opaque, [&](Node node) { pin_words(node.text()); });
     for (const Node statement : root.children()) {
       if (statement.name() == "@@DWARF") pin_words(statement.operands()[0].text());
+      if (options.entry_names && statement.has_keyword(".entry")) kept_entries_.insert(statement.name());
     }
   }
+  const bool with_sections = !options.ignore_debug;
   // Definitions first: a name that is also declared without a body takes its sort from the definition.
   for (const Node statement : root.children()) {
     if (statement.is(Kind::function) && statement.child(Kind::block)) declare_module_level(statement);
@@ -87,7 +89,8 @@ void SymbolMaker::declare_module_level(Node statement) {
   if (statement.is(Kind::function)) {
     const bool undefined =
         scopes_.find(statement.name()).symbol == no_symbol && !statement.child(Kind::block);
-    declare_once(statement, statement, statement.has_keyword(".entry") ? "kernel" : "function", undefined);
+    declare_once(statement, statement, statement.has_keyword(".entry") ? "kernel" : "function",
+                 undefined || kept_entries_.contains(statement.name()));
   } else if (statement.is(Kind::variable)) {
     const std::string stem = variable_stem(statement, true);
     const bool linked = has_linkage(statement);
@@ -128,7 +131,7 @@ void SymbolMaker::share_with_sections(Node root) {
 
 void SymbolMaker::open_scope(Node block) {
   ++depth_;
-  if (resolve_ == Resolve::nothing) return;
+  if (resolve_ < Resolve::renamable) return;
   scopes_.open();
   for (const Node statement : block.children()) {
     if (statement.is(Kind::label)) declare_label(statement);
@@ -137,7 +140,7 @@ void SymbolMaker::open_scope(Node block) {
 
 void SymbolMaker::close_scope() {
   --depth_;
-  if (resolve_ == Resolve::nothing) return;
+  if (resolve_ < Resolve::renamable) return;
   scopes_.close();
   if (depth_ == 0) members_ = decltype(members_)();
 }
@@ -152,7 +155,7 @@ void SymbolMaker::declare_label(Node label) {
 }
 
 bool SymbolMaker::declare(Node variable, Node declarator, bool in_body, std::string_view stem) {
-  if (resolve_ == Resolve::nothing) return true;
+  if (resolve_ < Resolve::renamable) return true;
   const auto shared = named_in_sections_.find(declarator.name());
   if (shared != named_in_sections_.end() && !declarator.child(Kind::count)) {
     scopes_.declare(declarator.name(), shared->second);
@@ -211,7 +214,7 @@ SymbolId SymbolMaker::symbol_of(std::string_view name) const {
 }
 
 void SymbolMaker::mention(std::string_view name, std::string& text) {
-  if (resolve_ == Resolve::nothing) return keep(name, text);
+  if (resolve_ < Resolve::renamable) return keep(name, text);
   const std::string_view root = without_component(name);
   const auto [symbol, member] = scopes_.find(root);
   if (symbol == no_symbol || listing_.symbols[symbol].fixed) return keep(name, text);

@@ -11,7 +11,7 @@ class SymbolMaker {
       : listing_(listing), strings_(strings), resolve_(resolve) {}
 
   /// Declares what is visible throughout the module.
-  void open_module(const Module& module, bool with_sections);
+  void open_module(const Module& module, const DiffOptions& options);
   /// Opens a scope, and declares the labels of the block, if one is given.
   void open_scope(Node block = {});
   void close_scope();
@@ -44,6 +44,7 @@ class SymbolMaker {
   int depth_ = 0;
   /// The words of opaque statements, with and without their last digits.
   std::unordered_set<std::string_view> pinned_;
+  std::unordered_set<std::string_view> kept_entries_;
   /// Debug sections name the labels and variables of functions, which then need module-wide names.
   std::unordered_map<std::string_view, SymbolId> named_in_sections_;
   std::unordered_map<std::uint32_t, SymbolId> family_by_declarator_;

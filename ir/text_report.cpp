@@ -49,6 +49,7 @@ class DiffWriter {
     if (functions < diff.groups.size())
       places += functions == 0 ? " at module level" : " and at module level";
     line({}, counted(diff.count(), "difference"), places);
+    for (const Renaming& renaming : diff.renamed_entries) line({}, to_text(renaming), "");
 
     if (diff.effects.empty()) line({}, "effects: ", "none gained or lost");
     const size_t rows = std::min(diff.effects.size(), max_effect_rows);
@@ -103,6 +104,10 @@ class DiffWriter {
 
 std::string to_text(const Diff& diff, bool color) {
   return diff.empty() ? "" : DiffWriter(color).write(diff);
+}
+
+std::string to_text(const Renaming& renaming) {
+  return fmt::format("renamed kernel: {} -> {}", renaming.old_name, renaming.new_name);
 }
 
 std::string to_text(const Stats& stats) {

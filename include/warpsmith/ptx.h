@@ -215,7 +215,7 @@ Module normalize(const Module& module);
 /// The normal form, with registers, labels, parameters, internal variables and defined functions named in
 /// order of appearance, and each function's scalar registers declared at its top. Two modules that differ
 /// only in such names give the same text. Special registers, names that the linker resolves and names that
-/// an opaque statement mentions are kept.
+/// an opaque statement mentions are kept. `.shared::cta` becomes `.shared` where the instruction takes both.
 Module canonicalize(const Module& module);
 
 // Statistics.
@@ -265,6 +265,7 @@ struct DiffOptions {
   bool entry_only = false;    ///< Leave out every `.func`.
   bool ignore_debug = false;  ///< Leave out `.loc`, `.file`, sections and labels that no code names.
   std::size_t context = 3;    ///< Unchanged lines around each difference.
+  bool entry_names = false;   ///< With `canonical`: a kernel's name counts all the same.
 };
 
 struct DiffLine {
@@ -293,6 +294,11 @@ struct DiffGroup {
   std::vector<std::vector<DiffLine>> hunks;
 };
 
+struct Renaming {
+  std::string old_name;
+  std::string new_name;
+};
+
 struct Diff {
   std::string old_file;
   std::string new_file;
@@ -300,15 +306,20 @@ struct Diff {
   InstructionMix old_mix;
   InstructionMix new_mix;
   std::vector<DiffGroup> groups;
+  /// The kernels that a host program must launch by another name. An empty canonical diff may have some.
+  std::vector<Renaming> renamed_entries;
 
   bool empty() const { return groups.empty(); }
   std::size_t count() const;
 };
 
-/// Empty exactly when the two normal forms, or with `canonical` the two canonical forms, are the same.
+/// Empty when the two normal forms, or with `canonical` the two canonical forms, are the same, except that a
+/// function is always compared with the one of its own name, if there is one.
 Diff diff(const Module& old_module, const Module& new_module, const DiffOptions& options = {});
 /// The summary and then the hunks; empty for an empty diff. `color` adds ANSI escapes.
 std::string to_text(const Diff& diff, bool color = false);
+/// "renamed kernel: old -> new"
+std::string to_text(const Renaming& renaming);
 std::string to_json(const Diff& diff);
 
 // Translation to C++.

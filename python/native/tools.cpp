@@ -26,11 +26,15 @@ nb::bytes run_ptx_tool(std::string_view tool, const nb::bytes& source, const std
 }
 
 nb::tuple diff_ptx(const nb::bytes& old_source, const std::string& old_name, const nb::bytes& new_source,
-                   const std::string& new_name, bool canonical, bool entry_only, bool ignore_debug) {
+                   const std::string& new_name, bool canonical, bool entry_only, bool ignore_debug,
+                   bool entry_names) {
   std::string old_text = to_string(old_source), new_text = to_string(new_source);
   const ptx::Diff found = without_gil([&] {
     return ptx::diff(ptx::parse(std::move(old_text), old_name), ptx::parse(std::move(new_text), new_name),
-                     {.canonical = canonical, .entry_only = entry_only, .ignore_debug = ignore_debug});
+                     {.canonical = canonical,
+                      .entry_only = entry_only,
+                      .ignore_debug = ignore_debug,
+                      .entry_names = entry_names});
   });
   return nb::make_tuple(found.count(), to_bytes(ptx::to_text(found)), to_bytes(ptx::to_json(found)));
 }

@@ -84,6 +84,7 @@ def diff_ptx(
     canonical: bool,
     entry_only: bool,
     ignore_debug: bool,
+    entry_names: bool,
     /,
 ) -> tuple[int, bytes, bytes]: ...
 def lowering(spelling: str, operands: Sequence[str], target: str | None, /) -> _Record: ...

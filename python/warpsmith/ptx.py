@@ -22,6 +22,11 @@ class Diff:
     text: str
     details: dict[str, Any] = field(repr=False)
 
+    @property
+    def renamed_entries(self) -> dict[str, str]:
+        """The new name of each renamed kernel, by its old one. An empty canonical diff may have some."""
+        return {entry["old_name"]: entry["new_name"] for entry in self.details["renamed_entries"]}
+
     def __bool__(self) -> bool:
         return self.count > 0
 
@@ -68,10 +73,17 @@ def stats(source: Source) -> dict[str, Any]:
 
 
 def diff(
-    old: Source, new: Source, *, canonical: bool = False, entry_only: bool = False, ignore_debug: bool = False
+    old: Source,
+    new: Source,
+    *,
+    canonical: bool = False,
+    entry_only: bool = False,
+    ignore_debug: bool = False,
+    entry_names: bool = False,
 ) -> Diff:
-    """The differences between two modules. `canonical` ignores the names that `canonicalize` replaces."""
+    """The differences between two modules. `canonical` ignores the names that `canonicalize` replaces,
+    except, with `entry_names`, those of kernels."""
     count, text, details = _native.diff_ptx(
-        *_read(old, "<old>"), *_read(new, "<new>"), canonical, entry_only, ignore_debug
+        *_read(old, "<old>"), *_read(new, "<new>"), canonical, entry_only, ignore_debug, entry_names
     )
     return Diff(count, text.decode(errors="replace"), json.loads(details.decode(errors="replace")))

@@ -53,6 +53,15 @@ def test_diff_exit_status(cli, files):
     assert "one side" in cli("ptx", "diff", "-", "-", status=2).stderr
 
 
+def test_a_renamed_kernel_is_mentioned(cli, files):
+    arguments = ["ptx", "diff", "--canonical", files[0], "-"]
+    renamed = KERNEL.replace("k()", "k2()")
+    assert cli(*arguments, stdin=renamed).stderr == "warpsmith: renamed kernel: k -> k2\n"
+    assert "renamed kernel: k -> k2" in cli(*arguments, "--entry-names", stdin=renamed, status=1).stdout
+    report = json.loads(cli(*arguments, "--json", stdin=renamed).stdout)
+    assert report["renamed_entries"] == [{"old_name": "k", "new_name": "k2"}]
+
+
 def test_diff_as_json(cli, files):
     report = json.loads(cli("ptx", "diff", "--canonical", "--json", "-U0", *files, status=1).stdout)
     assert (report["format"], report["same"], report["count"]) == (1, False, 1)

@@ -85,6 +85,7 @@ TEST(Diff, LeadsWithTheEffectsGainedAndLost) {
   EXPECT_EQ(to_text(found), R"(--- a
 +++ b
 3 differences in 1 function
+renamed kernel: k -> k2
 lost fence: fence.sc.gpu
 gained atomic: atom.add.u32
 instructions: 5 -> 6, integer +1, memory +1, sync -1
@@ -117,6 +118,38 @@ TEST(Diff, PairsFunctionsThatAreAddedMovedOrRenamedAndChanged) {
   EXPECT_THAT(to_text(added), HasSubstr("f -> renamed: 1 difference\n"));
   EXPECT_THAT(to_text(added), HasSubstr("g (added): 6 differences\n"));
   EXPECT_THAT(to_text(compare(f + g, g + f)), HasSubstr("2 differences at module level\n"));
+}
+
+TEST(Diff, KernelsThatTradeBodiesDiffer) {
+  const Diff found = compare(kernel("fwd", "st.u32 [%r1], 1;") + kernel("bwd", "st.u32 [%r1], 2;"),
+                             kernel("bwd", "st.u32 [%r1], 1;") + kernel("fwd", "st.u32 [%r1], 2;"));
+  EXPECT_THAT(to_text(found), HasSubstr("\nfwd: 1 difference\n"));
+  EXPECT_THAT(to_text(found), HasSubstr("\nbwd: 1 difference\n"));
+  EXPECT_TRUE(found.renamed_entries.empty());
+}
+
+TEST(Diff, ARenamedKernelIsReportedAndCountsOnRequest) {
+  const std::string one = ".func f() { ret; }" + kernel("k", "call f;");
+  const std::string other = ".func g() { ret; }" + kernel("k2", "call g;");
+  const Diff lenient = compare(one, other);
+  EXPECT_TRUE(lenient.empty());
+  ASSERT_EQ(lenient.renamed_entries.size(), 1U);
+  EXPECT_EQ(to_text(lenient.renamed_entries[0]), "renamed kernel: k -> k2");
+  EXPECT_EQ(compare(one, other, {.canonical = true, .entry_names = true}).count(), 1U);
+  EXPECT_TRUE(
+      compare(one, ".func g() { ret; }" + kernel("k", "call g;"), {.canonical = true, .entry_names = true})
+          .empty());
+}
+
+TEST(Diff, SharedIsTheSharedMemoryOfTheBlock) {
+  const auto accesses = [](const std::string& space) {
+    return kernel("k", "st" + space + ".u32 [%r1], 1; atom" + space + ".add.u32 %r2, [%r1], 1;");
+  };
+  for (const bool canonical : {false, true}) {
+    EXPECT_TRUE(compare(accesses(".shared"), accesses(".shared::cta"), {.canonical = canonical}).empty());
+    EXPECT_EQ(compare(accesses(".shared"), accesses(".shared::cluster"), {.canonical = canonical}).count(),
+              2U);
+  }
 }
 
 TEST(Diff, AChangeInOneOfSeveralEqualFunctionsIsOneDifference) {

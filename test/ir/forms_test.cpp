@@ -1,6 +1,8 @@
 // The normal and canonical forms, and statistics. ptxas is the judge of what the text means.
 #include <gtest/gtest.h>
 
+#include <algorithm>
+
 #include "base/files.h"
 #include "test/ir/random_ptx.h"
 #include "test/support/environment.h"
@@ -94,6 +96,38 @@ TEST(Canonicalize, CompilersOutputStillAssembles) {
   }
 }
 
+TEST(Canonicalize, AwkwardModulesStillAssemble) {
+  for (const std::string text : {
+           // A prototype needs no semicolon.
+           ".func f()\n.file 1 \"a.cu\"\n.global .u32 g;\n.func f() { ret; }\n.entry k() { call f; }",
+           ".func f() .pragma \"nounroll\"; .func f() { ret; }",
+           ".func g() { ret; } .func f() .alias f, g;",
+           ".func f() .section .debug_str { .b8 1 } .func f() { ret; }",
+           ".global .u32 nearest, width; .global .texref t = { filter_mode = nearest, width = 4 };",
+           ".entry k() { .reg .b32 a; ld.shared::cta.b32 a, [a]; fence.proxy.async.shared::cta; }",
+       }) {
+    for (const std::string& ptx :
+         {head + text, format(normalize(parse(head + text))), canonical(head + text)}) {
+      const test::ProcessResult result = test::assemble(ptx, "sm_90");
+      EXPECT_EQ(result.status, 0) << ptx << result.output;
+      EXPECT_TRUE(diff(parse(head + text), parse(ptx), {.canonical = true}).empty()) << ptx;
+    }
+  }
+}
+
+TEST(Canonicalize, KeepsEmbeddedSourceAsItIs) {
+  const std::string source = R"({ .code_block { .ir_name: "TileIR" .sourceFileName: 2
+    .source_begin
+      don't  } touch // "this
+    .source_end } })";
+  const std::string plain = ".entry k() .language \"ptx\", 4 .minperctamemory 16 {";
+  const Module module =
+      parse(plain + ".loc 1 2 3 .loc_intermediate 2 3 4 ret; } .nv_intermediate_source_section " + source);
+  EXPECT_EQ(module.opaque_count(), 0U);
+  EXPECT_TRUE(format(canonicalize(module)).ends_with(source + "\n"));
+  EXPECT_TRUE(diff(module, parse(plain + "ret; }"), {.ignore_debug = true}).empty());
+}
+
 TEST(Canonicalize, AnyRenamingGivesOneFixedPoint) {
   for (unsigned seed = 0; seed < 200; ++seed) {
     const test::RandomPtx module(seed, 1 + seed % 3, 40);
@@ -137,6 +171,17 @@ TEST(Stats, CountsTheMixRegistersAndMemory) {
   // Without the dynamic array, which makes ptxas round the static size up.
   const std::string report = test::assemble(text.substr(0, text.find(".extern")), "sm_90").output;
   EXPECT_NE(report.find("280 bytes smem"), std::string::npos) << report;
+}
+
+TEST(Stats, FollowsALongChainOfCalls) {
+  constexpr int length = 20'000;
+  std::string text = ".shared .b8 tile[48]; .func f0() { st.shared.b8 [tile], 0; call f1; }\n";
+  for (int i = 1; i < length; ++i) {
+    text += ".func f" + std::to_string(i) + "() { call f" + std::to_string(i - 1) + "; }\n";
+  }
+  const Stats found = stats(parse(text + ".entry alone() { ret; }"));
+  EXPECT_EQ(std::ranges::count(found.functions, 48U, &FunctionStats::shared_bytes), length);
+  EXPECT_EQ(found.functions.back().shared_bytes, 0U);
 }
 
 }  // namespace

@@ -23,7 +23,7 @@ int RandomPtx::add_symbol(Sort sort) {
 }
 
 void RandomPtx::add_function(bool entry, int instructions, int table, int callee) {
-  const int name = add_symbol(Sort::other);
+  const int name = add_symbol(Sort::function);
   const int parameter = add_symbol(Sort::other);
   const int address = add_symbol(Sort::address);
   const int predicate = add_symbol(Sort::predicate);
@@ -84,6 +84,7 @@ std::string RandomPtx::text(unsigned naming_seed) const {
   std::iota(numbers.begin(), numbers.end(), 0);
   std::ranges::shuffle(numbers, random);
   std::vector<std::string> names;
+  int functions = 0;
   for (size_t symbol = 0; symbol < sorts_.size(); ++symbol) {
     // Canonical names are among these, attached to the wrong symbols.
     const char* const stems[] = {"%r", "%rd", "$L", "kernel", "param", "%p", "_Z3fooILi", "global"};
@@ -96,6 +97,8 @@ std::string RandomPtx::text(unsigned naming_seed) const {
       names.push_back((sorts_[symbol] == Sort::label ? label_stem : stems[random() % 8]) +
                       std::to_string(numbers[symbol]));
     }
+    // A function never takes the name that another had, which would be a difference.
+    if (sorts_[symbol] == Sort::function) names.back() += "_" + std::to_string(functions++);
   }
   std::string out;
   for (const Statement& statement : statements_) {

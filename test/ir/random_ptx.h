@@ -28,7 +28,7 @@ class RandomPtx {
   void insert_instruction();
 
  private:
-  enum class Sort { value, inner_value, address, predicate, label, other };
+  enum class Sort { function, value, inner_value, address, predicate, label, other };
 
   int pick(size_t count) { return random_() % count; }
   int add_symbol(Sort sort);

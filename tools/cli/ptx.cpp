@@ -76,6 +76,10 @@ Status run_diff(const Arguments& arguments) {
     const ptx::Module old_module = load(arguments.file);
     diff = ptx::diff(old_module, load(arguments.other_file), options);
   }
+  if (diff.empty() && !arguments.json) {
+    for (const ptx::Renaming& renaming : diff.renamed_entries)
+      fmt::print(stderr, "warpsmith: {}\n", to_text(renaming));
+  }
   write("", arguments.json ? to_json(diff) : to_text(diff, wants_color(arguments.color)));
   return diff.empty() ? Status::success : Status::findings;
 }
@@ -120,6 +124,8 @@ void declare_ptx(Command root) {
   diff.require("NEW");
   diff.flag("--canonical", arguments->diff.canonical,
             "Ignore the names of registers, labels, functions and the like");
+  diff.flag("--entry-names", arguments->diff.entry_names,
+            "With --canonical, a renamed kernel is a difference");
   diff.flag("--entry-only", arguments->diff.entry_only, "Leave out every .func");
   diff.flag("--ignore-debug", arguments->diff.ignore_debug, "Leave out .loc, .file and debug sections");
   diff.flag("--json", arguments->json, "Print JSON");
