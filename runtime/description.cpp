@@ -1,6 +1,7 @@
 // Transformer::describe: what a job's coordinates are, and what it does with heights and times.
+#include <utility>
+
 #include "projections/body/effects.h"
-#include "projections/pipeline/projection.h"
 #include "runtime/transformer_state.h"
 
 namespace warpsmith {
@@ -21,14 +22,16 @@ EndInfo describe_start(const runtime::Lookup& lookup, Direction direction) {
     end.kind = EndInfo::Kind::projected;
   }
   if (lookup.plan.candidates.empty()) return end;
+  bool first = true;
   for (const Stage& stage : lookup.plan.candidates.front().pipeline.stages_for(direction)) {
-    if (const auto* projection = dynamic_cast<const projections::ProjectionStep*>(stage.step.get())) {
-      end.semi_major_axis = projection->frame.a.value();
+    if (stage.only_rearranges()) continue;
+    const Units taken =
+        stage.direction == Direction::forward ? stage.step->input_units() : stage.step->output_units();
+    if (std::exchange(first, false) && taken == Units::cartesian) end.kind = EndInfo::Kind::geocentric;
+    if (const projections::Ellipsoid* figure = stage.step->figure()) {
+      end.semi_major_axis = figure->a.value();
       break;
     }
-    if (stage.family != "cart") continue;
-    if (stage.direction == Direction::inverse) end.kind = EndInfo::Kind::geocentric;
-    break;
   }
   return end;
 }

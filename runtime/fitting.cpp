@@ -40,7 +40,7 @@ void attach_fit(const Plan& plan, const Call& call, Resolution& resolution) {
     decisions.back().reason = "not fitted: " + fit->rejection;
     return;
   }
-  resolution.recipe.fit = fit;
+  resolution.assignment.fit = fit;
   const Decision decision = decisions.back();
   decisions.pop_back();
   const double factor = 1 / to_pipeline_units(plan, call).value();

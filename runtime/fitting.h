@@ -5,7 +5,7 @@
 
 namespace warpsmith::runtime {
 
-/// Puts the fit in the recipe and its description in the decisions, or marks the decision as a fallback.
+/// Puts the fit in the assignment and its description in the decisions, or marks the decision as a fallback.
 void attach_fit(const projections::Plan& plan, const projections::Call& call, Resolution& resolution);
 
 }  // namespace warpsmith::runtime

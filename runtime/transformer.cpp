@@ -34,7 +34,7 @@ std::shared_ptr<const runtime::Prepared> Transformer::State::prepare(const Trans
 
   runtime::Resolution resolution = runtime::resolve(lookup.plan, options, processor, points);
   if (resolution.try_fit) runtime::attach_fit(lookup.plan, call, resolution);
-  auto program = std::make_shared<const runtime::Program>(trace_body(lookup.plan, call, resolution.recipe));
+  auto program = std::make_shared<const runtime::Program>(trace_body(lookup.plan, call, resolution.assignment));
   auto prepared =
       std::make_shared<const runtime::Prepared>(runtime::Prepared{program, std::move(resolution.decisions)});
 

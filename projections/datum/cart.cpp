@@ -1,10 +1,40 @@
 // Formulas: IOGP Guidance Note 7-2, "Geographic/geocentric conversions".
 #include "projections/datum/cart.h"
 
-#include "projections/math/longitude.h"
-#include "projections/pipeline/catalog.h"
+#include "emit/math/own_math.h"
+#include "projections/math/series.h"
+#include "projections/step/hot_path.h"
+#include "projections/step/longitude.h"
 
 namespace warpsmith::projections {
+namespace {
+
+/// The normal radius is a series in sin²φ, in place of a root and a division.
+void fast_to_geocentric(const Ellipsoid& ellipsoid, HotPath& path) {
+  const SinCos lam = path.longitude(0, false).sincos(), phi = path.latitude().sincos();
+  Point& point = path.point;
+  const Real normal = by_series::times_normal_radius(ellipsoid, ellipsoid.a, phi.sin);
+  const Real from_axis = (normal + point.z) * phi.cos;
+  point.x = from_axis * lam.cos;
+  point.y = from_axis * lam.sin;
+  point.z = fma(normal, ellipsoid.one_es, point.z) * phi.sin;
+}
+
+/// The sines and cosines of the result are ratios of lengths that are at hand, so the next stage takes none.
+/// One division serves for both pairs.
+void fast_from_geocentric(const Ellipsoid& ellipsoid, HotPath& path) {
+  const auto [x, y, z] = Vector3{path.point.x, path.point.y, path.point.z};
+  const Real from_axis = sqrt(fma(x, x, square(y)));
+  const Meridional place = from_geocentric(ellipsoid, {x, y, z});
+  const Real slope = sqrt(fma(place.rise, place.rise, square(place.run))), both = from_axis * slope;
+  path.require((from_axis > 1) & (both < 1e30));
+  path.point.z = place.height;
+  path.set_geographic(fast::atan2(y, x), fast::atan2_right(place.rise, place.run), 0, true);
+  const Real reciprocal = 1 / both, per_axis = reciprocal * slope, per_slope = reciprocal * from_axis;
+  path.note_pairs({y * per_axis, x * per_axis}, {place.rise * per_slope, place.run * per_slope}, 0);
+}
+
+}  // namespace
 
 Vector3 to_geocentric(const Ellipsoid& ellipsoid, const SinCos& lam, const SinCos& phi, const Real& height) {
   const Real normal = ellipsoid.a / sqrt(fma(-ellipsoid.es * phi.sin, phi.sin, 1));
@@ -31,7 +61,7 @@ Meridional from_geocentric(const Ellipsoid& ellipsoid, const Vector3& position) 
           select(run <= 1e-6 * slope, abs(z) - b, height)};
 }
 
-Cart::Cart(StepParameters& parameters) : ellipsoid(parameters) {
+Cart::Cart(StepParameters& parameters) : ellipsoid(read_ellipsoid(parameters)) {
   parameters.ignore({"x_0", "y_0"});
   const Real meridian = parameters.angle("lon_0", 0) + read_prime_meridian(parameters);
   if (meridian != 0) lon_0 = meridian;
@@ -57,6 +87,16 @@ void Cart::inverse(Point& point) const {
   point.x = lon_0 ? wrap_longitude(lam + *lon_0) : lam;
   point.y = atan2(place.rise, place.run);
   point.z = place.height;
+}
+
+std::string Cart::fast_path_guard(Direction /*direction*/) const {
+  // In a datum shift it has neither a meridian nor a unit of its own.
+  return !lon_0 && !to_meter && HotPath::suits(ellipsoid) ? geocentric_guard : "";
+}
+
+void Cart::fast_path(Direction direction, HotPath& path) const {
+  (direction == Direction::forward ? fast_to_geocentric : fast_from_geocentric)(ellipsoid, path);
+  path.assume_finite();
 }
 
 }  // namespace warpsmith::projections

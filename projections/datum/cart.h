@@ -1,7 +1,8 @@
 // Geodetic coordinates to geocentric ones: +proj=cart and +proj=geocent.
 #pragma once
 
-#include "projections/pipeline/ellipsoid.h"
+#include "projections/step/catalog.h"
+#include "projections/step/strategy.h"
 
 namespace warpsmith::projections {
 
@@ -23,16 +24,26 @@ struct Meridional {
 /// further out it repeats PROJ's error, which reaches centimetres at the height of GNSS satellites.
 Meridional from_geocentric(const Ellipsoid& ellipsoid, const Vector3& position);
 
+inline constexpr Example datum_shift_example = {
+    "+proj=pipeline +step +proj=push +v_3 +step +proj=cart +ellps=airy +step +proj=helmert +x=446.448 "
+    "+y=-125.157 +z=542.06 +rx=0.15 +ry=0.247 +rz=0.842 +s=-20.489 +convention=position_vector "
+    "+step +inv +proj=cart +ellps=WGS84 +step +proj=pop +v_3",
+    {-6, 50, 1, 58},
+    Bounds{-170, 89, 170, 89.9}};
+inline constexpr const char* geocentric_guard = "off the poles and the antimeridian";
+
 class Cart : public Step {
  public:
   explicit Cart(StepParameters& parameters);
   void forward(Point& point) const override;
   void inverse(Point& point) const override;
   Units input_units() const override { return Units::radians; }
-  Units output_units() const override { return Units::other; }
-
-  /// Neither a meridian nor a unit of its own, as in every datum shift.
-  bool is_plain() const { return !lon_0 && !to_meter; }
+  Units output_units() const override { return Units::cartesian; }
+  Kind kind() const override { return Kind::geocentric; }
+  const Ellipsoid* figure() const override { return &ellipsoid; }
+  Known known() const override { return this; }
+  std::string fast_path_guard(Direction direction) const override;
+  void fast_path(Direction direction, HotPath& path) const override;
 
   Ellipsoid ellipsoid;
   std::optional<Real> lon_0;  ///< The meridian of the x axis: +lon_0 and +pm together. Empty for Greenwich.

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "projections/grids/grid_files.h"
-#include "projections/pipeline/parameters.h"
-#include "projections/select/cell_map.h"
+#include "projections/math/cell_map.h"
+#include "projections/step/parameters.h"
 
 namespace warpsmith::projections {
 

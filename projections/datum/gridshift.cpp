@@ -4,12 +4,12 @@
 
 #include <chrono>
 
-#include "projections/math/longitude.h"
+#include "projections/step/longitude.h"
 
 namespace warpsmith::projections {
 namespace {
 
-using Kind = GridUse::Kind;
+using Use = GridUse::Kind;
 using Shift = GridSet::Shift;
 
 constexpr int most_rounds = 9;
@@ -73,9 +73,9 @@ Mask shift_within(const GridSet& grids, const Scales& scales, Direction directio
 }
 
 GridUse use_of(StepParameters& parameters) {
-  if (parameters.step() == "hgridshift") return {Kind::horizontal};
-  if (parameters.step() == "svdgridshift") return {Kind::low_rank};
-  return {Kind::vertical, 1000 / std::abs(parameters.number("multiplier", -1).value())};
+  if (parameters.step() == "hgridshift") return {Use::horizontal};
+  if (parameters.step() == "svdgridshift") return {Use::low_rank};
+  return {Use::vertical, 1000 / std::abs(parameters.number("multiplier", -1).value())};
 }
 
 Real read_final_time(StepParameters& parameters) {
@@ -85,7 +85,7 @@ Real read_final_time(StepParameters& parameters) {
 }
 
 /// Pipelines often give every step an ellipsoid, which these have no use for.
-void ignore_ellipsoid(StepParameters& parameters) { static_cast<void>(Ellipsoid(parameters)); }
+void ignore_ellipsoid(StepParameters& parameters) { read_ellipsoid(parameters); }
 
 GridSet::Interpolation read_interpolation(StepParameters& parameters) {
   if (!parameters.has("interpolation")) return GridSet::Interpolation::as_declared;
@@ -128,9 +128,9 @@ void PlainGridShift::inverse(Point& point) const {
 GridShift::GridShift(StepParameters& parameters, const Environment& environment)
     : list_(parameters, environment),
       interpolation_(read_interpolation(parameters)),
-      three_d_(list_, {Kind::typed_three_d}, environment, interpolation_),
-      horizontal_(list_, {Kind::typed_horizontal}, environment, interpolation_),
-      vertical_(list_, {Kind::typed_vertical, 1000}, environment, interpolation_),
+      three_d_(list_, {Use::typed_three_d}, environment, interpolation_),
+      horizontal_(list_, {Use::typed_horizontal}, environment, interpolation_),
+      vertical_(list_, {Use::typed_vertical, 1000}, environment, interpolation_),
       shifts_height_(!parameters.flag("no_z_transform")) {
   ignore_ellipsoid(parameters);
   for (const GridSet* grids : {&three_d_, &horizontal_, &vertical_}) {
@@ -178,9 +178,9 @@ void GridShift::inverse(Point& point) const {
 }
 
 GeocentricGridShift::GeocentricGridShift(StepParameters& parameters, const Environment& environment)
-    : ellipsoid_(parameters),
+    : ellipsoid_(read_ellipsoid(parameters)),
       list_(parameters, environment),
-      grids_(list_, {Kind::translation}, environment),
+      grids_(list_, {Use::translation}, environment),
       multiplier_(parameters.number("multiplier", 1)) {
   const std::string side = parameters.text("grid_ref", "input_crs");
   grid_at_input_ = side == "input_crs";

@@ -12,6 +12,7 @@ class PlainGridShift : public GeographicStep {
   PlainGridShift(StepParameters& parameters, const Environment& environment);
   void forward(Point& point) const override;
   void inverse(Point& point) const override;
+  Kind kind() const override { return Kind::grid; }
 
  private:
   void apply(Direction direction, Point& point) const;
@@ -29,6 +30,7 @@ class GridShift : public Step {
   GridShift(StepParameters& parameters, const Environment& environment);
   void forward(Point& point) const override;
   void inverse(Point& point) const override;
+  Kind kind() const override { return Kind::grid; }
   Units input_units() const override { return geographic() ? Units::radians : Units::any; }
   Units output_units() const override { return input_units(); }
 
@@ -50,8 +52,9 @@ class GeocentricGridShift : public Step {
   GeocentricGridShift(StepParameters& parameters, const Environment& environment);
   void forward(Point& point) const override { apply(multiplier_, grid_at_input_, point); }
   void inverse(Point& point) const override { apply(-multiplier_, !grid_at_input_, point); }
-  Units input_units() const override { return Units::other; }
-  Units output_units() const override { return Units::other; }
+  Kind kind() const override { return Kind::grid; }
+  Units input_units() const override { return Units::cartesian; }
+  Units output_units() const override { return Units::cartesian; }
 
  private:
   /// Where the grid is laid out on the side that the point comes to, the place to read it is found by

@@ -25,8 +25,8 @@ class Helmert : public Step {
   explicit Helmert(StepParameters& parameters);
   void forward(Point& point) const override { apply(Direction::forward, point); }
   void inverse(Point& point) const override { apply(Direction::inverse, point); }
-  Units input_units() const override { return Units::other; }
-  Units output_units() const override { return Units::other; }
+  Units input_units() const override { return planar ? Units::projected : Units::cartesian; }
+  Units output_units() const override { return input_units(); }
 
   /// The whole step in one direction at a time in decimal years; an infinite time stands for the step's
   /// epoch. As in PROJ, the inverse rotates by the transpose, which undoes a linearized rotation only to

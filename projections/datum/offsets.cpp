@@ -2,7 +2,7 @@
 // Molodensky coordinate transformation formulae" (2004).
 #include "projections/datum/offsets.h"
 
-#include "projections/math/longitude.h"
+#include "projections/step/longitude.h"
 
 namespace warpsmith::projections {
 namespace {
@@ -98,7 +98,7 @@ VerticalOffset::VerticalOffset(StepParameters& parameters)
     : lon_0_(parameters.angle("lon_0", 0)),
       lat_0_(parameters.latitude("lat_0", 0)),
       offset_(parameters.number("dh", 0)) {
-  const Ellipsoid ellipsoid(parameters);
+  const Ellipsoid ellipsoid = read_ellipsoid(parameters);
   per_latitude_ =
       read_arc_seconds(parameters, "slope_lat") * ellipsoid.a * ellipsoid.meridional_radius(sin(lat_0_));
   per_longitude_ =
@@ -121,7 +121,7 @@ void VerticalOffset::inverse(Point& point) const {
 }
 
 Molodensky::Molodensky(StepParameters& parameters)
-    : ellipsoid_(parameters),
+    : ellipsoid_(read_ellipsoid(parameters)),
       centre_{parameters.number("dx"), parameters.number("dy"), parameters.number("dz")},
       da_(parameters.number("da")),
       df_(parameters.number("df")),

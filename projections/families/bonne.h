@@ -1,8 +1,8 @@
 // Bonne: Snyder (1987), chapter 19. The parallels are concentric arcs, each of its true length.
+// Error: 3 nm forward and 4 nm back, at worst in the example's box, against quadruple precision.
 #pragma once
 
-#include "projections/math/geometry.h"
-#include "projections/math/latitude.h"
+#include "projections/families/shared/cone.h"
 
 namespace warpsmith::projections {
 
@@ -35,5 +35,15 @@ class Bonne : public Projection {
   Real origin_distance;
   Cone cone;  ///< Its reference is the standard parallel.
 };
+
+inline Family bonne_family() {
+  return {.name = "bonne",
+          .title = "Bonne",
+          .parameters = "lat_1",
+          .make = make_core<Bonne>,
+          .example = {"+proj=bonne +lat_1=60 +ellps=WGS84", {-60, 0, 60, 80}},
+          .setups = {{"+lat_1=60"}, {"+lat_1=-90"}},
+          .picture = {"+lat_1=45"}};
+}
 
 }  // namespace warpsmith::projections

@@ -1,8 +1,9 @@
 // Colombia Urban, EPSG method 1052: a plane at the height of a city. Its two directions are separate
 // approximations, and not exact inverses of each other.
+// Error: 2 nm forward and 4 nm back, at worst in the example's box, against quadruple precision.
 #pragma once
 
-#include "projections/pipeline/projection.h"
+#include "projections/step/family.h"
 
 namespace warpsmith::projections {
 
@@ -33,5 +34,17 @@ class ColombiaUrban : public Projection {
   Real nu_0, rho_0;  ///< The radii of curvature at the origin.
   Real curvature;    ///< EPSG's B.
 };
+
+inline Family col_urban_family() {
+  return {.name = "col_urban",
+          .title = "Colombia Urban",
+          .parameters = "h_0",
+          .make = make_core<ColombiaUrban>,
+          .example = {"+proj=col_urban +lat_0=4.68048611111111 +lon_0=-74.1465916666667 +x_0=92334.879 "
+                      "+y_0=109320.965 +h_0=2550 +ellps=GRS80",
+                      {-74.3, 4.4, -73.9, 4.9}},
+          .setups = {{"+lat_0=4.68 +lon_0=-74.15 +h_0=2550", {-76, 3, -72, 7}}},
+          .picture = {"+lat_0=4.7 +lon_0=-74 +h_0=2550", {-78, 0, -70, 8}}};
+}
 
 }  // namespace warpsmith::projections

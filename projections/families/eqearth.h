@@ -1,13 +1,13 @@
 // Equal Earth: Šavrič, Patterson and Jenny (2018), on the authalic sphere. A point above or below the map is
 // taken to lie on the pole's line, as in PROJ.
+// Error: 4 nm forward and 4 nm back, at worst in the example's box, against quadruple precision.
 #pragma once
 
-#include "projections/math/latitude.h"
-#include "projections/pipeline/projection.h"
+#include "projections/families/shared/parallels.h"
 
 namespace warpsmith::projections {
 
-class EqualEarth : public Projection {
+class EqualEarth : public FastProjection {
  public:
   explicit EqualEarth(const Definition& definition) : authalic(definition.ellipsoid) {}
 
@@ -25,6 +25,14 @@ class EqualEarth : public Projection {
     return {x / (authalic.radius * width(theta, trig.cos)), authalic.from_sine(trig.sin / m), failed};
   }
 
+  Projected fast_forward(HotPath& /*path*/, const Angle& lam, const Angle& phi) const override {
+    return parallels_forward(*this, lam, phi);
+  }
+
+  Located fast_inverse(HotPath& path, const Scaled& x, const Scaled& y) const override {
+    return pole_line_inverse(*this, path, x, y);
+  }
+
   AuthalicLatitude authalic;
   Real m = sqrt(Real(3)) / 2;  ///< sin θ = m·sin ξ
   /// y as a polynomial in θ.
@@ -36,5 +44,14 @@ class EqualEarth : public Projection {
     return cos_theta / (m * polynomial(theta, derivative(height)));
   }
 };
+
+inline Family eqearth_family() {
+  return {.name = "eqearth",
+          .title = "Equal Earth",
+          .make = make_core<EqualEarth>,
+          .fast_path = {.forward = any_point, .inverse = "on the map"},
+          .example = {"+proj=eqearth +ellps=WGS84", most_of_world},
+          .setups = {{"+lon_0=-90"}}};
+}
 
 }  // namespace warpsmith::projections

@@ -1,12 +1,13 @@
 // The view from a geostationary satellite (CGMS 03, section 4.4): its two scanning angles, times its height.
 // As in PROJ, the hidden side fails on an ellipsoid, and shows through a sphere.
+// Error: 3 nm forward and 4 nm back, at worst in the example's box, against quadruple precision.
 #pragma once
 
-#include "projections/math/geometry.h"
+#include "projections/families/shared/directions.h"
 
 namespace warpsmith::projections {
 
-class Geostationary : public Projection {
+class Geostationary : public FastProjection {
  public:
   explicit Geostationary(const Definition& definition)
       : ellipsoid(definition.ellipsoid),
@@ -46,9 +47,55 @@ class Geostationary : public Projection {
     return {normal.longitude(), normal.latitude(), discriminant < -2 * rounding_error()};
   }
 
+  /// The normal radius is a series in sin²φ. The range is positive, so each angle needs only the right half
+  /// of atan2.
+  Projected fast_forward(HotPath& path, const Angle& lam, const Angle& phi) const override {
+    const SinCos longitude = lam.sincos(), latitude = phi.sincos();
+    const Real parallel = by_series::times_normal_radius(ellipsoid, latitude.cos, latitude.sin);
+    const Real north =
+        by_series::times_normal_radius(ellipsoid, ellipsoid.one_es * latitude.sin, latitude.sin);
+    const Real east = parallel * longitude.sin, range = fma(-parallel, longitude.cos, distance);
+    path.require(range < distance - (1 + 1e-9) / distance);
+    const Real slant = hypot(sweep_x ? north : east, range);
+    return {{fast::atan2_right(east, sweep_x ? slant : range), height},
+            {fast::atan2_right(north, sweep_x ? range : slant), height}};
+  }
+
+  /// The scanning angles are small, so their tangents are series, and so is √(1 + tan²) = sec.
+  Located fast_inverse(HotPath& path, const Scaled& x, const Scaled& y) const override {
+    const Real reach = min(asin(1 / distance), 0.7);
+    const Real across = x.times(1 / height), along = y.times(1 / height);
+    path.require((abs(across) < reach) & (abs(along) < reach));
+    // The ray is (−1, east, north), and the angle that is not swept is measured from a tilted line.
+    const Series tangent = Series::excess([](const Real& angle) { return tan(angle); }, reach);
+    const Series secant = Series::even([](const Real& angle) { return 1 / cos(angle) - 1; }, reach);
+    const Real east = sweep_x ? secant.stretch(tangent.odd(across), along) : tangent.odd(across);
+    const Real north = sweep_x ? tangent.odd(along) : secant.stretch(tangent.odd(along), across);
+    const Real raised = north * (1 / ellipsoid.one_es), slant = fma(east, east, north * raised);
+    const Real discriminant = fma(-slant, height * (height + 2), 1), root = sqrt(discriminant);
+    path.require(discriminant > 1e-9);
+    const Real range = distance - root;
+    const Bearing bearing(path, {fma(distance, slant, root), range * east, range * raised});
+    return {bearing.longitude, bearing.latitude};
+  }
+
+  Known known() const override { return this; }
+
   Ellipsoid ellipsoid;
   Real height, distance;  ///< Of the satellite, from the surface and from the centre.
   bool sweep_x;           ///< As on GOES; Meteosat sweeps y.
 };
+
+inline Family geos_family() {
+  return {.name = "geos",
+          .title = "Geostationary view",
+          .parameters = "h sweep",
+          .make = make_core<Geostationary>,
+          .fast_path = {.forward = "visible from the satellite",
+                        .inverse = "on the disk, with scanning angles under 0.7 rad"},
+          .example = {"+proj=geos +h=35785831 +sweep=y +ellps=WGS84", {-50, -50, 50, 50}},
+          .setups = {{"+h=35785831"}, {"+h=35786023 +sweep=x +lon_0=-75"}},
+          .picture = {"+h=35786000"}};
+}
 
 }  // namespace warpsmith::projections

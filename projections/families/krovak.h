@@ -1,13 +1,13 @@
 // Krovak and modified Krovak, EPSG methods 9819, 1041, 1042 and 1043: an oblique conformal cone on Gauss's
 // sphere. As in PROJ, the ellipsoid is always Bessel's, and the cone's axis and standard parallel are fixed.
+// Error: 4 nm forward and 4 nm back, at worst in the example's box, against quadruple precision.
 #pragma once
 
-#include "projections/math/geometry.h"
-#include "projections/math/latitude.h"
+#include "projections/families/shared/directions.h"
 
 namespace warpsmith::projections {
 
-class Krovak : public Projection {
+class Krovak : public FastProjection {
  public:
   explicit Krovak(Definition& definition)
       : inverse_stretch(bessel_a / definition.ellipsoid.a),
@@ -41,6 +41,40 @@ class Krovak : public Projection {
     const Global point = aspect.to_global({-2 * t * bearing.sin, -2 * t * bearing.cos, fma(-t, t, 1)});
     return {atan2(point.y, abs(point.x)) / gauss.exponent, gauss.from_tangent(point.latitude_tangent())};
   }
+
+  Projected fast_forward(HotPath& path, const Angle& lam, const Angle& phi) const override {
+    const OnSphere place(gauss, path, lam, phi);
+    const Local local = place.seen_from(aspect);
+    const Real off_axis = hypot(local.east, local.north);
+    path.require((off_axis > 1e-6 * place.length) & (local.up > 0));
+    // The radius is tan(c/2)ⁿ. With n near 1, it is the tangent itself times a factor near 1.
+    const Real tangent = off_axis / (place.length + local.up);
+    const Real radius = fma(tangent, fast::expm1((n - 1) * fast::log(tangent, tangent - 1)), tangent);
+    const SinCos angle = fast::sincos(n * fast::atan2_right(-local.east, abs(local.north)));
+    if (!modified) {
+      return {{radius * angle.sin, sign * equator_radius}, {radius * angle.cos, sign * equator_radius}};
+    }
+    const Complex plain = {equator_radius * radius * angle.cos, equator_radius * radius * angle.sin};
+    const Complex grid = plain - correction(plain);
+    return {{grid.im, sign}, {grid.re, sign}};
+  }
+
+  /// tan(c/2) is the radius times a factor near 1, as going forward, and gives a vector of length 1 +
+  /// tan²(c/2).
+  Located fast_inverse(HotPath& path, const Scaled& x, const Scaled& y) const override {
+    Complex grid = {y.times(sign * inverse_stretch), x.times(sign * inverse_stretch)};
+    if (modified) grid = grid + correction(grid);
+    const Real radius = hypot(grid.re, grid.im) * (1 / equator_radius);
+    path.require((radius > 1e-6) & (radius < 1e3));
+    const Real tangent = fma(radius, fast::expm1((1 / n - 1) * fast::log(radius, radius - 1)), radius);
+    const SinCos bearing = fast::sincos(fast::atan2(grid.im, grid.re) * (1 / n));
+    const Real chord = -2 * tangent;
+    const Global direction =
+        aspect.to_global({chord * bearing.sin, chord * bearing.cos, fma(-tangent, tangent, 1)});
+    return off_sphere(gauss, path, {abs(direction.x), direction.y, direction.z}, fma(tangent, tangent, 1));
+  }
+
+  Known known() const override { return this; }
 
   /// The polynomial of the modified method, whose published coefficients are for metres.
   static Complex correction(const Complex& grid) {
@@ -84,5 +118,36 @@ class Krovak : public Projection {
     return definition;
   }
 };
+
+inline Family krovak_family() {
+  return {
+      .name = "krovak",
+      .title = "Krovak",
+      .parameters = "czech alpha",
+      .make = make_core<Krovak>,
+      .fast_path = {.forward = "on the cone's hemisphere, off its axis",
+                    .inverse = "off the apex, and within 1,000 times the radius of the equator"},
+      .example =
+          {"+proj=krovak +lat_0=49.5 +lon_0=24.8333333333333 +alpha=30.2881397527778 +k=0.9999 +ellps=bessel",
+           {12, 47.7, 22, 51},
+           Bounds{-20, 80.5, 0, 85}},
+      .setups = {{"+ellps=bessel", {0, 30, 40, 58}},
+                 {"+czech +ellps=bessel +lon_0=42.5 +pm=ferro +x_0=100 +y_0=200", {0, 30, 40, 58}}},
+      .picture = {"", {5, 35, 35, 55}}};
+}
+
+inline Family mod_krovak_family() {
+  return {
+      .name = "mod_krovak",
+      .title = "Modified Krovak",
+      .parameters = "czech alpha",
+      .make = make_core<Krovak>,
+      .fast_path = krovak_family().fast_path,
+      .example = {"+proj=mod_krovak +lat_0=49.5 +lon_0=24.8333333333333 +alpha=30.2881397222222 +k=0.9999 "
+                  "+x_0=5000000 +y_0=5000000 +ellps=bessel",
+                  {12, 48.5, 19, 51}},
+      .setups = {{"+x_0=5000000 +y_0=5000000 +ellps=bessel", {12, 48, 19, 52}}},
+      .picture = {"", {5, 35, 35, 55}}};
+}
 
 }  // namespace warpsmith::projections

@@ -1,9 +1,9 @@
 // Laborde, for Madagascar: a transverse Mercator of Gauss's conformal sphere, skewed by a complex cubic. PROJ
 // uses series for both parts, in both directions, and their truncation is the contract.
+// Error: 2 nm forward and 3 nm back, at worst in the example's box, against quadruple precision.
 #pragma once
 
-#include "projections/math/latitude.h"
-#include "projections/pipeline/projection.h"
+#include "projections/step/family.h"
 
 namespace warpsmith::projections {
 
@@ -45,5 +45,17 @@ class Laborde : public Projection {
   Real chi_0;    ///< The origin's latitude on the sphere.
   Complex skew;  ///< The cubic's coefficient.
 };
+
+inline Family labrd_family() {
+  return {.name = "labrd",
+          .title = "Laborde",
+          .parameters = "azi",
+          .make = make_core<Laborde>,
+          .example = {"+proj=labrd +lat_0=-18.9 +lon_0=46.4372291666667 +azi=18.9 +k=0.9995 +x_0=400000 "
+                      "+y_0=800000 +ellps=intl",
+                      {43, -25.6, 50.6, -11.9}},
+          .setups = {{"+lat_0=-18.9 +lon_0=46.44 +azi=18.9 +k=0.9995 +ellps=intl", {42, -26, 52, -11}}},
+          .picture = {"+lat_0=-18.9 +lon_0=46.4 +azi=18.9", {35, -30, 60, -5}}};
+}
 
 }  // namespace warpsmith::projections

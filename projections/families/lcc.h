@@ -1,13 +1,13 @@
 // Lambert conformal conic, with one or two standard parallels: Snyder (1987), chapter 15. The radius is
 // ρ = ρ₁·exp(−n(ψ − ψ₁)); taking it from the first parallel keeps a shallow cone accurate to nanometres.
+// Error: 2 nm forward and 3 nm back, at worst in the example's box, against quadruple precision.
 #pragma once
 
-#include "projections/math/geometry.h"
-#include "projections/math/latitude.h"
+#include "projections/families/shared/cone.h"
 
 namespace warpsmith::projections {
 
-class LambertConformalConic : public Projection {
+class LambertConformalConic : public FastProjection {
  public:
   explicit LambertConformalConic(const Definition& definition) : conformal(definition.ellipsoid) {
     StepParameters& parameters = definition.parameters;
@@ -38,6 +38,30 @@ class LambertConformalConic : public Projection {
     return {polar.angle / n, conformal.from_isometric(psi)};
   }
 
+  /// The whole of the rise is one smooth function of φ, which a fit may replace.
+  Projected fast_forward(HotPath& path, const Angle& lam, const Angle& phi) const override {
+    const Real rise = path.smooth(phi, [this](const SinCos& angle) {
+      const Real psi = by_series::isometric(conformal.ellipsoid, angle);
+      return -cone.reference_radius * fast::expm1(n * (psi_1 - psi));
+    });
+    return on_cone(cone, rise, n, lam);
+  }
+
+  /// ψ = ψ₁ − log(ρ²/ρ₁²) / 2n needs no root. The logarithm is also given ρ²/ρ₁² − 1, which keeps a shallow
+  /// cone accurate.
+  Located fast_inverse(HotPath& path, const Scaled& x, const Scaled& y) const override {
+    const OffCone polar(cone, path, x, y);
+    const Real unit = 1 / square(cone.reference_radius);
+    const Real psi = fma(fast::log(polar.radius2 * unit, polar.growth * unit), -0.5 / n, psi_1);
+    path.require(abs(psi) < 20);
+    const auto latitude = [this](const Real& value) {
+      return by_series::from_isometric(conformal.ellipsoid, value);
+    };
+    return {polar.angle * (1 / n), path.smooth(psi, latitude)};
+  }
+
+  Known known() const override { return this; }
+
   ConformalLatitude conformal;
   Real n;      ///< The cone's constant.
   Real psi_1;  ///< The isometric latitude of the first standard parallel, which is the cone's reference.
@@ -49,5 +73,18 @@ class LambertConformalConic : public Projection {
     return -cone.reference_radius * select(abs(phi) >= half_pi - 1e-10, -1, shrink);
   }
 };
+
+inline Family lcc_family() {
+  return {
+      .name = "lcc",
+      .title = "Lambert conformal conic",
+      .parameters = "lat_1 lat_2",
+      .make = make_core<LambertConformalConic>,
+      .fast_path = {.forward = any_point, .inverse = "off the apex"},
+      .example = {"+proj=lcc +lat_0=46.5 +lon_0=3 +lat_1=49 +lat_2=44 +x_0=700000 +y_0=6600000 +ellps=GRS80",
+                  {-9, 41, 10, 51}},
+      .setups = {{"+lat_1=30 +lat_2=60 +lat_0=40 +lon_0=-96"}, {"+lat_1=-40 +lat_2=-40 +lat_0=-90"}},
+      .picture = {"+lat_1=20 +lat_2=50", {-180, -30, 180, 90}}};
+}
 
 }  // namespace warpsmith::projections

@@ -1,9 +1,9 @@
 // New Zealand Map Grid, EPSG method 9811 (Reilly 1973): a complex polynomial in the isometric latitude and
 // the longitude. Its ellipsoid and origin are part of the definition, and replace any that are given.
+// Error: 2 nm forward and 3 nm back, at worst in the example's box, against quadruple precision.
 #pragma once
 
-#include "projections/math/numerics.h"
-#include "projections/pipeline/projection.h"
+#include "projections/step/family.h"
 
 namespace warpsmith::projections {
 
@@ -49,5 +49,15 @@ class NewZealandMapGrid : public Projection {
                                   {-0.6870983, -1.1651967}}};
   std::array<Complex, 6> slope;
 };
+
+inline Family nzmg_family() {
+  return {.name = "nzmg",
+          .title = "New Zealand Map Grid",
+          .make = make_core<NewZealandMapGrid>,
+          .example = {"+proj=nzmg +lat_0=-41 +lon_0=173 +x_0=2510000 +y_0=6023150 +ellps=intl",
+                      {166.4, -47.3, 178.6, -34.1}},
+          .setups = {{"+ellps=intl", {166, -48, 179, -34}}},
+          .picture = {"", {164, -48, 180, -34}}};
+}
 
 }  // namespace warpsmith::projections

@@ -1,15 +1,15 @@
 // Hotine oblique Mercator: Snyder (1987), chapter 9, and EPSG methods 9812 (+no_uoff) and 9815. It is the
 // Mercator projection of Gauss's conformal sphere about a central line, which is given by a centre and an
 // azimuth or by two points.
+// Error: 2 nm forward and 3 nm back, at worst in the example's box, against quadruple precision.
 #pragma once
 
-#include "projections/math/geometry.h"
-#include "projections/math/latitude.h"
-#include "projections/math/longitude.h"
+#include "projections/families/shared/directions.h"
+#include "projections/step/longitude.h"
 
 namespace warpsmith::projections {
 
-class ObliqueMercator : public Projection {
+class ObliqueMercator : public FastProjection {
  public:
   explicit ObliqueMercator(Definition& definition)
       : gauss(definition.ellipsoid, definition.lat_0), scale(definition.k_0 * gauss.radius) {
@@ -48,6 +48,32 @@ class ObliqueMercator : public Projection {
                           fma(u.sin, crossing.cos, -(across * crossing.sin))};
     return {point.longitude() / gauss.exponent, gauss.from_tangent(point.latitude_tangent()),
             !is_finite(across)};
+  }
+
+  /// The same rotation, of the vector (cos λ, sin λ, sinh ψ), which needs no normalizing.
+  Projected fast_forward(HotPath& path, const Angle& lam, const Angle& phi) const override {
+    const OnSphere place(gauss, path, lam, phi);
+    const Real along = fma(place.height, crossing.cos, place.longitude.sin * crossing.sin);
+    const Real across = fma(place.longitude.sin, crossing.cos, -place.height * crossing.sin);
+    const Real u = fast::atan2(along, place.longitude.cos), v = across_mercator(path, across, place.length);
+    if (unrectified) return {{u, scale}, {v, scale}};
+    const Complex grid = Complex{u - u_0, v} * Complex{rotation.cos, rotation.sin};
+    return {{grid.im, scale}, {grid.re, scale}};
+  }
+
+  /// The point is (cos u, sin u, sinh v) in the axes of the central line, and its length is cosh v.
+  Located fast_inverse(HotPath& path, const Scaled& x, const Scaled& y) const override {
+    const Real unit = x.scale / scale;
+    const Complex skew = unrectified
+                             ? Complex{x.value * unit, y.value * unit}
+                             : Complex{y.value, x.value} * Complex{rotation.cos * unit, -rotation.sin * unit};
+    path.require((abs(skew.re) < 7) & (abs(skew.im) < 7));
+    const SinCos u = fast::sincos(unrectified ? skew.re : skew.re + u_0);
+    const fast::SinhCosh v = fast::sinhcosh(skew.im);
+    return off_sphere(gauss, path,
+                      {u.cos, fma(v.sinh, crossing.cos, u.sin * crossing.sin),
+                       fma(u.sin, crossing.cos, -v.sinh * crossing.sin)},
+                      v.cosh);
   }
 
   GaussSphere gauss;
@@ -95,5 +121,24 @@ class ObliqueMercator : public Projection {
     return {node, crossing_azimuth, azimuth_at_centre(crossing_azimuth, parameters, "lat_1")};
   }
 };
+
+inline Family omerc_family() {
+  return {.name = "omerc",
+          .title = "Hotine oblique Mercator",
+          .parameters = "lonc alpha gamma no_uoff no_off no_rot lat_1 lon_1 lat_2 lon_2",
+          .make = make_core<ObliqueMercator>,
+          .fast_path = {.forward = "within 53 degrees of the central line",
+                        .inverse = "within 7 radii of the origin"},
+          .example =
+              {"+proj=omerc +no_uoff +lat_0=4 +lonc=102.25 +alpha=323.025796466667 +gamma=323.130102361111 "
+               "+k=0.99984 +x_0=804671 +ellps=GRS80",
+               {99, 1, 105, 7}},
+          .setups = {{"+lat_0=4 +lonc=115 +alpha=53.3158 +gamma=53.1301 +k=0.99984"},
+                     {"+lat_0=57 +lonc=-133.6667 +alpha=323.1301 +no_uoff"},
+                     {"+lat_0=-30 +lonc=20 +gamma=-25"},
+                     {"+lat_0=40 +lat_1=47.5 +lon_1=-122.3 +lat_2=25.7 +lon_2=-80.2"},
+                     {"+lat_0=40 +lonc=-100 +alpha=30 +no_rot +ellps=GRS80"}},
+          .picture = {"+lat_0=30 +alpha=50", {-45, -15, 45, 75}}};
+}
 
 }  // namespace warpsmith::projections

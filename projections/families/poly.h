@@ -1,8 +1,8 @@
 // American polyconic: Snyder (1987), chapter 18. Each parallel is an arc of its own tangent cone.
+// Error: 3 nm forward and 2 nm back, at worst in the example's box, against quadruple precision.
 #pragma once
 
-#include "projections/math/latitude.h"
-#include "projections/pipeline/projection.h"
+#include "projections/step/family.h"
 
 namespace warpsmith::projections {
 
@@ -44,5 +44,13 @@ class Polyconic : public Projection {
   MeridianArc meridian;
   Real origin_distance;
 };
+
+inline Family poly_family() {
+  return {.name = "poly",
+          .title = "American polyconic",
+          .make = make_core<Polyconic>,
+          .example = {"+proj=poly +lon_0=-54 +x_0=5000000 +y_0=10000000 +ellps=GRS80", {-74, -34, -34, 6}},
+          .setups = {{"+lat_0=30 +lon_0=-96", {-156, -80, -36, 80}}}};
+}
 
 }  // namespace warpsmith::projections

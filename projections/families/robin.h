@@ -1,14 +1,14 @@
 // Robinson, on a sphere. Its definition is a table, so the contract is PROJ's interpolation: one cubic in
 // single-precision coefficients for every 5°. The cubics miss each other by up to 2 m at their knots.
+// Error: 6 nm forward and 6 nm back, at worst in the example's box, against quadruple precision.
 #pragma once
 
 #include "emit/trace/table.h"
-#include "projections/math/numerics.h"
-#include "projections/pipeline/projection.h"
+#include "projections/step/family.h"
 
 namespace warpsmith::projections {
 
-class Robinson : public Projection {
+class Robinson : public FastProjection {
  public:
   explicit Robinson(Definition& definition)
       : widths(std::vector<float>(std::begin(width_cubics), std::end(width_cubics))),
@@ -35,6 +35,25 @@ class Robinson : public Projection {
     const Mask outside = over ? false : (abs(lam) > pi + 4 * slack(1e-14)) & (height < 1);
     const Real phi = fma(band, 5, degrees) * degree;
     return {lam, select(y < 0, -phi, phi), failed | outside | (height > 1.000001)};
+  }
+
+  /// Three steps of Halley's method from the middle of the band solve its cubic, with no loop for lanes to
+  /// wait in.
+  Located fast_inverse(HotPath& path, const Scaled& x, const Scaled& y) const override {
+    const Real height = abs(y.get()) / y_scale, band = band_of(height);
+    const auto [base, slope, bend, twist] = cubic(heights, band);
+    Real degrees = 2.5, step;
+    for (int round = 0; round < 3; ++round) {
+      const Real miss = polynomial(degrees, {base - height, slope, bend, twist});
+      const Real half_curvature = fma(degrees, 3 * twist, bend),
+                 rate = fma(degrees, half_curvature + bend, slope);
+      step = miss * rate / fma(rate, rate, -miss * half_curvature);
+      degrees -= step;
+    }
+    path.require((height < 0.9999) & (abs(step) < 1e-4));
+    const Real phi = fma(band, 5, degrees) * degree;
+    return {x.times(1 / Real(x_scale)) / polynomial(degrees, cubic(widths, band)),
+            select(y.value < 0, -phi, phi)};
   }
 
   static Real band_of(const Real& height) {
@@ -102,5 +121,13 @@ class Robinson : public Projection {
   };
   // clang-format on
 };
+
+inline Family robin_family() {
+  return {.name = "robin",
+          .title = "Robinson",
+          .make = make_core<Robinson>,
+          .fast_path = {.inverse = "on the map, below 0.9999 of the pole's height"},
+          .example = {"+proj=robin +ellps=WGS84", most_of_world}};
+}
 
 }  // namespace warpsmith::projections

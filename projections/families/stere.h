@@ -1,9 +1,9 @@
 // Stereographic and UPS: Snyder (1987), chapter 21. The polar aspects are EPSG's variants A and B; the others
 // project the conformal sphere, and differ from EPSG's oblique method, which is sterea.
+// Error: 3 nm forward and 4 nm back, at worst in the example's box, against quadruple precision.
 #pragma once
 
-#include "projections/math/geometry.h"
-#include "projections/math/latitude.h"
+#include "projections/families/shared/directions.h"
 
 namespace warpsmith::projections {
 
@@ -20,7 +20,7 @@ inline Local inverse_stereographic(const Real& x, const Real& y, const Real& sca
   return {2 * east, 2 * north, 1 - fma(east, east, square(north))};
 }
 
-class Stereographic : public Projection {
+class Stereographic : public FastProjection {
  public:
   explicit Stereographic(const Definition& definition)
       : conformal(definition.ellipsoid), aspect(conformal.conformal(definition.lat_0)) {
@@ -53,12 +53,33 @@ class Stereographic : public Projection {
     return {point.longitude(), conformal.from_tangent(point.latitude_tangent())};
   }
 
+  /// tan(c/2) = sin c / (1 + cos c), and a rotation gives both from the sine and cosine of the conformal
+  /// latitude, which are series in sin φ. At a pole, sin c is the cosine of that latitude itself.
+  Projected fast_forward(HotPath& path, const Angle& lam, const Angle& phi) const override {
+    const Local local =
+        aspect.to_local(lam.sincos(), by_series::conformal(conformal.ellipsoid, phi.sincos()));
+    path.require(local.up > -0.5);
+    const Real nearness = 1 + local.up;
+    if (aspect.is_polar()) {
+      const Real radius = by_series::conformal(conformal.ellipsoid, phi.sincos()).cos / nearness;
+      return {{radius * lam.sincos().sin, scale}, {radius * lam.sincos().cos, -aspect.origin.sin * scale}};
+    }
+    return {{local.east / nearness, scale}, {local.north / nearness, scale}};
+  }
+
+  Located fast_inverse(HotPath& path, const Scaled& x, const Scaled& y) const override {
+    const Bearing bearing(path, aspect.to_global(Stereogram(path, x, y, scale).local));
+    return {bearing.longitude, by_series::from_conformal(conformal.ellipsoid, bearing.latitude)};
+  }
+
+  Known known() const override { return this; }
+
   ConformalLatitude conformal;
   Aspect aspect;  ///< Of the conformal sphere.
   Real scale;     ///< The radius on the map over tan(c/2). In a polar aspect that tangent is Snyder's t.
 };
 
-inline std::unique_ptr<const Projection> make_ups(Definition& definition) {
+inline void define_ups(Definition& definition) {
   definition.require_ellipsoid();
   definition.parameters.require(!definition.parameters.has("lat_ts"), "lat_ts", "is fixed in UPS");
   definition.lat_0 = Real::uniform(definition.parameters.flag("south") ? -1 : 1) * half_pi;
@@ -66,7 +87,30 @@ inline std::unique_ptr<const Projection> make_ups(Definition& definition) {
   definition.frame.x_0 = Real::uniform(2000000);
   definition.frame.y_0 = Real::uniform(2000000);
   definition.set_central_meridian(0);
+}
+
+inline std::unique_ptr<const Projection> make_stere(Definition& definition) {
+  if (definition.parameters.step() == "ups") define_ups(definition);
   return std::make_unique<Stereographic>(definition);
+}
+
+inline Family stere_family() {
+  return {.name = "stere",
+          .other_names = {"ups"},
+          .title = "Stereographic, and Universal Polar Stereographic",
+          .parameters = "lat_ts south",
+          .make = make_stere,
+          .fast_path = {.forward = "within 120 degrees of the origin",
+                        .inverse = "within 179 degrees of the origin"},
+          .example = {"+proj=stere +lat_0=-90 +lat_ts=-71 +ellps=WGS84", {-180, -89, 180, -60}},
+          .setups = {{"+lat_0=0"},
+                     {"+lat_0=90"},
+                     {"+lat_0=-90"},
+                     {"+lat_0=52 +lon_0=10"},
+                     {"+lat_0=-35 +lon_0=170"},
+                     {"+lat_0=-90 +lat_ts=-71"},
+                     {"+proj=ups +south +ellps=WGS84"}},
+          .picture = {"+lat_0=90", {-180, -30, 180, 90}}};
 }
 
 }  // namespace warpsmith::projections

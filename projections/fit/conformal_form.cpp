@@ -24,7 +24,7 @@ Complex swapped_if(bool swap, const Complex& z) { return swap ? Complex{z.im, z.
 
 /// The imaginary coordinate at one end, from its own value at an origin and in the end's unit.
 struct Ordinate {
-  Ordinate(const End& end, const Real& origin_coordinate) {
+  Ordinate(const Gauge& end, const Real& origin_coordinate) {
     if (end.ellipsoid) {
       conformal.emplace(*end.ellipsoid);
       radians = end.metres / end.ellipsoid->a;

@@ -1,10 +1,10 @@
-// The general variant, with a polynomial for each function that it marks as smooth. On a large area that is
+// The fast paths, with a polynomial for each function that they mark as smooth. On a large area that is
 // far shorter than any fit in two variables: a conic is a function of the latitude and one sine and cosine.
 #include <algorithm>
 #include <cmath>
 
 #include "projections/fit/forms.h"
-#include "projections/general/hot_path.h"
+#include "projections/step/hot_path.h"
 
 namespace warpsmith::projections {
 namespace {

@@ -9,10 +9,8 @@
 #include "base/parallel.h"
 #include "emit/math/interpret.h"
 #include "emit/trace/tracer.h"
-#include "projections/datum/cart.h"
 #include "projections/fit/forms.h"
-#include "projections/general/hot_path.h"
-#include "projections/pipeline/conversions.h"
+#include "projections/step/projection.h"
 
 namespace warpsmith::projections {
 namespace {
@@ -96,12 +94,12 @@ class Fitter {
       return reject(rejection, "a step that reads a table is not smooth");
     if (general.hot_cost() <= free_instructions) {
       return reject(rejection,
-                    fmt::format("the general variant takes only {} instructions", general.hot_cost()));
+                    fmt::format("the general strategy takes only {} instructions", general.hot_cost()));
     }
 
     std::optional<FitPatch> best;
     int limit = std::min(longest_fit, static_cast<int>(worthwhile_ratio * general.hot_cost()));
-    rejection = planar ? "no polynomial over the area is much shorter than the general variant"
+    rejection = planar ? "no polynomial over the area is much shorter than the general strategy"
                        : "the result depends on the height or the time";
     for (const auto form : {fit_conformal, fit_zone, fit_core, fit_pipeline}) {
       if (!planar && form != fit_core) continue;
@@ -186,10 +184,8 @@ std::optional<FitPatch> fit_candidate(const Plan& plan, const Call& call, int ca
                                       std::string& rejection) {
   const std::vector<Stage> stages = plan.candidates[candidate].pipeline.stages_for(call.direction);
   std::vector<Stage> backwards(stages.rbegin(), stages.rend());
-  for (Stage& stage : backwards) {
-    stage.direction = stage.direction == Direction::forward ? Direction::inverse : Direction::forward;
-  }
-  const std::optional<End> input = output_end(backwards), output = output_end(stages);
+  for (Stage& stage : backwards) stage = stage.inverted();
+  const std::optional<Gauge> input = output_gauge(backwards), output = output_gauge(stages);
   if (!input || !output) {
     rejection = "an end of the pipeline is neither geographic nor projected";
     return std::nullopt;
@@ -206,22 +202,18 @@ std::optional<FitPatch> fit_candidate(const Plan& plan, const Call& call, int ca
 
 }  // namespace
 
-std::optional<End> output_end(const std::vector<Stage>& stages) {
+std::optional<Gauge> output_gauge(const std::vector<Stage>& stages) {
   Real unit = 1;
   for (auto stage = stages.rbegin(); stage != stages.rend(); ++stage) {
-    const Step* step = stage->step.get();
     const bool forward = stage->direction == Direction::forward;
-    if (const auto* projection = dynamic_cast<const ProjectionStep*>(step)) {
-      return forward ? End{unit * projection->frame.to_meter}
-                     : End{unit * projection->ellipsoid.a, projection->ellipsoid};
-    }
-    if (const auto* cart = dynamic_cast<const Cart*>(step); cart && !forward) {
-      return End{unit * cart->ellipsoid.a, cart->ellipsoid};
-    }
-    if (!is_rearrangement(*step)) break;
-    if (const auto* convert = dynamic_cast<const UnitConvert*>(step); convert && convert->xy_scale) {
-      unit = abs(forward ? unit / *convert->xy_scale : unit * *convert->xy_scale);
-    }
+    const Ellipsoid* figure = stage->step->figure();
+    if (figure && !forward) return Gauge{unit * figure->a, *figure};
+    if (const ProjectionStep* step = stage->step->projection()) return Gauge{unit * step->frame.to_meter};
+    if (!stage->only_rearranges()) break;
+    if (stage->kind() != Step::Kind::rearrangement) continue;
+    Point probe = {1, 1, 1, 1, false};
+    stage->apply(probe);
+    unit /= abs(probe.x);
   }
   return std::nullopt;
 }

@@ -1,9 +1,9 @@
-// Fitted variants. Over its area of use a pipeline is one smooth function, and a polynomial found when
+// The fitted strategy. Over its area of use a pipeline is one smooth function, and a polynomial found when
 // planning computes it in fewer instructions than its formulas do.
 #pragma once
 
-#include "projections/body/recipe.h"
 #include "projections/math/chebyshev.h"
+#include "projections/select/call.h"
 
 namespace warpsmith::projections {
 
@@ -12,7 +12,7 @@ struct FitPatch {
   enum class Form {
     pipeline,   ///< Two polynomials in x and y.
     conformal,  ///< One complex polynomial, with curves for isometric latitudes and for a datum shift.
-    core,       ///< The general variant, with a curve for each of its costly functions of one variable.
+    core,       ///< The fast paths, with a curve for each of their costly functions of one variable.
     zone,       ///< Transverse Mercator near its meridian, by polynomials in λ² and sin²φ.
   };
 

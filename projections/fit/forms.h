@@ -2,30 +2,30 @@
 #pragma once
 
 #include "projections/fit/fit.h"
+#include "projections/math/ellipsoid.h"
 #include "projections/math/numerics.h"
-#include "projections/pipeline/ellipsoid.h"
 
 namespace warpsmith::projections {
 
 /// How far a truncated series may be from the reference, in metres. Rounding gets the rest of the budget.
 inline constexpr double truncation_metres = 1e-9;
 
-/// The coordinates at one end of a pipeline.
-struct End {
+/// How the coordinates at one end of a pipeline are measured in metres.
+struct Gauge {
   Real metres;                              ///< In one unit; along the equator, for an angle.
   std::optional<Ellipsoid> ellipsoid = {};  ///< Present when they are angles.
 };
 
 /// Looks back from the last stage through those that only scale and rearrange. Empty if it then finds neither
 /// a projection nor the end of a datum shift.
-std::optional<End> output_end(const std::vector<Stage>& stages);
+std::optional<Gauge> output_gauge(const std::vector<Stage>& stages);
 
 /// One candidate over a box.
 struct FitProblem {
   std::vector<Stage> stages;
   Real time;
   Bounds domain;
-  End input, output;
+  Gauge input, output;
 
   /// The reference's x and y as one number; NaN where it fails.
   Complex reference(const Real& x, const Real& y) const;

@@ -9,20 +9,16 @@
 
 #include "projections/families/tmerc.h"
 #include "projections/fit/forms.h"
-#include "projections/general/variant.h"
 
 namespace warpsmith::projections {
 namespace {
 
 /// The stage, if it is the only one that does more than rearrange.
 const Stage* lone_transverse_mercator(const std::vector<Stage>& stages) {
-  const auto works = [](const Stage& stage) { return !is_rearrangement(*stage.step); };
+  const auto works = [](const Stage& stage) { return !stage.only_rearranges(); };
   if (std::ranges::count_if(stages, works) != 1) return nullptr;
   const Stage& stage = *std::ranges::find_if(stages, works);
-  const auto* step = dynamic_cast<const ProjectionStep*>(stage.step.get());
-  const bool suits =
-      step && dynamic_cast<const TransverseMercator*>(step->core.get()) && HotPath::specializes(stage);
-  return suits ? &stage : nullptr;
+  return stage.formulas<TransverseMercator>() && !stage.fast_path_guard().empty() ? &stage : nullptr;
 }
 
 /// P − 1 and Q, given λ, s and c.
@@ -31,12 +27,12 @@ using Offsets = std::function<Complex(HotPath&, const Real& lam, const SinCos& p
 Mask run(const std::vector<Stage>& stages, Point& point, const Offsets& offsets) {
   HotPath path(point);
   for (const Stage& stage : stages) {
-    if (is_rearrangement(*stage.step)) {
+    if (stage.only_rearranges()) {
       path.apply(stage);
       continue;
     }
-    const auto& step = static_cast<const ProjectionStep&>(*stage.step);
-    const auto& map = static_cast<const TransverseMercator&>(*step.core);
+    const auto& step = *stage.step->projection();
+    const auto& map = *stage.formulas<TransverseMercator>();
     if (stage.direction == Direction::forward) {
       project(step.frame, path, [&](const Angle& lam, const Angle& phi) -> Projected {
         const SinCos latitude = phi.sincos();
@@ -95,8 +91,8 @@ Complex evaluate(const FitPatch& patch, HotPath& path, const Real& lam, const Si
 std::optional<FitPatch> fit_zone(const FitProblem& problem, int most_instructions) {
   const Stage* stage = lone_transverse_mercator(problem.stages);
   if (!stage) return std::nullopt;
-  const auto& step = static_cast<const ProjectionStep&>(*stage->step);
-  const auto& map = static_cast<const TransverseMercator&>(*step.core);
+  const auto& step = *stage->step->projection();
+  const auto& map = *stage->formulas<TransverseMercator>();
   const double reach = zone_reach(problem);
   if (!(reach > 1e-4 && reach < 0.2)) return std::nullopt;
 

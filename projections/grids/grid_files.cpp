@@ -85,7 +85,7 @@ void share_table(std::vector<LoadedGrid>& grids) {
     const auto* first = static_cast<const float*>(grid.values->storage().get());
     values.insert(values.end(), first, first + grid.values->size());
   }
-  const Table table(std::move(values));
+  const emit::Table table(std::move(values));
   for (LoadedGrid& grid : grids) grid.values = table;
 }
 

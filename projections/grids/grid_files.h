@@ -5,7 +5,7 @@
 
 #include "emit/trace/table.h"
 #include "projections/grids/shift_grid.h"
-#include "projections/pipeline/pipeline.h"
+#include "projections/step/environment.h"
 
 namespace warpsmith::projections {
 
@@ -16,7 +16,7 @@ struct LoadedGrid {
   int channels = 0;
   std::array<double, 2> constant = {};
   /// Empty when there are no patches.
-  std::optional<Table> values;
+  std::optional<emit::Table> values;
 };
 
 /// Horizontal grids in one table. Candidate operations that differ only in such a grid share their code.

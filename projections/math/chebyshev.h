@@ -4,7 +4,7 @@
 #include <optional>
 #include <vector>
 
-#include "projections/pipeline/step.h"
+#include "projections/math/portable.h"
 
 namespace warpsmith::projections {
 

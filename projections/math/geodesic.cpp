@@ -1,7 +1,7 @@
 #include "projections/math/geodesic.h"
 
-#include "projections/math/longitude.h"
 #include "projections/math/numerics.h"
+#include "projections/step/longitude.h"
 
 namespace warpsmith::projections {
 namespace {

@@ -5,7 +5,7 @@
 // integrands, not from series; and nearly antipodal points have no special first guess, but bisect.
 #pragma once
 
-#include "projections/pipeline/ellipsoid.h"
+#include "projections/math/ellipsoid.h"
 
 namespace warpsmith::projections {
 

@@ -4,8 +4,8 @@
 // in PROJ. On the Earth they are truncated at less than 1e-17 radians. Lengths are in units of a.
 #pragma once
 
+#include "projections/math/ellipsoid.h"
 #include "projections/math/numerics.h"
-#include "projections/pipeline/ellipsoid.h"
 
 namespace warpsmith::projections {
 

@@ -1,7 +1,7 @@
 // Small numerical tools that the projections share. All work on uniform and varying values alike.
 #pragma once
 
-#include "projections/pipeline/step.h"
+#include "projections/math/portable.h"
 
 namespace warpsmith::projections {
 

@@ -15,7 +15,7 @@ Curve shortest_curve(const RealFunction& f, double low, double high, double tole
   for (const int most_terms : {16, 48}) {
     if (std::optional<Curve> curve = fit_curve(f, low, high, tolerance, most_terms)) return std::move(*curve);
   }
-  fail<InternalError>("a series of a general variant does not converge");
+  fail<InternalError>("a series of a fast path does not converge");
 }
 
 /// The change of latitude that `convert` makes, applied to a sine and cosine by scaling each.
@@ -44,7 +44,8 @@ Series::Series(const RealFunction& f, const Real& low, const Real& high, double 
   }
   lock.unlock();
   const Curve curve = shortest_curve(f, low.value(), high.value(), tolerance);
-  // Series on the same fixed interval then share their variable.
+  // A literal centre is the same node in every series on that interval, so x − centre is computed once for
+  // all.
   centre_ = (low + high).kind() == Value::Kind::literal ? curve.centre : Real::uniform(curve.centre);
   coefficients_ = as_uniforms(curve.coefficients);
   lock.lock();

@@ -1,4 +1,4 @@
-// The series of the general variants. They are not tabulated: each is the shortest polynomial that matches
+// The series of the fast paths. They are not tabulated: each is the shortest polynomial that matches
 // the family's own formula, found when planning, so a sphere's corrections have no terms at all.
 #pragma once
 

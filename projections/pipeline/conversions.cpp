@@ -2,8 +2,7 @@
 
 #include <algorithm>
 
-#include "projections/math/longitude.h"
-#include "projections/pipeline/catalog.h"
+#include "projections/step/longitude.h"
 
 namespace warpsmith::projections {
 namespace {
@@ -71,7 +70,7 @@ Units units_named(const std::string& name) {
 
 LongLat::LongLat(StepParameters& parameters)
     : lon_0(read_prime_meridian(parameters) + parameters.angle("lon_0", 0)), over(parameters.flag("over")) {
-  [[maybe_unused]] const Ellipsoid validated(parameters);
+  read_ellipsoid(parameters);  // Only to check it.
   if (parameters.has("lon_wrap")) {
     lon_wrap = parameters.angle("lon_wrap");
     parameters.require(abs(*lon_wrap) < 10 * two_pi, "lon_wrap", "must be within ten turns");

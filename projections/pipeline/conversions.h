@@ -3,7 +3,8 @@
 
 #include <optional>
 
-#include "projections/pipeline/ellipsoid.h"
+#include "projections/step/catalog.h"
+#include "projections/step/step.h"
 
 namespace warpsmith::projections {
 
@@ -12,6 +13,7 @@ class Noop : public Step {
   explicit Noop(StepParameters& /*parameters*/) {}
   void forward(Point& /*point*/) const override {}
   void inverse(Point& /*point*/) const override {}
+  Kind kind() const override { return Kind::rearrangement; }
 };
 
 /// Geographic coordinates, from Greenwich to a meridian of their own.
@@ -20,6 +22,7 @@ class LongLat : public Step {
   explicit LongLat(StepParameters& parameters);
   void forward(Point& point) const override;
   void inverse(Point& point) const override;
+  Kind kind() const override { return Kind::meridian; }
   Units input_units() const override { return Units::radians; }
   Units output_units() const override { return Units::radians; }
 
@@ -31,7 +34,7 @@ class LongLat : public Step {
 /// Geodetic latitude to geocentric.
 class GeocentricLatitude : public Step {
  public:
-  explicit GeocentricLatitude(StepParameters& parameters) : ellipsoid(parameters) {}
+  explicit GeocentricLatitude(StepParameters& parameters) : ellipsoid(read_ellipsoid(parameters)) {}
   void forward(Point& point) const override;
   void inverse(Point& point) const override;
   Units input_units() const override { return Units::radians; }
@@ -45,6 +48,7 @@ class AxisSwap : public Step {
   explicit AxisSwap(StepParameters& parameters);
   void forward(Point& point) const override;
   void inverse(Point& point) const override;
+  Kind kind() const override { return Kind::rearrangement; }
   Units input_units() const override { return units; }
   Units output_units() const override { return units; }
 
@@ -61,6 +65,7 @@ class UnitConvert : public Step {
   explicit UnitConvert(const Real& height_scale) : z_scale(height_scale) {}
   void forward(Point& point) const override;
   void inverse(Point& point) const override;
+  Kind kind() const override { return Kind::rearrangement; }
   Units input_units() const override { return from; }
   Units output_units() const override { return to; }
 
@@ -75,6 +80,7 @@ class PushPop : public Step {
   explicit PushPop(StepParameters& parameters);
   void forward(Point& point) const override { move(point, pushes); }
   void inverse(Point& point) const override { move(point, !pushes); }
+  Kind kind() const override { return Kind::stack; }
 
   bool pushes;
   std::array<bool, 4> components = {};

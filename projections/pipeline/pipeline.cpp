@@ -6,10 +6,9 @@
 #include <cmath>
 
 #include "base/fail.h"
-#include "projections/pipeline/catalog.h"
 #include "projections/pipeline/conversions.h"
-#include "projections/pipeline/projection.h"
-#include "projections/pipeline/step_kinds.h"
+#include "projections/pipeline/step_table.h"
+#include "projections/step/catalog.h"
 
 namespace warpsmith::projections {
 namespace {
@@ -18,18 +17,6 @@ constexpr std::size_t most_steps = 64, most_bytes = std::size_t{64} * 1024;
 
 using Parameters = std::vector<Parameter>;
 using Stages = std::vector<Stage>;
-
-Stage inverted(Stage stage) {
-  stage.direction = stage.direction == Direction::forward ? Direction::inverse : Direction::forward;
-  return stage;
-}
-
-Stage make_stage(StepParameters& parameters, const Environment& environment) {
-  const auto kinds = step_kinds();
-  const auto kind = std::ranges::find(kinds, parameters.step(), &StepKind::name);
-  if (kind == kinds.end()) fail<Unsupported>("the step +proj={} is not supported", parameters.step());
-  return {std::string(kind->family), kind->make(parameters, environment)};
-}
 
 Stage implicit_stage(std::string name, Parameters list, const Environment& environment) {
   StepParameters parameters(std::move(name), std::move(list));
@@ -55,13 +42,13 @@ Stages datum_shift(StepParameters& parameters, const Environment& environment) {
     parameters.ignore({"towgs84"});
     const std::string grids = parameters.text("nadgrids");
     if (grids == "@null") return {};
-    return {inverted(implicit_stage("hgridshift", {{"grids", grids}}, environment))};
+    return {implicit_stage("hgridshift", {{"grids", grids}}, environment).inverted()};
   }
   if (!parameters.has("towgs84")) return {};
   const std::vector<Real> terms = parameters.numbers("towgs84");
   parameters.require(terms.size() == 3 || terms.size() == 7, "towgs84", "must have 3 or 7 numbers");
   const bool moves = std::ranges::any_of(terms, [](const Real& term) { return term.quad() != 0; });
-  const Ellipsoid local(parameters);
+  const Ellipsoid local = read_ellipsoid(parameters);
   const bool on_wgs84 = local.a.value() == 6378137 && std::abs(local.es.value() - 0.0066943799901413) < 1e-15;
   if (!moves && on_wgs84) return {};
 
@@ -72,9 +59,9 @@ Stages datum_shift(StepParameters& parameters, const Environment& environment) {
     for (std::size_t i = 0; i < terms.size(); ++i) {
       helmert.push_back({names[i], fmt::format("{}", terms[i].value())});
     }
-    stages.push_back(inverted(implicit_stage("helmert", helmert, environment)));
+    stages.push_back(implicit_stage("helmert", helmert, environment).inverted());
   }
-  stages.push_back(inverted(implicit_stage("cart", parameters_of(local), environment)));
+  stages.push_back(implicit_stage("cart", parameters_of(local), environment).inverted());
   return stages;
 }
 
@@ -82,13 +69,13 @@ Stages datum_shift(StepParameters& parameters, const Environment& environment) {
 Stages expand_step(StepParameters& parameters, const Environment& environment) {
   expand_datum(parameters);
   const Stage main = make_stage(parameters, environment);
-  const bool is_projection = dynamic_cast<const ProjectionStep*>(main.step.get()) != nullptr;
-  const bool has_height = is_projection || main.family == "longlat";
-  if (!has_height && main.family != "cart" && main.family != "geocent") return {main};
+  const bool has_height = main.kind() == Step::Kind::projection || main.kind() == Step::Kind::meridian;
+  if (!has_height && main.kind() != Step::Kind::geocentric) return {main};
 
   Stages stages;
   if (parameters.flag("geoc")) {
-    stages.push_back(inverted(implicit_stage("geoc", parameters_of(Ellipsoid(parameters)), environment)));
+    stages.push_back(
+        implicit_stage("geoc", parameters_of(read_ellipsoid(parameters)), environment).inverted());
   }
   for (const Stage& stage : datum_shift(parameters, environment)) stages.push_back(stage);
   if (parameters.has("geoidgrids")) {
@@ -111,35 +98,13 @@ Stages expand_step(StepParameters& parameters, const Environment& environment) {
   return stages;
 }
 
-/// Finer than Units: PROJ does not let map coordinates pass for geocentric ones.
-enum class End { any, radians, degrees, projected, cartesian };
-
 struct PlannedStep {
   std::string name;
   Stages stages;
-  End input = End::any, output = End::any;
+  Units input = Units::any, output = Units::any;
 };
 
-End end_of(Units units, bool planar) {
-  switch (units) {
-    case Units::any:
-      return End::any;
-    case Units::radians:
-      return End::radians;
-    case Units::degrees:
-      return End::degrees;
-    case Units::other:
-      break;
-  }
-  return planar ? End::projected : End::cartesian;
-}
-
-Units units_of(End end) {
-  constexpr std::array units = {Units::any, Units::radians, Units::degrees, Units::other, Units::other};
-  return units[static_cast<int>(end)];
-}
-
-std::string_view describe(End end) {
+std::string_view describe(Units end) {
   constexpr std::array names = {"anything", "radians", "degrees", "map coordinates",
                                 "geocentric coordinates"};
   return names[static_cast<int>(end)];
@@ -179,15 +144,13 @@ PlannedStep plan_step(Parameters own, Parameters& shared, const Environment& env
   }
   for (Stage& stage : step.stages) {
     stage.origin = words + std::to_string(&stage - step.stages.data());
-    const bool planar = dynamic_cast<const ProjectionStep*>(stage.step.get()) || parameters.has("theta");
-    End input = end_of(stage.step->input_units(), planar),
-        output = end_of(stage.step->output_units(), planar);
+    Units input = stage.step->input_units(), output = stage.step->output_units();
     if (stage.direction == Direction::inverse) std::swap(input, output);
-    if (step.input == End::any) step.input = input;
-    if (output != End::any) step.output = output;
+    if (step.input == Units::any) step.input = input;
+    if (output != Units::any) step.output = output;
     stage.omit_forward = omit_forward;
     stage.omit_inverse = omit_inverse;
-    if (inverse) stage = inverted(stage);
+    if (inverse) stage = stage.inverted();
   }
   if (inverse) {
     std::ranges::reverse(step.stages);
@@ -198,14 +161,14 @@ PlannedStep plan_step(Parameters own, Parameters& shared, const Environment& env
 
 /// A step that is indifferent at both ends takes its units from the next step, or else from the one before.
 void reconcile_units(std::vector<PlannedStep>& steps) {
-  const auto adopt = [](PlannedStep& step, End end) {
-    if (step.input == End::any && step.output == End::any) step.input = step.output = end;
+  const auto adopt = [](PlannedStep& step, Units end) {
+    if (step.input == Units::any && step.output == Units::any) step.input = step.output = end;
   };
   for (std::size_t i = steps.size() - 1; i > 0; --i) adopt(steps[i - 1], steps[i].input);
   for (std::size_t i = 1; i < steps.size(); ++i) {
     adopt(steps[i], steps[i - 1].output);
-    const End given = steps[i - 1].output, taken = steps[i].input;
-    if (given != End::any && taken != End::any && given != taken) {
+    const Units given = steps[i - 1].output, taken = steps[i].input;
+    if (given != Units::any && taken != Units::any && given != taken) {
       fail("step {} (+proj={}) takes {}, but what comes before it gives {}", i + 1, steps[i].name,
            describe(taken), describe(given));
     }
@@ -251,7 +214,7 @@ Pipeline plan_pipeline(std::string_view text, const Environment& environment) {
   }
   reconcile_units(steps);
 
-  Pipeline pipeline{{}, units_of(steps.front().input), units_of(steps.back().output)};
+  Pipeline pipeline{{}, steps.front().input, steps.back().output};
   for (const PlannedStep& step : steps) {
     pipeline.stages.insert(pipeline.stages.end(), step.stages.begin(), step.stages.end());
   }

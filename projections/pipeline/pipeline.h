@@ -3,21 +3,11 @@
 
 #include <string_view>
 
-#include "projections/pipeline/step.h"
+#include "projections/step/environment.h"
+#include "projections/step/step.h"
 #include "warpsmith/error.h"
 
 namespace warpsmith::projections {
-
-struct GridPool;
-
-struct Environment {
-  /// The folders in which grids are looked for, in order.
-  std::vector<std::string> grid_folders;
-  /// Asked for the file of a grid that is in none of them under its name; empty when there is none.
-  std::function<std::string(const std::string& name)> find_renamed_grid;
-  /// Grids to take from a shared table instead of their own, or null.
-  std::shared_ptr<const GridPool> grid_pool;
-};
 
 struct Pipeline {
   std::vector<Stage> stages;
@@ -29,8 +19,7 @@ struct Pipeline {
     const bool forward = direction == Direction::forward;
     for (Stage stage : stages) {
       if (forward ? stage.omit_forward : stage.omit_inverse) continue;
-      stage.direction =
-          (stage.direction == Direction::forward) == forward ? Direction::forward : Direction::inverse;
+      if (!forward) stage.direction = opposite(stage.direction);
       result.insert(forward ? result.end() : result.begin(), std::move(stage));
     }
     return result;

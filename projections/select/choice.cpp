@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "projections/pipeline/conversions.h"
+#include "projections/select/plan.h"
 
 namespace warpsmith::projections {
 
@@ -20,12 +20,15 @@ void Choice::apply(Point& point, Variables others, const std::function<void(int,
   });
 }
 
-SharedStages find_shared_stages(const std::vector<std::vector<Stage>>& candidates) {
+SharedStages find_shared_stages(const Plan& plan, Direction direction) {
   using Stages = std::vector<Stage>;
+  std::vector<Stages> candidates;
+  candidates.reserve(plan.candidates.size());
+  for (const Candidate& each : plan.candidates) candidates.push_back(each.pipeline.stages_for(direction));
   const auto is_shared = [&](const auto& pick) {
     const Stage& first = pick(candidates.front());
     // What is pushed must be popped within the same case.
-    if (dynamic_cast<const PushPop*>(first.step.get())) return false;
+    if (first.kind() == Step::Kind::stack) return false;
     return std::ranges::all_of(candidates, [&](const Stages& stages) {
       return pick(stages).origin == first.origin && pick(stages).direction == first.direction;
     });

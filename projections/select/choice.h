@@ -3,7 +3,7 @@
 
 #include <span>
 
-#include "projections/pipeline/step.h"
+#include "projections/step/step.h"
 
 namespace warpsmith::projections {
 
@@ -23,6 +23,8 @@ struct SharedStages {
   std::size_t head = 0, tail = 0;
 };
 
-SharedStages find_shared_stages(const std::vector<std::vector<Stage>>& candidates);
+struct Plan;
+
+SharedStages find_shared_stages(const Plan& plan, Direction direction);
 
 }  // namespace warpsmith::projections

@@ -9,14 +9,14 @@
 #include <mutex>
 
 #include "base/fail.h"
-#include "projections/select/cell_map.h"
+#include "projections/math/cell_map.h"
 
 namespace warpsmith::projections {
 namespace {
 
 using Region = ChoiceRules::Region;
 
-/// A route is the cases that a point tries, in 16-bit fields from the low end. `stop` ends it.
+/// A route is the cases that a point tries, in 16-bit fields from the low locator. `stop` ends it.
 constexpr int most_regions_tried = 3, most_attempts = most_regions_tried + 1, field_bits = 16;
 constexpr std::int64_t stop = (1 << field_bits) - 1;
 
@@ -92,7 +92,7 @@ class BoxChooser : public Chooser {
   Mask is_first_choice(Direction direction, int candidate, const Real& x, const Real& y) const override {
     const Routes& routes = routes_for(direction);
     const auto found = std::ranges::find(routes.candidates, candidate);
-    if (found == routes.candidates.end() || !end_for(direction).locate.empty()) return false;
+    if (found == routes.candidates.end() || !locator_for(direction).locate.empty()) return false;
     const Point place = located(direction, {x, y, 0, infinity, false});
     return routes.first.equals(found - routes.candidates.begin(), place.x, place.y);
   }
@@ -105,15 +105,15 @@ class BoxChooser : public Chooser {
     int longest;
   };
 
-  const ChoiceRules::End& end_for(Direction direction) const {
+  const ChoiceRules::Locator& locator_for(Direction direction) const {
     return direction == Direction::forward ? rules_.source : rules_.target;
   }
 
   Point located(Direction direction, Point point) const {
-    const ChoiceRules::End& end = end_for(direction);
-    for (const Stage& stage : end.locate) stage.apply(point);
-    if (end.wrapped) {
-      Real& longitude = *end.wrapped == 0 ? point.x : point.y;
+    const ChoiceRules::Locator& locator = locator_for(direction);
+    for (const Stage& stage : locator.locate) stage.apply(point);
+    if (locator.wrapped) {
+      Real& longitude = *locator.wrapped == 0 ? point.x : point.y;
       when_rarely(abs(longitude) > 180, {longitude}, [&] { longitude -= 360 * rint(longitude / 360); });
     }
     return point;

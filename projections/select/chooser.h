@@ -12,7 +12,7 @@ struct ChoiceRules {
   /// A box in which an operation competes, with what decides between two boxes that hold a point.
   struct Region {
     int candidate = refused;
-    /// Closed, in the coordinates of each end. ±DBL_MAX is no limit.
+    /// Closed, in the coordinates of each locator. ±DBL_MAX is no limit.
     Bounds source, target;
     std::optional<double> accuracy;
     /// The extent on the globe, in any unit.
@@ -23,7 +23,7 @@ struct ChoiceRules {
   };
 
   /// How a point of one end is compared with the boxes.
-  struct End {
+  struct Locator {
     /// Takes the point to the coordinates of the boxes, where they are not its own.
     std::vector<Stage> locate;
     /// The component, 0 or 1, that is a longitude in degrees and is first brought into ±180°.
@@ -39,7 +39,7 @@ struct ChoiceRules {
   /// Whether a point that fails tries the next best region, up to three in all, and then the last resort.
   bool retries = true;
   Tie tie = Tie::smaller_size;
-  End source, target;
+  Locator source, target;
 };
 
 std::shared_ptr<const Chooser> make_chooser(ChoiceRules rules);

@@ -224,8 +224,8 @@ class Planner {
     return rules;
   }
 
-  ChoiceRules::End rules_for(const Survey::End& end) const {
-    ChoiceRules::End rules;
+  ChoiceRules::Locator rules_for(const Survey::End& end) const {
+    ChoiceRules::Locator rules;
     if (!end.from_geographic.empty()) {
       rules.locate = projections::plan_pipeline(end.from_geographic).stages_for(Direction::inverse);
     }

@@ -11,11 +11,12 @@ namespace {
 
 using projections::Point;
 using projections::Stage;
+using projections::Step;
 using projections::Units;
 using Stages = std::vector<Stage>;
 
 bool only_rearranges(const Stage& stage) {
-  return stage.family == "axisswap" || stage.family == "unitconvert";
+  return stage.kind() == Step::Kind::rearrangement;
 }
 
 /// Of the end at which the stages start.
@@ -35,7 +36,7 @@ std::optional<Stages> tail_from_geographic(const Stages& stages) {
     if (only_rearranges(*--stage)) continue;
     Units taken = stage->step->input_units(), given = stage->step->output_units();
     if (stage->direction == Direction::inverse) std::swap(taken, given);
-    if (given == Units::radians && stage->family != "longlat") return Stages(stage + 1, stages.end());
+    if (given == Units::radians && stage->kind() != Step::Kind::meridian) return Stages(stage + 1, stages.end());
     if (taken == Units::radians) return Stages(stage, stages.end());
   }
   return {};
@@ -78,7 +79,7 @@ Lookup look_up_pipeline(const std::string& text, const std::optional<Bounds>& ar
     identity += fmt::format("\n{} {} {} {}", area->xmin, area->ymin, area->xmax, area->ymax);
   }
   // The text does not say what is in a grid's file.
-  const auto reads_grid = [](const Stage& stage) { return stage.family.ends_with("gridshift"); };
+  const auto reads_grid = [](const Stage& stage) { return stage.kind() == Step::Kind::grid; };
   if (std::ranges::none_of(candidate.pipeline.stages, reads_grid)) plan.identity = std::move(identity);
   plan.candidates.push_back(std::move(candidate));
   lookup.operations.push_back({.name = "PROJ pipeline", .pipeline = text, .area = area_of_interest});

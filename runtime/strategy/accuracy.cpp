@@ -156,7 +156,7 @@ std::vector<double> distances(const Transformer& transformer, Direction directio
   for (std::size_t i = 0; i < a.size(); ++i) {
     if (same(a.x[i], b.x[i]) && same(a.y[i], b.y[i])) continue;
     const double dx = a.x[i] - b.x[i], dy = a.y[i] - b.y[i];
-    const double distance = angular ? projections::max_variant_scale * degree *
+    const double distance = angular ? projections::max_guarded_scale * degree *
                                           std::hypot(std::remainder(dx, 360) * std::cos(a.y[i] * degree), dy)
                                     : std::hypot(dx, dy);
     result[i] = std::isnan(distance) ? infinity : distance;
@@ -166,7 +166,7 @@ std::vector<double> distances(const Transformer& transformer, Direction directio
 
 std::vector<Errors> measure_errors(const Implementation& implementation, const Transformer& transformer,
                                    Backend backend) {
-  const Example& example = implementation.example;
+  const auto& example = implementation.example;
   const auto inputs = [&](const Points& places) {
     return inputs_at(transformer, implementation.direction(), places);
   };

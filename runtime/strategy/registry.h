@@ -4,7 +4,7 @@
 #include <span>
 #include <string_view>
 
-#include "projections/guarded/variants.h"
+#include "projections/body/strategies.h"
 #include "warpsmith/strategies.h"
 
 namespace warpsmith::runtime {
@@ -15,24 +15,14 @@ inline constexpr const char* native_cpu_id = "native.libm";
 /// The bound of every implementation but native, in metres.
 inline constexpr double error_bound = 1e-8;
 
-/// A job that is typical of an implementation.
-struct Example {
-  /// Takes longitude and latitude.
-  std::string_view pipeline;
-  /// The degrees in which its points ordinarily lie. The inverse runs on their images.
-  Bounds box;
-  /// Degrees that fail the guard, for a variant whose guard leaves out more than single points.
-  std::optional<Bounds> cold = {};
-};
-
 struct Implementation {
-  enum class Role { native, guarded, general, fitted };
+  using Role = projections::Strategy::Kind;
 
   StrategyInfo info;
   Role role = Role::native;
-  Example example;
-  /// Only for a guarded one.
-  const projections::Variant* variant = nullptr;
+  projections::Example example;
+  /// Null for a native one.
+  const projections::Strategy* strategy = nullptr;
 
   /// That of the example.
   Direction direction() const {

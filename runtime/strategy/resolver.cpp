@@ -24,7 +24,8 @@ struct Subject {
 };
 
 Subject subject_of(const Stage& stage) {
-  if (stage.family == "cart") return {"helmert", "datum_shift", &stage};
+  if (stage.kind() == projections::Step::Kind::geocentric)
+    return {stage.strategy_family(), "datum_shift", &stage};
   return {stage.family, stage.direction == Direction::forward ? "forward" : "inverse", &stage};
 }
 
@@ -46,10 +47,10 @@ class Resolver {
         qualifications_(qualifications) {
     if (options.precision == Precision::fp32) {
       precision_ = "fp32";
-      result_.recipe.format = emit::Format::fp32;
+      result_.assignment.format = emit::Format::fp32;
     } else if (options.precision == Precision::ds) {
       precision_ = "ds";
-      result_.recipe.format = emit::Format::ds;
+      result_.assignment.format = emit::Format::ds;
     }
     if (options.strategy.empty() || options.strategy == all_native || options.strategy == all_general) return;
     for (const Implementation& each : implementations) {
@@ -60,9 +61,9 @@ class Resolver {
 
   Resolution run(const projections::Plan& plan) && {
     for (const projections::Candidate& candidate : plan.candidates) {
-      std::vector<projections::StageRecipe>& recipes = result_.recipe.stages.emplace_back();
+      auto& strategies = result_.assignment.stages.emplace_back();
       for (const Stage& stage : candidate.pipeline.stages_for(options_.direction)) {
-        recipes.push_back(projections::has_variants(stage) ? decide(stage) : projections::StageRecipe{});
+        strategies.push_back(stage.has_strategies() ? decide(stage) : nullptr);
       }
     }
     if (!result_.decisions.empty() && every_stage_general_) decide_fit();
@@ -74,15 +75,13 @@ class Resolver {
   }
 
  private:
-  projections::StageRecipe decide(const Stage& stage) {
+  const projections::Strategy* decide(const Stage& stage) {
     const Subject subject = subject_of(stage);
     const Choice choice = options_.strategy.empty() ? by_policy(subject) : by_force(subject);
     record(subject, choice);
     const Role role = choice.implementation ? choice.implementation->role : Role::native;
     every_stage_general_ &= role == Role::general;
-    return {
-        .general = role == Role::general,
-        .substitute = role == Role::guarded ? choice.implementation->variant->substitute(stage) : nullptr};
+    return choice.implementation ? choice.implementation->strategy : nullptr;
   }
 
   void decide_fit() {
@@ -121,7 +120,7 @@ class Resolver {
     if (std::ranges::find(info.precisions, precision_) == info.precisions.end()) {
       return fmt::format("{} is not available in {}", info.implementation_id, precision_);
     }
-    if (implementation.role == Role::guarded && !implementation.variant->covers(*subject.stage)) {
+    if (implementation.role == Role::guarded && !implementation.strategy->covers(*subject.stage)) {
       return fmt::format("{} covers only {}", info.implementation_id, info.domain);
     }
     return "";

@@ -5,7 +5,7 @@
 #include <limits>
 #include <span>
 
-#include "projections/body/recipe.h"
+#include "projections/body/body.h"
 #include "runtime/strategy/processor.h"
 #include "warpsmith/strategies.h"
 
@@ -16,7 +16,7 @@ inline constexpr const char* fitted_id = "pipeline.fitted";
 
 struct Resolution {
   /// Complete but for the fit.
-  projections::Recipe recipe;
+  projections::Assignment assignment;
   /// One for each distinct stage that has variants, then one with fitted_id if a fit is to be tried.
   std::vector<Decision> decisions;
   bool try_fit = false;

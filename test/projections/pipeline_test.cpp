@@ -6,9 +6,9 @@
 
 #include <cmath>
 
-#include "projections/body/recipe.h"
-#include "projections/pipeline/catalog.h"
-#include "projections/pipeline/projection.h"
+#include "projections/body/body.h"
+#include "projections/step/catalog.h"
+#include "projections/step/projection.h"
 
 namespace warpsmith::projections {
 namespace {
@@ -66,7 +66,7 @@ TEST(Catalog, HasEveryEllipsoidAndMeridianOfProj) {
   for (const PJ_ELLPS* row = proj_list_ellps(); row->id; ++row) {
     StepParameters named("test", {{"ellps", row->id}});
     StepParameters spelt("test", tokenize(std::string(row->major) + " " + row->ell));
-    const Ellipsoid ours(named), theirs(spelt);
+    const Ellipsoid ours = read_ellipsoid(named), theirs = read_ellipsoid(spelt);
     EXPECT_EQ(ours.a.value(), theirs.a.value()) << row->id;
     EXPECT_EQ(ours.es.value(), theirs.es.value()) << row->id;
   }
@@ -151,7 +151,7 @@ TEST(Plan, FindsTheUnitsOfItsEnds) {
       "+proj=pipeline +step +proj=axisswap +order=2,1 +step +proj=unitconvert +xy_in=deg +xy_out=rad "
       "+step +proj=merc +step +proj=unitconvert +xy_in=m +xy_out=ft");
   EXPECT_EQ(pipeline.input_units, Units::degrees);
-  EXPECT_EQ(pipeline.output_units, Units::other);
+  EXPECT_EQ(pipeline.output_units, Units::projected);
   EXPECT_EQ(plan_pipeline("+proj=merc +inv").output_units, Units::radians);
   EXPECT_EQ(plan_pipeline("+proj=noop").input_units, Units::any);
 }

@@ -13,10 +13,8 @@ HERE = Path(__file__).parent
 CUDA = pytest.param("cuda", marks=pytest.mark.gpu)
 # PROJ's iteration fails at this point of the horizon, which our closed form inverts.
 DELIBERATE = [("+proj=ortho +ellps=WGS84 +lat_0=30", "expected a failure")]
-FAMILIES = (
-    "eqc|sinu|merc|webmerc|tmerc|etmerc|utm|lcc|stere|ups|aea|laea|eqearth|cea|ortho|gnom|moll|omerc|krovak|eck4|"
-    "eck6|sterea|geos|robin|wintri|natearth|aeqd|cass|col_urban|somerc|poly|eqdc|bonne|mod_krovak|nzmg|labrd"
-)
+FAMILIES = json.loads((HERE.parent / "golden/families.json").read_text())
+NAMES = "|".join(name for family in FAMILIES.values() for name in family["names"])
 
 
 def script(name, *arguments):
@@ -41,7 +39,7 @@ def test_vectors_of_proj(cli, backend):
     failures = [(each["operation"], failure["message"]) for each in gridless for failure in each["failures"]]
     assert [(operation, message.split(",")[0]) for operation, message in failures] == DELIBERATE, failures
 
-    ours = [each for each in gridless if re.match(rf"\+?proj=({FAMILIES})\b", each["operation"])]
+    ours = [each for each in gridless if re.match(rf"\+?proj=({NAMES})\b", each["operation"])]
     assert [each["refusal"] for each in ours if each["unsupported"]] == []
     assert sum(each["passed"] for each in ours) >= 1173
 
@@ -85,4 +83,4 @@ def test_the_gallery_shows_every_family(root, build, tmp_path):
     script(root / "docs/gallery.py", build / "bin/warpsmith", tmp_path / "gallery.svg")
     for picture in (tmp_path / "gallery.svg", root / "docs/gallery.svg"):
         captions = re.findall(r'<path d="M[^"]{200,}"/><text[^>]*>(\w+)<', picture.read_text())
-        assert set(captions) == set(FAMILIES.split("|")) - {"etmerc", "utm", "ups"}
+        assert set(captions) == set(FAMILIES)

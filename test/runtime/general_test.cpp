@@ -41,7 +41,7 @@ void expect_accurate(const Job& job, const PointSet& points) {
   const PointSet exact = run(job, points, "", Backend::reference);
   // `disagreement` takes projected coordinates for metres, and some are feet.
   const auto end =
-      output_end(job.transformer.state().lookup.plan.candidates[0].pipeline.stages_for(job.direction));
+      output_gauge(job.transformer.state().lookup.plan.candidates[0].pipeline.stages_for(job.direction));
   const double unit = end && !job.geographic_output ? end->metres.value() : 1;
   const auto error = [&](const char* strategy) {
     return disagreement(run(job, points, strategy), exact, job.geographic_output).metres * unit;

@@ -90,7 +90,7 @@ TEST(Resolver, FollowsThePublishedTableOnAda) {
         EXPECT_EQ(decision.fallback, expected == native && policy != Transcendentals::native);
         EXPECT_FALSE(decision.reason.empty());
         EXPECT_TRUE(expected == native || mentions(decision.reason, "RTX 4090, not measured on ours"));
-        EXPECT_EQ(result.recipe.stages[0].back().substitute != nullptr, expected != native);
+        EXPECT_EQ(result.assignment.stages[0].back() != nullptr, expected != native);
       }
     }
   }
@@ -116,7 +116,7 @@ TEST(Resolver, PicksGeneralAndFittedAtEverySizeWhereQualified) {
     EXPECT_EQ(ids(result), (std::vector<std::string>{"helmert.general", "tmerc.forward.general", fitted_id}));
     EXPECT_TRUE(result.try_fit);
     EXPECT_EQ(result.max_size, SIZE_MAX);
-    EXPECT_TRUE(result.recipe.stages[0].back().general);
+    EXPECT_EQ(result.assignment.stages[0].back()->kind, projections::Strategy::Kind::general);
   }
 }
 
@@ -136,11 +136,11 @@ TEST(Resolver, NarrowPrecisionsAreNativeExceptInDatumSteps) {
   const Resolution single =
       resolve_on("sm_89", chain, {.precision = Precision::fp32, .transcendentals = accelerated});
   EXPECT_EQ(ids(single), (std::vector<std::string>{"helmert.fixed_q62", native}));
-  EXPECT_EQ(single.recipe.format, emit::Format::fp32);
+  EXPECT_EQ(single.assignment.format, emit::Format::fp32);
   EXPECT_TRUE(mentions(single.decisions[1].reason, "fp32"));
   const Resolution paired = resolve_on("cpu", merc, {.precision = Precision::ds});
   EXPECT_EQ(ids(paired), std::vector<std::string>{"native.libm"});
-  EXPECT_EQ(paired.recipe.format, emit::Format::ds);
+  EXPECT_EQ(paired.assignment.format, emit::Format::ds);
 }
 
 TEST(Resolver, ForcingIgnoresQualifications) {

@@ -1,0 +1,203 @@
+#include "projections/body/body.h"
+
+#include <algorithm>
+
+#include "emit/trace/tracer.h"
+#include "projections/fit/fit.h"
+#include "projections/select/choice.h"
+#include "projections/step/hot_path.h"
+
+namespace warpsmith::projections {
+namespace {
+
+/// A stage as its strategy runs it.
+struct AssignedStage {
+  Stage stage;
+  bool general = false;
+
+  MathLibrary library() const { return general ? MathLibrary::own : MathLibrary::native; }
+  bool takes_fast_path() const { return general && !stage.fast_path_guard().empty(); }
+};
+
+/// The stages of each candidate.
+using AssignedStages = std::vector<std::vector<AssignedStage>>;
+
+/// Whether there is a decision, and every one is for a general strategy.
+bool is_all_general(const AssignedStages& candidates) {
+  bool any = false;
+  for (const auto& stages : candidates) {
+    for (const auto& [stage, general] : stages) {
+      if (stage.has_strategies() && !general) return false;
+      any |= general;
+    }
+  }
+  return any;
+}
+
+AssignedStages assign(const Plan& plan, Direction direction, const Assignment& assignment) {
+  AssignedStages candidates(plan.candidates.size());
+  for (std::size_t c = 0; c < candidates.size(); ++c) {
+    for (Stage& stage : plan.candidates[c].pipeline.stages_for(direction)) {
+      const Strategy* strategy =
+          assignment.stages.empty() ? nullptr : assignment.stages[c][candidates[c].size()];
+      if (strategy) stage.step = strategy->step_for(stage);
+      candidates[c].push_back({std::move(stage), strategy && strategy->kind == Strategy::Kind::general});
+    }
+  }
+  // A stage that has no decision of its own follows the others, so that a general body calls no native
+  // function.
+  if (is_all_general(candidates)) {
+    for (auto& stages : candidates) {
+      for (AssignedStage& each : stages) each.general = true;
+    }
+  }
+  return candidates;
+}
+
+/// One call of a plan. The same code traces the kernel and, given uniform inputs, is the reference.
+class Assembly {
+ public:
+  Assembly(const Plan& plan, const Call& call, const Assignment& assignment)
+      : plan_(plan),
+        call_(call),
+        fit_(assignment.fit),
+        candidates_(assign(plan, call.direction, assignment)) {}
+
+  std::vector<Real> run(std::span<const Real> inputs) const {
+    const Columns& columns = call_.columns;
+    const Real before = to_pipeline_units(plan_, call_);
+    Point point{inputs[0] * before, inputs[1] * before, columns.z_in ? inputs[2] : 0, infinity, false};
+    if (call_.epoch) point.t = Real::uniform(*call_.epoch);
+    if (columns.t_in) point.t = inputs.back();
+
+    const UseMath math(is_all_general(candidates_) ? MathLibrary::own : MathLibrary::native);
+    everywhere(point);
+
+    const Real after = 1 / caller_unit(call_, call_.direction == Direction::forward ? plan_.target_units
+                                                                                    : plan_.source_units);
+    std::vector<Real> outputs = {point.x * after, point.y * after};
+    if (columns.z_out) outputs.push_back(point.z);
+    if (columns.t_out) outputs.push_back(point.t);
+    return outputs;
+  }
+
+ private:
+  /// Some consecutive stages of one candidate.
+  using Stretch = std::span<const AssignedStage>;
+
+  /// The fits first, and the rest for the points that they leave.
+  void everywhere(Point& point) const {
+    if (!fit_) return without_fits(point);
+    const Point given = point;
+    const Mask fitted = apply_fit(*fit_, plan_, call_.direction, point) & is_ordinary(given);
+    // With many candidates the rest is long, and is better compiled once than once for each interleaved
+    // point.
+    redo(plan_.chooser ? Frequency::rare : Frequency::fallback, !fitted, given, point,
+         [&](Point& again) { without_fits(again); });
+  }
+
+  /// The hot path if some stage takes a fast path, and the steps' own formulas for the
+  /// other points. A point whose first candidate fails is one of those, which keeps the retries off the hot
+  /// path.
+  void without_fits(Point& point) const {
+    if (!has_fast_path()) return by_own_formulas(point);
+    const Point given = point;
+    HotPath path(given);
+    if (plan_.chooser) {
+      by_hot_path(head(), path);
+      const Choice choice = plan_.chooser->first_choice(call_.direction, given);
+      path.branch(std::bind_front(&Choice::apply, &choice),
+                  [&](int candidate, HotPath& each) { by_hot_path(middle(candidate), each); });
+      by_hot_path(tail(), path);
+    } else {
+      by_hot_path(whole(), path);
+    }
+    const Mask done = path.finish() & is_ordinary(given);
+    redo(Frequency::rare, !done, given, point = path.point, [&](Point& slow) { by_own_formulas(slow); });
+  }
+
+  void by_own_formulas(Point& point) const {
+    screened(point, [&] {
+      if (!plan_.chooser) return by_steps(whole(), point);
+      plan_.chooser->apply(call_.direction, point, [&](const Choice& choice, Point& trial) {
+        by_steps(head(), trial);
+        choice.apply(trial, {}, [&](int candidate, Point& each) { by_steps(middle(candidate), each); });
+        by_steps(tail(), trial);
+      });
+    });
+  }
+
+  /// Whether z and t are such that a fast path may carry them along without looking.
+  static Mask is_ordinary(const Point& point) { return (abs(point.z) < 1e10) & !is_nan(point.t); }
+
+  /// Where the condition holds, replaces `point` by what `transform` makes of `given`.
+  static void redo(Frequency frequency, const Mask& condition, const Point& given, Point& point,
+                   const std::function<void(Point&)>& transform) {
+    region(frequency, condition, point.variables(), [&] { transform(point = given); });
+  }
+
+  bool has_fast_path() const {
+    return std::ranges::any_of(candidates_, [](const auto& stages) {
+      return std::ranges::any_of(stages, &AssignedStage::takes_fast_path);
+    });
+  }
+
+  static void by_hot_path(Stretch stretch, HotPath& path) {
+    for (const AssignedStage& each : stretch) {
+      const UseMath math(each.library());
+      each.general ? path.apply(each.stage) : path.apply_step(each.stage);
+    }
+  }
+
+  /// Wraps a transformation in PROJ's conventions for bad points.
+  void screened(Point& point, const std::function<void()>& transform) const {
+    const Mask has_nan = is_nan(point.x) | is_nan(point.y) | is_nan(point.z) | is_nan(point.t);
+    const Mask finite = is_finite(point.x) & is_finite(point.y) & is_finite(point.z);
+    transform();
+    Mask good = finite & !has_nan & !point.failed & is_finite(point.x) & is_finite(point.y);
+    if (call_.columns.z_out) good &= is_finite(point.z);
+    const Real marker = select(has_nan, not_a_number, infinity);
+    for (Real* component : {&point.x, &point.y, &point.z, &point.t})
+      *component = select(good, *component, marker);
+  }
+
+  static void by_steps(Stretch stretch, Point& point) {
+    for (const AssignedStage& each : stretch) {
+      const UseMath math(each.library());
+      each.stage.apply(point);
+    }
+    point.stacks = {};
+  }
+
+  Stretch whole() const { return candidates_.front(); }
+  Stretch head() const { return whole().first(shared_.head); }
+  Stretch middle(int candidate) const {
+    const Stretch stages = candidates_[candidate];
+    return stages.subspan(shared_.head, stages.size() - shared_.head - shared_.tail);
+  }
+  Stretch tail() const { return whole().last(shared_.tail); }
+
+  const Plan& plan_;
+  const Call& call_;
+  const std::shared_ptr<const Fit> fit_;
+  const AssignedStages candidates_;
+  const SharedStages shared_ = find_shared_stages(plan_, call_.direction);
+};
+
+}  // namespace
+
+Body trace_body(const Plan& plan, const Call& call, const Assignment& assignment) {
+  const Assembly assembly(plan, call, assignment);
+  return trace(
+      call.columns.input_count(), [&](std::span<const Real> inputs) { return assembly.run(inputs); },
+      assignment.format);
+}
+
+PointFunction make_reference(const Plan& plan, const Call& call) {
+  return [assembly = Assembly(plan, call, {})](std::span<const Real> inputs) {
+    const Untraced untraced;
+    return assembly.run(inputs);
+  };
+}
+
+}  // namespace warpsmith::projections

@@ -1,0 +1,43 @@
+// How the fast paths of azimuthal and oblique projections get onto an auxiliary sphere and off it.
+//
+// A place at the isometric latitude ψ is the vector (cos λ, sin λ, sinh ψ), whose length is cosh ψ. Rotations
+// and arc tangents do not care about length, so nothing is normalized and no latitude is formed on the way.
+#pragma once
+
+#include "projections/math/sphere.h"
+#include "projections/step/family.h"
+
+namespace warpsmith::projections {
+
+/// The longitude and latitude of a direction of moderate length that is not at a pole.
+struct Bearing {
+  Bearing(HotPath& path, const Global& direction);
+
+  Real parallel;  ///< The distance from the axis.
+  Real longitude, latitude;
+};
+
+/// The inverse stereographic projection, as a vector of length 1 + tan²(c/2).
+struct Stereogram {
+  Stereogram(HotPath& path, const Scaled& x, const Scaled& y, const Real& scale);
+
+  Local local;
+  Real length;
+};
+
+/// A point of the ellipsoid on Gauss's conformal sphere.
+struct OnSphere {
+  OnSphere(const GaussSphere& gauss, HotPath& path, const Angle& lam, const Angle& phi);
+  Local seen_from(const Aspect& aspect) const { return aspect.to_local(longitude, {height, 1}); }
+
+  SinCos longitude;
+  Real height, length;  ///< sinh ψ and cosh ψ.
+};
+
+/// The way back, from a direction of known length.
+Located off_sphere(const GaussSphere& gauss, HotPath& path, const Global& direction, const Real& length);
+
+/// The Mercator ordinate, atanh(across / length), of a vector with this component across the central line.
+Real across_mercator(HotPath& path, const Real& across, const Real& length);
+
+}  // namespace warpsmith::projections

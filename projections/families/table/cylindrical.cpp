@@ -1,0 +1,20 @@
+// The cylindrical projections, in the normal, transverse and oblique aspects.
+#include "projections/families/cass.h"
+#include "projections/families/cea.h"
+#include "projections/families/eqc.h"
+#include "projections/families/merc.h"
+#include "projections/families/omerc.h"
+#include "projections/families/somerc.h"
+#include "projections/families/table/table.h"
+#include "projections/families/tmerc.h"
+
+namespace warpsmith::projections {
+
+Families cylindrical_families() {
+  return {
+      cass_family(),  cea_family(),    eqc_family(),   merc_family(),
+      omerc_family(), somerc_family(), tmerc_family(), webmerc_family(),
+  };
+}
+
+}  // namespace warpsmith::projections

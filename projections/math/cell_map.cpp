@@ -1,0 +1,132 @@
+#include "projections/math/cell_map.h"
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+
+namespace warpsmith::projections {
+namespace {
+
+/// Up to this many lines are each compared with the point; more are searched by halving, which needs loads.
+constexpr std::size_t most_compared_lines = 12;
+constexpr std::size_t most_holes = 4;
+
+}  // namespace
+
+CellMap::Axis::Axis(std::vector<double> lines) : lines_(std::move(lines)) {
+  if (lines_.size() <= most_compared_lines) return;
+  // No coordinate is at or above the padding.
+  std::vector<double> padded = lines_;
+  padded.resize(std::bit_ceil(lines_.size() + 1), NAN);
+  search_table_.emplace(std::move(padded));
+}
+
+Word CellMap::Axis::cell_of(const Real& coordinate) const {
+  Word cell = 0;
+  if (!search_table_) {
+    for (std::size_t i = 0; i < lines_.size(); ++i) {
+      cell = select_word(coordinate >= Real::uniform(lines_[i]), i + 1, cell);
+    }
+    return cell;
+  }
+  for (std::size_t stride = search_table_->size() / 2; stride > 0; stride /= 2) {
+    cell = select_word(coordinate >= search_table_->real(cell + (stride - 1)), cell + stride, cell);
+  }
+  return cell;
+}
+
+Mask CellMap::Axis::within(const Real& coordinate, int first, int end, int known_first, int known_end) const {
+  Mask inside = true;
+  if (first > known_first) inside &= coordinate >= Real::uniform(lines_[first - 1]);
+  if (end < known_end) inside &= coordinate < Real::uniform(lines_[end - 1]);
+  return inside;
+}
+
+CellMap::CellMap(const std::vector<double>& xs, const std::vector<double>& ys,
+                 const std::vector<std::int64_t>& values) {
+  const std::size_t width = xs.size() + 1, height = ys.size() + 1;
+  std::vector<bool> column_differs(width), row_differs(height);
+  for (std::size_t row = 0; row < height; ++row) {
+    for (std::size_t column = 0; column < width; ++column) {
+      const std::size_t cell = row * width + column;
+      if (column == 0 || values[cell] != values[cell - 1]) column_differs[column] = true;
+      if (row == 0 || values[cell] != values[cell - width]) row_differs[row] = true;
+    }
+  }
+  const auto kept = [](const std::vector<double>& lines, const std::vector<bool>& differs) {
+    std::vector<double> result;
+    for (std::size_t i = 0; i < lines.size(); ++i) {
+      if (differs[i + 1]) result.push_back(lines[i]);
+    }
+    return Axis(std::move(result));
+  };
+  x_ = kept(xs, column_differs);
+  y_ = kept(ys, row_differs);
+  for (std::size_t row = 0; row < height; ++row) {
+    for (std::size_t column = 0; row_differs[row] && column < width; ++column) {
+      if (column_differs[column]) values_.push_back(values[row * width + column]);
+    }
+  }
+  table_.emplace(values_);
+}
+
+Word CellMap::at(const Real& x, const Real& y) const {
+  if (values_.size() == 1) return Word::uniform(values_[0]);
+  return table_->word(y_.cell_of(y) * Word::uniform(x_.cells()) + x_.cell_of(x));
+}
+
+/// Blocks, which may overlap, that hold the hull's cells of other values and no more. Empty if it takes many.
+std::optional<std::vector<CellMap::Block>> CellMap::cover_others(std::int64_t wanted,
+                                                                 const Block& hull) const {
+  const auto is_free = [&](const Block& block) {
+    for (int row = block.bottom; row < block.top; ++row) {
+      for (int column = block.left; column < block.right; ++column) {
+        if (value(column, row) == wanted) return false;
+      }
+    }
+    return true;
+  };
+  std::vector<Block> holes;
+  for (int row = hull.bottom; row < hull.top; ++row) {
+    for (int column = hull.left; column < hull.right; ++column) {
+      const auto covers = [&](const Block& hole) {
+        return column >= hole.left && column < hole.right && row >= hole.bottom && row < hole.top;
+      };
+      if (value(column, row) == wanted || std::ranges::any_of(holes, covers)) continue;
+      if (holes.size() == most_holes) return {};
+      Block hole = {column, column + 1, row, row + 1};
+      while (hole.right < hull.right && is_free({hole.right, hole.right + 1, row, row + 1})) ++hole.right;
+      while (hole.top < hull.top && is_free({hole.left, hole.right, hole.top, hole.top + 1})) ++hole.top;
+      while (hole.left > hull.left && is_free({hole.left - 1, hole.left, row, hole.top})) --hole.left;
+      while (hole.bottom > hull.bottom && is_free({hole.left, hole.right, hole.bottom - 1, hole.bottom})) {
+        --hole.bottom;
+      }
+      holes.push_back(hole);
+    }
+  }
+  return holes;
+}
+
+Mask CellMap::equals(std::int64_t wanted, const Real& x, const Real& y) const {
+  Block hull = {x_.cells(), 0, y_.cells(), 0};
+  for (int row = 0; row < y_.cells(); ++row) {
+    for (int column = 0; column < x_.cells(); ++column) {
+      if (value(column, row) != wanted) continue;
+      hull = {std::min(hull.left, column), std::max(hull.right, column + 1), std::min(hull.bottom, row),
+              std::max(hull.top, row + 1)};
+    }
+  }
+  if (hull.left >= hull.right) return false;
+  const auto holes = cover_others(wanted, hull);
+  if (!holes) return at(x, y) == Word::uniform(wanted);
+
+  const auto within = [&](const Block& block, const Block& known) {
+    return x_.within(x, block.left, block.right, known.left, known.right) &
+           y_.within(y, block.bottom, block.top, known.bottom, known.top);
+  };
+  Mask inside = within(hull, {0, x_.cells(), 0, y_.cells()});
+  for (const Block& hole : *holes) inside &= !within(hole, hull);
+  return inside;
+}
+
+}  // namespace warpsmith::projections
