@@ -22,6 +22,8 @@ endfunction()
 warpsmith_find_c_library(proj)
 warpsmith_find_c_library(xxhash)
 
+# LLVM's package looks for libxml2, which none of these parts needs.
+set(CMAKE_DISABLE_FIND_PACKAGE_LibXml2 ON)
 find_package(LLVM 22.1 REQUIRED CONFIG HINTS /usr/lib/llvm-22)
 llvm_map_components_to_libnames(llvm_libraries
   core passes bitreader linker orcjit nativecodegen NVPTXCodeGen NVPTXDesc NVPTXInfo)
@@ -32,7 +34,13 @@ target_link_libraries(dependency::llvm INTERFACE ${llvm_libraries})
 if(NOT Python_EXECUTABLE AND EXISTS ${PROJECT_SOURCE_DIR}/build/venv/bin/python)
   set(Python_EXECUTABLE ${PROJECT_SOURCE_DIR}/build/venv/bin/python CACHE FILEPATH "The Python interpreter")
 endif()
-find_package(Python 3.11 REQUIRED COMPONENTS Interpreter OPTIONAL_COMPONENTS Development.Module)
+if(CMAKE_VERSION VERSION_GREATER_EQUAL 3.26)
+  set(stable_abi Development.SABIModule)
+endif()
+find_package(Python 3.11 REQUIRED COMPONENTS Interpreter
+  OPTIONAL_COMPONENTS Development.Module ${stable_abi})
+cmake_path(GET Python_EXECUTABLE PARENT_PATH python_prefix)
+cmake_path(GET python_prefix PARENT_PATH python_prefix)
 
 # cuda.h, ptxas and libdevice come from NVIDIA's wheels in the Python environment, else from a toolkit.
 execute_process(

@@ -1,6 +1,7 @@
 # Compiler and linker settings that hold for every target.
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_CXX_VISIBILITY_PRESET hidden)
 set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
@@ -27,12 +28,17 @@ if(LLD)
   add_link_options(-B${lld_folder} -fuse-ld=lld)
 endif()
 
+# LLVM's package names libraries that the parts we take of it never call.
+add_link_options(LINKER:--as-needed)
+
 # Results must not depend on whether the host compiler fuses a product with a sum.
 add_compile_options(-ffp-contract=off -fno-semantic-interposition -Wall -Wextra
   -Wno-missing-field-initializers)
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
   # GCC 12 reports these inside libstdc++'s own std::string and std::optional.
   add_compile_options(-Wno-restrict -Wno-maybe-uninitialized)
+  # From GCC 13 on, this takes any reference returned by a call with a temporary argument for a dangling one.
+  add_compile_options($<$<VERSION_GREATER_EQUAL:${CMAKE_CXX_COMPILER_VERSION},13>:-Wno-dangling-reference>)
 endif()
 if(WARPSMITH_WERROR)
   add_compile_options(-Werror)

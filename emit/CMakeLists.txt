@@ -1,4 +1,4 @@
-warpsmith_layer(emit dependency::llvm TBB::tbb quadmath)
+warpsmith_layer(emit dependency::llvm TBB::tbb)
 
 # libdevice is assembled into the library, so that an installed program needs no path of the build machine.
 # ccache does not see through .incbin, so the file's hash goes on the command line.

@@ -2,12 +2,14 @@
 
 import json
 import subprocess
+import sys
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 Record = dict[str, Any]
-DEFAULT_LLVM = Path("/usr/lib/llvm-22")
+# A conda environment has LLVM beside Python. The other folder is Debian's.
+DEFAULT_LLVM = Path(sys.prefix if Path(sys.prefix, "bin/llvm-tblgen").exists() else "/usr/lib/llvm-22")
 
 
 class UnknownVocabulary(Exception):

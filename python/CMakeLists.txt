@@ -17,7 +17,8 @@ endif()
 
 set(package ${PROJECT_BINARY_DIR}/python/warpsmith)
 file(GLOB native_sources CONFIGURE_DEPENDS native/*.cpp)
-nanobind_add_module(warpsmith_python NB_DOMAIN warpsmith NB_SUPPRESS_WARNINGS ${native_sources})
+# From Python 3.12 on, one module serves every later version.
+nanobind_add_module(warpsmith_python STABLE_ABI NB_DOMAIN warpsmith NB_SUPPRESS_WARNINGS ${native_sources})
 set_target_properties(warpsmith_python PROPERTIES OUTPUT_NAME _native LIBRARY_OUTPUT_DIRECTORY ${package})
 target_link_libraries(warpsmith_python PRIVATE warpsmith warpsmith_private)
 

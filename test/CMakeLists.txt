@@ -6,11 +6,14 @@ add_compile_options(-O0)
 file(GLOB support_sources CONFIGURE_DEPENDS support/*.cpp)
 add_library(warpsmith_test_support STATIC ${support_sources})
 target_link_libraries(warpsmith_test_support PUBLIC
-  warpsmith_internal GTest::gmock GTest::gtest dependency::proj dependency::cuda_header quadmath)
+  warpsmith_internal GTest::gmock GTest::gtest dependency::proj dependency::cuda_header)
+
+find_program(WARPSMITH_NEWEST_PTXAS ptxas NO_DEFAULT_PATH PATHS ${python_prefix}/newest-ptxas/nvidia/cu13/bin)
 
 set(test_environment
   WARPSMITH_SOURCE_DIR=${PROJECT_SOURCE_DIR}
   WARPSMITH_PTXAS=${WARPSMITH_PTXAS}
+  WARPSMITH_NEWEST_PTXAS=$<$<BOOL:${WARPSMITH_NEWEST_PTXAS}>:${WARPSMITH_NEWEST_PTXAS}>
   WARPSMITH_QUALIFICATION_DIR=${PROJECT_BINARY_DIR}/no-qualifications
   WARPSMITH_CACHE_DIR=${PROJECT_BINARY_DIR}/test-cache)
 

@@ -1,12 +1,13 @@
 find_package(CLI11 REQUIRED)
-find_package(dragonbox REQUIRED)
 find_package(FastFloat REQUIRED)
 
 file(GLOB_RECURSE cli_sources CONFIGURE_DEPENDS cli/*.cpp)
 add_executable(warpsmith_cli ${cli_sources})
 set_target_properties(warpsmith_cli PROPERTIES OUTPUT_NAME warpsmith)
 target_link_libraries(warpsmith_cli PRIVATE warpsmith_internal CLI11::CLI11 TBB::tbb)
-target_link_libraries(warpsmith_cli PRIVATE dragonbox::dragonbox FastFloat::fast_float)
+target_link_libraries(warpsmith_cli PRIVATE FastFloat::fast_float)
+# The C library's iconv serves. A conda environment puts GNU libiconv's header first, which renames the functions.
+target_compile_definitions(warpsmith_cli PRIVATE libiconv=iconv libiconv_open=iconv_open libiconv_close=iconv_close)
 
 option(WARPSMITH_AUDIT "Build warpsmith-audit, which needs Clang's libraries" ON)
 if(WARPSMITH_AUDIT)

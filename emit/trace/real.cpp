@@ -1,8 +1,6 @@
 // Each operation computes at once when its operands are known, and is recorded otherwise.
 #include "emit/trace/real.h"
 
-#include <quadmath.h>
-
 #include <bit>
 
 #include "base/fail.h"
@@ -89,7 +87,8 @@ Real operator/(const Real& a, const Real& b) {
   if (known(a, b)) return known_real(a.quad() / b.quad(), a, b);
   // Dividing by a power of two is exactly a multiplication.
   int exponent = 0;
-  if (b.kind() == Kind::literal && fabsq(frexpq(b.quad(), &exponent)) == 0.5) return a * (1 / b);
+  if (b.kind() == Kind::literal && binary128::abs(binary128::frexp(b.quad(), &exponent)) == 0.5)
+    return a * (1 / b);
   return record<Real>(Op::divide, a, b);
 }
 
@@ -101,13 +100,22 @@ Real fma(const Real& a, const Real& b, const Real& c) {
   return record<Real>(Op::fma, a, b, c);
 }
 
-Real sqrt(const Real& a) { return known(a) ? known_real(sqrtq(a.quad()), a) : record<Real>(Op::sqrt, a); }
-Real abs(const Real& a) { return known(a) ? known_real(fabsq(a.quad()), a) : record<Real>(Op::abs, a); }
-Real floor(const Real& a) { return known(a) ? known_real(floorq(a.quad()), a) : record<Real>(Op::floor, a); }
-Real rint(const Real& a) { return known(a) ? known_real(rintq(a.quad()), a) : record<Real>(Op::rint, a); }
+Real sqrt(const Real& a) {
+  return known(a) ? known_real(binary128::sqrt(a.quad()), a) : record<Real>(Op::sqrt, a);
+}
+Real abs(const Real& a) {
+  return known(a) ? known_real(binary128::abs(a.quad()), a) : record<Real>(Op::abs, a);
+}
+Real floor(const Real& a) {
+  return known(a) ? known_real(binary128::floor(a.quad()), a) : record<Real>(Op::floor, a);
+}
+Real rint(const Real& a) {
+  return known(a) ? known_real(binary128::rint(a.quad()), a) : record<Real>(Op::rint, a);
+}
 
 Real copysign(const Real& magnitude, const Real& sign) {
-  if (known(magnitude, sign)) return known_real(copysignq(magnitude.quad(), sign.quad()), magnitude, sign);
+  if (known(magnitude, sign))
+    return known_real(binary128::copysign(magnitude.quad(), sign.quad()), magnitude, sign);
   return record<Real>(Op::copysign, magnitude, sign);
 }
 
@@ -206,7 +214,7 @@ Mask operator==(const Word& a, const Word& b) {
 
 Word to_word(const Real& a) {
   if (!known(a)) return record<Word>(Op::to_word, a);
-  return known_word(fabsq(a.quad()) < 0x1p63 ? static_cast<std::int64_t>(a.quad()) : 0, a);
+  return known_word(binary128::abs(a.quad()) < 0x1p63 ? static_cast<std::int64_t>(a.quad()) : 0, a);
 }
 
 Real to_real(const Word& a) {

@@ -14,9 +14,9 @@
 #include <concepts>
 #include <cstdint>
 
-namespace warpsmith::emit {
+#include "emit/trace/quad.h"
 
-using Quad = __float128;
+namespace warpsmith::emit {
 
 class Value {
  public:

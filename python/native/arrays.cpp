@@ -88,9 +88,9 @@ void set_size(Array& array, std::span<const std::int64_t> strides, std::int64_t 
 std::vector<std::int64_t> integers(nb::handle tuple, const Array& array) {
   if (!tuple || !PyTuple_Check(tuple.ptr()))
     fail("the shape and the strides of {} must be tuples", array.name);
-  std::vector<std::int64_t> values(PyTuple_GET_SIZE(tuple.ptr()));
+  std::vector<std::int64_t> values(PyTuple_Size(tuple.ptr()));
   for (std::size_t index = 0; index < values.size(); ++index) {
-    if (!nb::try_cast(nb::handle(PyTuple_GET_ITEM(tuple.ptr(), index)), values[index])) {
+    if (!nb::try_cast(nb::handle(PyTuple_GetItem(tuple.ptr(), index)), values[index])) {
       fail("the shape and the strides of {} must be integers", array.name);
     }
   }
@@ -136,8 +136,8 @@ void borrow_interface(nb::handle object, Array& array) {
   std::string_view type;
   const nb::handle data = entry(names().data);
   if (!nb::try_cast(entry(names().version), version) || !nb::try_cast(entry(names().typestr), type) ||
-      type.size() < 3 || !PyTuple_Check(data.ptr()) || PyTuple_GET_SIZE(data.ptr()) != 2 ||
-      !nb::try_cast(nb::handle(PyTuple_GET_ITEM(data.ptr(), 0)), array.address)) {
+      type.size() < 3 || !PyTuple_Check(data.ptr()) || PyTuple_Size(data.ptr()) != 2 ||
+      !nb::try_cast(nb::handle(PyTuple_GetItem(data.ptr(), 0)), array.address)) {
     fail("the __cuda_array_interface__ of {} lacks a valid version, typestr or data", array.name);
   }
   if (version > 3)
@@ -145,7 +145,7 @@ void borrow_interface(nb::handle object, Array& array) {
   if (!entry(names().mask).is_none()) fail("{} has a mask", array.name);
   require_doubles(array, type[0] == '>' || type.size() > 3 ? '?' : type[1], type[2] - '0');
   array.on_device = true;
-  array.read_only = PyObject_IsTrue(PyTuple_GET_ITEM(data.ptr(), 1)) != 0;
+  array.read_only = PyObject_IsTrue(PyTuple_GetItem(data.ptr(), 1)) != 0;
   array.shape = integers(entry(names().shape), array);
   const nb::handle strides = entry(names().strides), stream = entry(names().stream);
   set_size(array, strides.is_none() ? std::vector<std::int64_t>() : integers(strides, array), sizeof(double));

@@ -156,7 +156,7 @@ void run(const Transformer& transformer, const nb::tuple& columns, const Transfo
   if (columns.size() != names.size()) fail<InternalError>("a call takes {} columns", names.size());
   std::array<nb::handle, Borrowed::most> objects;
   for (std::size_t index = 0; index < objects.size(); ++index)
-    objects[index] = PyTuple_GET_ITEM(columns.ptr(), index);
+    objects[index] = PyTuple_GetItem(columns.ptr(), index);
   Borrowed arrays(objects, names, stream);
   for (std::size_t index = 0; index < objects.size(); ++index) {
     std::optional<Array>& array = arrays[index];

@@ -1,7 +1,7 @@
 // Any bytes are either refused as invalid or unsupported, or make a pipeline that runs in both directions.
 // Sources: projections/math/*.cpp projections/pipeline/*.cpp projections/datum/*.cpp
 // Sources: projections/grids/[!c]*.cpp emit/trace/*.cpp emit/math/*.cpp base/files.cpp base/parallel.cpp
-// Libraries: -lquadmath -ltiff -ltbb
+// Libraries: -ltiff -ltbb
 // Seeds: test/fuzz/pipeline_seeds
 #include <cstdint>
 

@@ -12,7 +12,7 @@ namespace warpsmith::test {
 /// From the registry, so that a variant without a case fails.
 std::vector<std::string> guarded_ids();
 
-/// Q1.62 against libquadmath, over its whole range.
+/// Q1.62 against quadruple precision, over its whole range.
 void check_fixed_point(const std::function<Columns(const emit::Body&, const Columns&)>& run);
 
 void check_helmert_height(Backend backend);

@@ -1,27 +1,42 @@
 #!/usr/bin/env bash
-# Packs a finished build for a GPU machine that has none of our dependencies: the programs, the libraries that
-# they load, PROJ's data, the gie files if WARPSMITH_GIE_DIR names them, and any further folders, which end up on
-# PYTHONPATH. tools/gpu/run.sh unpacks it there.
+# Packs a build of the conda toolchain for a GPU machine that has only Python 3.12 or later: the programs that
+# need a GPU, the Python package, the libraries that they load, PROJ's data, the gie files if WARPSMITH_GIE_DIR
+# names them, and any further folders, which end up on PYTHONPATH. tools/gpu/run.sh unpacks it there.
 #
 # usage: tools/gpu/pack.sh BUNDLE.tar.xz [PYTHON_FOLDER…]
 set -euo pipefail
+shopt -s nullglob
 root=$(cd "$(dirname "$0")/../.." && pwd)
+prefix=$(realpath "$root/build/conda")
+PATH=$prefix/bin:$PATH
 bundle=$(realpath -m "$1")
 shift
 stage=$(mktemp -d)
 trap 'rm -rf "$stage"' EXIT
-mkdir -p "$stage"/{bin,lib,system,python}
+mkdir -p "$stage"/{bin,lib,python}
 
 for program in "$root"/build/bin/*; do
-  # Those with an LLVM of their own are large, and need no GPU.
-  [[ $(readelf -d "$program") != *libwarpsmith* ]] || strip -o "$stage/bin/${program##*/}" "$program"
+  # Each program that does not use the shared library has an LLVM of its own, and most of them need no GPU.
+  if [[ $program = */warpsmith || $program = *gpu_tests || $(readelf -d "$program") = *libwarpsmith* ]]; then
+    cp "$program" "$stage/bin"
+  fi
 done
-strip -o "$stage/lib/libwarpsmith.so" "$root/build/lib/libwarpsmith.so"
-# The C and C++ runtimes stay behind: the driver needs the machine's own.
-ldd "$root/build/bin/warpsmith" | awk '$3 ~ /^\// { print $3 }' |
-  grep -vE '/lib(warpsmith|c|m|dl|pthread|resolv|stdc\+\+|gcc_s)\.so' | xargs cp -L -t "$stage/system"
-cp -rL /usr/share/proj "$stage/proj"
+cp -a "$root"/build/lib/libwarpsmith.so* "$stage/lib"
+cp -rL "$root/build/python/warpsmith" "$stage/python"
+rm -rf "$stage/python/warpsmith/__pycache__"
+
+binaries=("$stage"/bin/* "$stage"/lib/libwarpsmith.so.*.* "$stage"/python/warpsmith/*.so)
+strip "${binaries[@]}"
+(cd "$root" && python -m tools.wheel.libraries "$stage/lib" "${binaries[@]}")
+strip -o "$stage/lib/libstdc++.so.6" "$prefix/lib/libstdc++.so.6"
+# shellcheck disable=SC2016
+patchelf --force-rpath --set-rpath '$ORIGIN/../lib:$ORIGIN/../../lib' "${binaries[@]}"
+
+cp -r "$prefix/share/proj" "$stage/proj"
 [ -z "${WARPSMITH_GIE_DIR:-}" ] || cp -r --no-preserve=mode "$WARPSMITH_GIE_DIR" "$stage/gie"
 for folder in "$@"; do cp -r "$folder/." "$stage/python"; done
 mkdir -p "$(dirname "$bundle")"
-tar -C "$stage" -c . | xz -0 -T0 >"$bundle"
+# The window spans the copies of LLVM, so that each after the first costs little.
+tar -C "$stage" --sort=name -c bin lib python proj ${WARPSMITH_GIE_DIR:+gie} |
+  xz -T1 --lzma2=preset=1,dict=128MiB >"$bundle"
+du -h "$bundle"

@@ -10,14 +10,10 @@ bundle=$1 logs=$(realpath -m "$2")
 shift 2
 mkdir -p build "$logs"
 tar -C build -xf "$bundle" || exit
-# Only the libraries that the machine lacks, so that its other programs keep their own.
-for library in build/system/*; do
-  ldconfig -p | grep -F "${library##*/} " >/dev/null || cp "$library" build/lib
-done
 for wheel in build/python/*.whl; do
   [ ! -e "$wheel" ] || python3 -m zipfile -e "$wheel" build/python
 done
-export LD_LIBRARY_PATH=$PWD/build/lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH} PYTHONPATH=$PWD/build/python
+export PYTHONPATH=$PWD/build/python
 export PROJ_DATA=$PWD/build/proj WARPSMITH_SOURCE_DIR=$PWD PYTHONUNBUFFERED=1
 [ ! -d build/gie ] || export WARPSMITH_GIE_DIR=$PWD/build/gie
 

@@ -1,8 +1,7 @@
 #include "tools/cli/io/number.h"
 
-#include <dragonbox/dragonbox.h>
 #include <fast_float/fast_float.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>
@@ -145,7 +144,7 @@ std::uint64_t eight_digits(std::uint32_t number) {
 /// A positive number from 1e-4 up to 1e16, without an exponent. Copies have a fixed size, and may run past
 /// the end of the number.
 [[gnu::flatten]] char* write_fixed(char* output, double value, char decimal) {
-  const auto shortest = jkj::dragonbox::to_decimal(value);
+  const auto shortest = fmt::detail::dragonbox::to_decimal(value);
   constexpr std::uint64_t eight = 100'000'000, zeros = 0x3030303030303030;
   const std::uint64_t significand = shortest.significand;
   // At most 17 digits, so the first group has only its last.
