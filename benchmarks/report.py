@@ -22,7 +22,7 @@ def form(row: Row) -> str:
 def table(cpu: list[Row], gpu: list[Row], peer: list[Row]) -> str:
     columns: list[tuple[str, list[Row], Callable[[Row], str]]] = [
         ("Case", cpu, lambda row: row["name"]),
-        ("Variant", cpu, form),
+        ("Strategy", cpu, form),
         ("fp64 instructions", cpu, lambda row: str(row["hot_fp64_instructions"])),
         ("GPU share", gpu, lambda row: f"{row['share']:.2f}"),
         ("vibeProj's", peer, lambda row: f"{row['vibeproj']:.2f}"),

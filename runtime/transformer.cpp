@@ -3,7 +3,7 @@
 #include <cmath>
 
 #include "base/fail.h"
-#include "runtime/fitting.h"
+#include "runtime/strategy/fitting.h"
 #include "runtime/workload.h"
 
 namespace warpsmith {

@@ -6,7 +6,7 @@ add_compile_options(-O0)
 file(GLOB support_sources CONFIGURE_DEPENDS support/*.cpp)
 add_library(warpsmith_test_support STATIC ${support_sources})
 target_link_libraries(warpsmith_test_support PUBLIC
-  warpsmith_internal GTest::gmock GTest::gtest dependency::proj dependency::cuda_header)
+  warpsmith_measure warpsmith_internal GTest::gmock GTest::gtest dependency::proj dependency::cuda_header)
 
 find_program(WARPSMITH_NEWEST_PTXAS ptxas NO_DEFAULT_PATH PATHS ${python_prefix}/newest-ptxas/nvidia/cu13/bin)
 

@@ -1,10 +1,16 @@
 find_package(CLI11 REQUIRED)
 find_package(FastFloat REQUIRED)
 
+# All measuring code. It calls the public API, which its user links: the program, or a test. It runs libproj
+# itself, as the baseline.
+file(GLOB measure_sources CONFIGURE_DEPENDS measure/*.cpp)
+add_library(warpsmith_measure STATIC ${measure_sources})
+target_link_libraries(warpsmith_measure PUBLIC warpsmith_private PRIVATE dependency::proj)
+
 file(GLOB_RECURSE cli_sources CONFIGURE_DEPENDS cli/*.cpp)
 add_executable(warpsmith_cli ${cli_sources})
 set_target_properties(warpsmith_cli PROPERTIES OUTPUT_NAME warpsmith)
-target_link_libraries(warpsmith_cli PRIVATE warpsmith_internal CLI11::CLI11 TBB::tbb)
+target_link_libraries(warpsmith_cli PRIVATE warpsmith_measure warpsmith_internal CLI11::CLI11 TBB::tbb)
 target_link_libraries(warpsmith_cli PRIVATE FastFloat::fast_float)
 # The C library's iconv serves. A conda environment puts GNU libiconv's header first, which renames the functions.
 target_compile_definitions(warpsmith_cli PRIVATE libiconv=iconv libiconv_open=iconv_open libiconv_close=iconv_close)
@@ -13,9 +19,8 @@ option(WARPSMITH_AUDIT "Build warpsmith-audit, which needs Clang's libraries" ON
 if(WARPSMITH_AUDIT)
   add_subdirectory(audit)
 endif()
-# The benchmark carries its cases, and runs libproj itself as the baseline.
+# The benchmark carries its cases.
 file(READ cli/bench/cases.json bench_cases)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS cli/bench/cases.json)
 file(CONFIGURE OUTPUT bench_cases.inc CONTENT "R\"json(@bench_cases@)json\"\n" @ONLY)
 set_source_files_properties(cli/bench/cases.cpp PROPERTIES INCLUDE_DIRECTORIES ${CMAKE_CURRENT_BINARY_DIR})
-target_link_libraries(warpsmith_cli PRIVATE dependency::proj)

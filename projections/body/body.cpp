@@ -22,31 +22,30 @@ struct AssignedStage {
 /// The stages of each candidate.
 using AssignedStages = std::vector<std::vector<AssignedStage>>;
 
-/// Whether there is a decision, and every one is for a general strategy.
+/// Whether no stage is native or guarded.
 bool is_all_general(const AssignedStages& candidates) {
-  bool any = false;
   for (const auto& stages : candidates) {
-    for (const auto& [stage, general] : stages) {
-      if (stage.has_strategies() && !general) return false;
-      any |= general;
-    }
+    if (!std::ranges::all_of(stages, &AssignedStage::general)) return false;
   }
-  return any;
+  return true;
 }
 
 AssignedStages assign(const Plan& plan, Direction direction, const Assignment& assignment) {
   AssignedStages candidates(plan.candidates.size());
+  bool decided_general = !assignment.stages.empty();
   for (std::size_t c = 0; c < candidates.size(); ++c) {
     for (Stage& stage : plan.candidates[c].pipeline.stages_for(direction)) {
       const Strategy* strategy =
           assignment.stages.empty() ? nullptr : assignment.stages[c][candidates[c].size()];
       if (strategy) stage.step = strategy->step_for(stage);
       candidates[c].push_back({std::move(stage), strategy && strategy->kind == Strategy::Kind::general});
+      const AssignedStage& added = candidates[c].back();
+      decided_general &= added.general || !added.stage.has_strategies();
     }
   }
   // A stage that has no decision of its own follows the others, so that a general body calls no native
   // function.
-  if (is_all_general(candidates)) {
+  if (decided_general) {
     for (auto& stages : candidates) {
       for (AssignedStage& each : stages) each.general = true;
     }

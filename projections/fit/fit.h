@@ -42,8 +42,4 @@ Fit make_fit(const Plan& plan, const Call& call);
 /// number.
 Mask apply_fit(const Fit& fit, const Plan& plan, Direction direction, Point& point);
 
-/// For the cache of one build. Not a stored format.
-std::string to_bytes(const Fit& fit);
-Fit fit_from_bytes(std::string_view bytes);
-
 }  // namespace warpsmith::projections

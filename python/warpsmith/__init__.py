@@ -76,7 +76,7 @@ def cuda_availability() -> CudaAvailability:
 
 
 def list_transcendental_strategies() -> tuple[Strategy, ...]:
-    """Every implementation that a Transformer chooses among."""
+    """Every strategy that a Transformer chooses among."""
     return tuple(map(to_strategy, _native.strategies()))
 
 

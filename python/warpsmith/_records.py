@@ -37,7 +37,7 @@ class Fit(NamedTuple):
 
 @dataclass(frozen=True)
 class Decision:
-    """The implementation chosen for one stage."""
+    """The strategy chosen for one stage."""
 
     family: str
     operation: str

@@ -311,7 +311,7 @@ class Transformer:
         workload_size: int | None = None,
         dimensions: int = 2,
     ) -> Explanation:
-        """The implementation that each stage would take, and why.
+        """The strategy that each stage would take, and why.
 
         `device` is "cpu", "cuda" or a target such as "sm_89", which needs no GPU; by default it is the GPU if
         there is one. Without `workload_size`, no size threshold applies.

@@ -9,7 +9,6 @@
 #include "base/files.h"
 #include "projections/grids/grid_files.h"
 #include "projections/select/chooser.h"
-#include "runtime/cache/disk_cache.h"
 #include "runtime/crs/area.h"
 #include "runtime/crs/libproj.h"
 #include "runtime/crs/warnings.h"
@@ -19,23 +18,6 @@ namespace {
 
 using projections::ChoiceRules;
 using projections::Units;
-
-Survey find_survey(const std::string& source, const std::string& target, const CrsOptions& options) {
-  const DiskCache cache = DiskCache::from_environment();
-  const std::string key = survey_key(source, target, options);
-  if (const auto stored = cache.load("lookup", key)) {
-    if (auto survey = survey_from_json(*stored)) return std::move(*survey);
-  }
-  Survey survey = libproj::survey(source, target, options);
-  // The key knows nothing of the contents of init files, or of grids outside the search path.
-  bool self_contained = (source + target).find("init=") == std::string::npos;
-  for (const Survey::Operation& operation : survey.operations) {
-    for (const GridInfo& grid : operation.info.grids)
-      self_contained &= grid.name.find('/') == std::string::npos;
-  }
-  if (self_contained) cache.store("lookup", key, survey_to_json(survey));
-  return survey;
-}
 
 Units units_of(const Axes& axes) {
   if (axes.turn == 360) return Units::degrees;

@@ -557,21 +557,6 @@ std::string find_renamed_grid(const std::string& name) {
   return available ? text_of(file) : "";
 }
 
-bool transform(const std::string& pipeline, Direction direction, std::span<double> x, std::span<double> y) {
-  const Session session;
-  const Object operation(proj_create(session, pipeline.c_str()));
-  if (!operation) return false;
-  const PJ_DIRECTION way = direction == Direction::forward ? PJ_FWD : PJ_INV;
-  const double in = proj_angular_input(operation.get(), way) ? std::numbers::pi / 180 : 1;
-  const double out = proj_angular_output(operation.get(), way) ? 180 / std::numbers::pi : 1;
-  for (std::size_t i = 0; i < x.size(); ++i) {
-    const PJ_COORD result = proj_trans(operation.get(), way, proj_coord(x[i] * in, y[i] * in, 0, HUGE_VAL));
-    x[i] = result.xy.x * out;
-    y[i] = result.xy.y * out;
-  }
-  return true;
-}
-
 }  // namespace libproj
 
 void use_proj_data_folder(const std::string& folder) {

@@ -19,8 +19,4 @@ std::string state();
 /// The file of a grid that the database knows under another name, or an empty string.
 std::string find_renamed_grid(const std::string& name);
 
-/// Runs a pipeline by PROJ's own code, in place, as a yardstick for ours. Angular ends are in degrees. False
-/// when this libproj cannot make the pipeline.
-bool transform(const std::string& pipeline, Direction direction, std::span<double> x, std::span<double> y);
-
 }  // namespace warpsmith::runtime::libproj

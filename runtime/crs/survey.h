@@ -46,12 +46,7 @@ struct Survey {
   std::map<std::string, std::string> grid_files;
 };
 
-std::string survey_to_json(const Survey& survey);
-/// Empty for text that survey_to_json did not write.
-std::optional<Survey> survey_from_json(std::string_view text);
-
-/// Everything that a survey depends on: the question, the version of libproj, and the state of its database
-/// and of the folders that it searches.
-std::string survey_key(const std::string& source, const std::string& target, const CrsOptions& options);
+/// From the cache, or else from libproj.
+Survey find_survey(const std::string& source, const std::string& target, const CrsOptions& options);
 
 }  // namespace warpsmith::runtime

@@ -3,8 +3,7 @@
 #include <algorithm>
 
 #include "base/fail.h"
-#include "runtime/cache/disk_cache.h"
-#include "runtime/cache/memory_cache.h"
+#include "runtime/cache/cache.h"
 #include "runtime/cuda/borrow.h"
 #include "runtime/cuda/resources.h"
 #include "runtime/fingerprint/kernels.h"
@@ -61,13 +60,9 @@ class Partials {
 CUfunction cached_kernel(Context& context, const std::string& name,
                          const std::function<std::string(const Target&)>& generate) {
   return context.function(name, kernel_entry, [&] {
-    static auto& cache = *new MemoryCache<std::string>(16);
+    static auto& cache = *new Cache<std::string>("ptx", 16);
     const Target target = context.target();
-    const std::string key = target.name() + "\n" + name;
-    return *cache.find_or_make(key, [&] {
-      return std::make_shared<const std::string>(
-          DiskCache::from_environment().load_or_make("ptx", key, [&] { return generate(target); }));
-    });
+    return *cache.get(target.name() + "\n" + name, [&] { return generate(target); });
   });
 }
 

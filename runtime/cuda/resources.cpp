@@ -3,7 +3,7 @@
 #include <atomic>
 
 #include "base/fail.h"
-#include "runtime/cuda/measure.h"
+#include "warpsmith/profiling.h"
 
 namespace warpsmith::runtime::cuda {
 namespace {
@@ -19,8 +19,6 @@ void check_allocation(CUresult result, const char* call, std::size_t bytes, cons
 }
 
 }  // namespace
-
-std::size_t allocation_count() { return allocations; }
 
 DeviceMemory allocate_device(const Context& context, std::size_t bytes) {
   if (bytes == 0) return {};
@@ -53,3 +51,5 @@ Owned<CUevent> create_timing_event(const Context& context) {
 }
 
 }  // namespace warpsmith::runtime::cuda
+
+std::size_t warpsmith::allocation_count() { return runtime::cuda::allocations; }

@@ -1,4 +1,3 @@
-// Describes this machine's CPU, and GPUs that are not present.
 #include "runtime/strategy/processor.h"
 
 #if defined(__x86_64__)
@@ -67,8 +66,8 @@ Processor described_processor(const std::string& target) {
           .name = target};
 }
 
-std::string device_class(const Processor& processor) {
-  return processor.kind == Processor::Kind::cpu ? architecture : "sm_" + std::to_string(processor.capability);
-}
-
 }  // namespace warpsmith::runtime
+
+std::string warpsmith::Processor::device_class() const {
+  return kind == Kind::cpu ? runtime::architecture : "sm_" + std::to_string(capability);
+}

@@ -1,4 +1,7 @@
-// Qualification files, format 1: one JSON object for each processor, whose rows carry a checksum.
+// Qualification files, format 1: one JSON object for each processor, with a checksum. A row's "baseline",
+// "warpsmith" and "date" are optional.
+#include <fmt/chrono.h>
+
 #include <algorithm>
 #include <cctype>
 #include <cstdlib>
@@ -8,7 +11,6 @@
 #include "base/fail.h"
 #include "base/files.h"
 #include "runtime/strategy/qualifications.h"
-#include "runtime/strategy/registry.h"
 
 namespace warpsmith::runtime {
 namespace {
@@ -50,10 +52,6 @@ std::vector<Qualification> read_rows(const fs::path& path) {
       fail("its format is version {}, and this release reads {}", document["version"].dump(), format_version);
     }
     if (document.at("checksum") != checksum(document)) fail("it is damaged: the checksum does not match");
-    if (document.at("warpsmith") != version()) {
-      fail("it was measured on the kernels of Warpsmith {}, and these are of {}",
-           document["warpsmith"].get<std::string>(), version());
-    }
     std::vector<Qualification> rows;
     for (const json& row : document.at("rows")) {
       rows.push_back({.implementation_id = row.at("implementation_id"),
@@ -65,10 +63,10 @@ std::vector<Qualification> read_rows(const fs::path& path) {
                       .hardware = document.at("hardware"),
                       .measured = true,
                       .evidence = row.at("evidence"),
-                      .file = path});
-      if (!find_implementation(rows.back().implementation_id)) {
-        fail("it names the unknown implementation '{}'", rows.back().implementation_id);
-      }
+                      .file = path,
+                      .baseline = row.value("baseline", "native"),
+                      .release = row.value("warpsmith", document.at("warpsmith").get<std::string>()),
+                      .date = row.value("date", "")});
     }
     return rows;
   } catch (const json::exception& damage) {
@@ -78,7 +76,7 @@ std::vector<Qualification> read_rows(const fs::path& path) {
 
 std::string file_name(const Processor& processor) {
   // A GPU's rows speak for every card of its capability and ratio, so those make its name.
-  std::string name = device_class(processor) + "-";
+  std::string name = processor.device_class() + "-";
   if (processor.kind == Processor::Kind::cuda)
     return fmt::format("{}{}.json", name, processor.fp32_to_fp64_ratio);
   for (const unsigned char letter : processor.name) {
@@ -118,8 +116,15 @@ SavedQualifications read_qualifications(const std::string& folder) {
   SavedQualifications saved;
   for (const fs::path& path : paths) {
     try {
-      const std::vector<Qualification> rows = read_rows(path);
-      saved.rows.insert(saved.rows.end(), rows.begin(), rows.end());
+      for (Qualification& row : read_rows(path)) {
+        if (find_strategy(row.implementation_id)) {
+          saved.rows.push_back(std::move(row));
+        } else {
+          saved.warnings.push_back(
+              fmt::format("ignoring a row of {}, because it names the unknown strategy '{}'", path.string(),
+                          row.implementation_id));
+        }
+      }
     } catch (const InvalidInput& cause) {
       saved.warnings.push_back(fmt::format("ignoring {}, because {}", path.string(), cause.what()));
     }
@@ -127,19 +132,24 @@ SavedQualifications read_qualifications(const std::string& folder) {
   return saved;
 }
 
-std::string save_qualifications(const std::string& folder, const Processor& processor,
-                                std::vector<Qualification> rows) {
+std::string write_qualifications(const std::string& folder, const Processor& processor,
+                                 std::vector<Qualification> rows) {
   if (folder.empty()) fail("there is no home folder to save in: set WARPSMITH_QUALIFICATION_DIR");
   std::error_code error;
   fs::create_directories(folder, error);
   if (error) fail("cannot create {}: {}", folder, error.message());
   std::string path = fs::path(folder) / file_name(processor);
 
+  for (Qualification& row : rows) {
+    if (!find_strategy(row.implementation_id)) fail("unknown strategy '{}'", row.implementation_id);
+    row.release = version();
+    row.date = fmt::format("{:%F}", fmt::gmtime(std::time(nullptr)));
+  }
   for (Qualification& old : read_qualifications(folder).rows) {
     const auto same = [&](const Qualification& row) {
       return row.implementation_id == old.implementation_id;
     };
-    if (old.file == path && old.hardware == processor.name && std::ranges::none_of(rows, same)) {
+    if (old.file == path && std::ranges::none_of(rows, same)) {
       rows.push_back(std::move(old));
     }
   }
@@ -148,7 +158,7 @@ std::string save_qualifications(const std::string& folder, const Processor& proc
   json document = {{"format", format_name},
                    {"version", format_version},
                    {"warpsmith", version()},
-                   {"device", device_class(processor)},
+                   {"device", processor.device_class()},
                    {"fp32_to_fp64_ratio", processor.fp32_to_fp64_ratio},
                    {"hardware", processor.name},
                    {"rows", json::array()}};
@@ -157,7 +167,10 @@ std::string save_qualifications(const std::string& folder, const Processor& proc
                                 {"auto", row.automatic},
                                 {"accelerated", row.accelerated},
                                 {"min_elements", row.min_elements},
-                                {"evidence", row.evidence}});
+                                {"evidence", row.evidence},
+                                {"baseline", row.baseline},
+                                {"warpsmith", row.release},
+                                {"date", row.date}});
   }
   document["checksum"] = checksum(document);
   write_file_atomically(path, document.dump(1) + "\n");

@@ -1,29 +1,19 @@
-// The built-in qualifications.
 #include "runtime/strategy/qualifications.h"
 
-#include <algorithm>
+#include <fmt/core.h>
 
-#include "runtime/strategy/registry.h"
+#include <algorithm>
 
 namespace warpsmith::runtime {
 namespace {
 
-enum class Policies { none, automatic, accelerated, both };
+enum class Policies { automatic, accelerated, both };
 
 struct Row {
   const char* id;
   Policies policies;
   std::size_t min_elements = 0;
 };
-
-struct MeasuredDevice {
-  const char* device;
-  int fp32_to_fp64_ratio;
-  const char* hardware;
-  std::span<const Row> rows;
-};
-
-#include "runtime/strategy/measured_rows.inc"
 
 constexpr Row published_for_ada[] = {
     {"helmert.fixed_q62", Policies::both, 131'072},
@@ -45,16 +35,6 @@ constexpr Row published_for_ada[] = {
     {"krovak.inverse.guarded_log_ratio", Policies::accelerated},
 };
 
-void append(std::vector<Qualification>& result, Qualification source, std::span<const Row> rows) {
-  for (const Row& row : rows) {
-    source.implementation_id = row.id;
-    source.automatic = row.policies == Policies::automatic || row.policies == Policies::both;
-    source.accelerated = row.policies == Policies::accelerated || row.policies == Policies::both;
-    source.min_elements = row.min_elements;
-    result.push_back(source);
-  }
-}
-
 const SavedQualifications& saved() {
   static const SavedQualifications files = read_qualifications(qualification_folder());
   return files;
@@ -64,35 +44,30 @@ const SavedQualifications& saved() {
 
 std::vector<Qualification> built_in_qualifications() {
   std::vector<Qualification> result;
-  append(result,
-         {.device = "sm_89",
-          .fp32_to_fp64_ratio = 64,
-          .hardware = "NVIDIA GeForce RTX 4090",
-          .evidence = "published by vibeProj for its kernels on an RTX 4090, not measured on ours"},
-         published_for_ada);
-  for (const MeasuredDevice& each : measured_devices) {
-    append(result,
-           {.device = each.device,
-            .fp32_to_fp64_ratio = each.fp32_to_fp64_ratio,
-            .hardware = each.hardware,
-            .measured = true,
-            .evidence = std::string("measured on ") + each.hardware},
-           each.rows);
+  for (const Row& row : published_for_ada) {
+    result.push_back(
+        {.implementation_id = row.id,
+         .device = "sm_89",
+         .fp32_to_fp64_ratio = 64,
+         .automatic = row.policies != Policies::accelerated,
+         .accelerated = row.policies != Policies::automatic,
+         .min_elements = row.min_elements,
+         .hardware = "NVIDIA GeForce RTX 4090",
+         .evidence = "published by vibeProj for its kernels on an RTX 4090, not measured on ours"});
   }
   return result;
 }
 
-bool applies_to(const Qualification& row, const Processor& processor) {
-  if (row.fp32_to_fp64_ratio != processor.fp32_to_fp64_ratio || row.device != device_class(processor)) {
-    return false;
-  }
-  return processor.kind == Processor::Kind::cuda || row.file.empty() || row.hardware == processor.name;
+std::string_view benchmarked_hardware(const Processor& processor) {
+  const std::string device = processor.device_class();
+  if (device == "sm_90") return "NVIDIA H100 and H200";
+  return device == "x86-64" ? "Intel Xeon and AMD EPYC" : "";
 }
 
 const Qualification* find_qualification(std::span<const Qualification> rows, std::string_view id,
                                         const Processor& processor) {
   const auto found = std::find_if(rows.rbegin(), rows.rend(), [&](const Qualification& row) {
-    return row.implementation_id == id && applies_to(row, processor);
+    return row.implementation_id == id && row.applies_to(processor);
   });
   return found == rows.rend() ? nullptr : &*found;
 }
@@ -100,6 +75,17 @@ const Qualification* find_qualification(std::span<const Qualification> rows, std
 }  // namespace warpsmith::runtime
 
 namespace warpsmith {
+
+bool Qualification::applies_to(const Processor& processor) const {
+  if (fp32_to_fp64_ratio != processor.fp32_to_fp64_ratio || device != processor.device_class()) return false;
+  return processor.kind == Processor::Kind::cuda || hardware == processor.name;
+}
+
+std::string Qualification::provenance() const {
+  if (release.empty()) return evidence;
+  return fmt::format("{}; saved {}by Warpsmith {}{}", evidence, date.empty() ? "" : "on " + date + " ",
+                     release, release == version() ? "" : ", whose kernels may differ from this release's");
+}
 
 const std::vector<Qualification>& list_qualifications() {
   static const std::vector<Qualification> rows = [] {
@@ -110,6 +96,14 @@ const std::vector<Qualification>& list_qualifications() {
   return rows;
 }
 
+const Qualification* find_qualification(const std::string& id, const Processor& processor) {
+  return runtime::find_qualification(list_qualifications(), id, processor);
+}
+
 const std::vector<std::string>& qualification_warnings() { return runtime::saved().warnings; }
+
+std::string save_qualifications(const Processor& processor, std::vector<Qualification> rows) {
+  return runtime::write_qualifications(runtime::qualification_folder(), processor, std::move(rows));
+}
 
 }  // namespace warpsmith

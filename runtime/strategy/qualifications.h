@@ -1,20 +1,20 @@
-// Where each implementation may be chosen: the built-in rows, and the files of `warpsmith qualify --save`.
+// The built-in qualifications, and the files of `warpsmith qualify --save`.
 #pragma once
 
 #include <span>
 #include <string_view>
 
-#include "runtime/strategy/processor.h"
 #include "warpsmith/strategies.h"
 
 namespace warpsmith::runtime {
 
+/// vibeProj's policy for sm_89. Its rows raced against native, so they count only with the default off.
 std::vector<Qualification> built_in_qualifications();
 
-/// Whether the row speaks for the processor. One saved for a CPU speaks for that model only.
-bool applies_to(const Qualification& row, const Processor& processor);
+/// The hardware of this class on which the benchmark has measured the default; empty if it has not.
+std::string_view benchmarked_hardware(const Processor& processor);
 
-/// The last row for the implementation that applies, or null.
+/// The last row for the strategy that applies, or null.
 const Qualification* find_qualification(std::span<const Qualification> rows, std::string_view id,
                                         const Processor& processor);
 
@@ -27,12 +27,12 @@ struct SavedQualifications {
   std::vector<std::string> warnings;
 };
 
-/// Reads every .json file of the folder. One that is damaged, or of another format or release, gives a
-/// warning and no rows.
+/// Reads every .json file of the folder. One that is damaged, or of a later format, gives a warning and no
+/// rows.
 SavedQualifications read_qualifications(const std::string& folder);
 
-/// Writes the processor's file in the folder, keeping its rows for other implementations. Returns the path.
-std::string save_qualifications(const std::string& folder, const Processor& processor,
-                                std::vector<Qualification> rows);
+/// Writes the processor's file in the folder, keeping its rows for other strategies. Returns the path.
+std::string write_qualifications(const std::string& folder, const Processor& processor,
+                                 std::vector<Qualification> rows);
 
 }  // namespace warpsmith::runtime

@@ -4,23 +4,32 @@
 #include <algorithm>
 
 #include "base/fail.h"
+#include "runtime/strategy/list.h"
 #include "runtime/strategy/qualifications.h"
-#include "runtime/strategy/registry.h"
 
 namespace warpsmith::runtime {
 namespace {
 
 using projections::Stage;
-using Role = Implementation::Role;
+using Kind = StrategyKind;
 
-/// Accepted as strategies beside the IDs.
-constexpr std::string_view all_native = "native", all_general = "general";
-
-/// A stage under the names that the registry uses.
+/// What a decision is about, under the names that the list of strategies uses.
 struct Subject {
   std::string family, operation;
   /// Null for the plan as a whole.
   const Stage* stage = nullptr;
+
+  bool takes(const StrategyInfo& strategy) const {
+    return strategy.family == family && (strategy.direction == "both" || strategy.direction == operation);
+  }
+
+  /// The general strategy of a stage, or the fitted one of a plan.
+  const StrategyInfo& default_strategy() const {
+    for (const StrategyInfo& each : list_strategies()) {
+      if (each.kind != Kind::guarded && takes(each)) return each;
+    }
+    fail<InternalError>("{} has no general strategy", family);
+  }
 };
 
 Subject subject_of(const Stage& stage) {
@@ -29,9 +38,9 @@ Subject subject_of(const Stage& stage) {
   return {stage.family, stage.direction == Direction::forward ? "forward" : "inverse", &stage};
 }
 
-/// An implementation with the reason for it, or null with the reason against.
-struct Choice {
-  const Implementation* implementation = nullptr;
+/// A strategy with the reason for it. Null stands for native.
+struct Pick {
+  const StrategyInfo* strategy = nullptr;
   std::string reason;
   bool fallback = false;
 };
@@ -39,12 +48,8 @@ struct Choice {
 class Resolver {
  public:
   Resolver(const TransformOptions& options, const Processor& processor, std::optional<std::size_t> size,
-           std::span<const Implementation> implementations, std::span<const Qualification> qualifications)
-      : options_(options),
-        processor_(processor),
-        size_(size),
-        implementations_(implementations),
-        qualifications_(qualifications) {
+           std::span<const Qualification> qualifications)
+      : options_(options), processor_(processor), size_(size), qualifications_(qualifications) {
     if (options.precision == Precision::fp32) {
       precision_ = "fp32";
       result_.assignment.format = emit::Format::fp32;
@@ -52,11 +57,14 @@ class Resolver {
       precision_ = "ds";
       result_.assignment.format = emit::Format::ds;
     }
-    if (options.strategy.empty() || options.strategy == all_native || options.strategy == all_general) return;
-    for (const Implementation& each : implementations) {
-      if (each.info.implementation_id == options.strategy) forced_ = &each;
+    if (options.strategy.empty()) return;
+    if (options.strategy == "native" || options.strategy == "general") {
+      forced_kind_ = options.strategy == "native" ? Kind::native : Kind::general;
+      return;
     }
+    forced_ = find_strategy(options.strategy);
     if (!forced_) fail("unknown strategy '{}'; `warpsmith strategies` lists them", options.strategy);
+    forced_kind_ = forced_->kind;
   }
 
   Resolution run(const projections::Plan& plan) && {
@@ -66,8 +74,12 @@ class Resolver {
         strategies.push_back(stage.has_strategies() ? decide(stage) : nullptr);
       }
     }
+    // Native must reach the stages that have no decision too, which otherwise use our math library.
+    if (forced_kind_ ? forced_kind_ == Kind::native : options_.transcendentals == Transcendentals::native) {
+      result_.assignment.stages.clear();
+    }
     if (!result_.decisions.empty() && every_stage_general_) decide_fit();
-    if (forced_ && forced_->role != Role::native && !forced_applies_) {
+    if (forced_ && forced_kind_ != Kind::native && !forced_applies_) {
       fail<Unsupported>("the strategy {} does not apply to this job: {}", options_.strategy,
                         forced_obstacle_);
     }
@@ -77,31 +89,31 @@ class Resolver {
  private:
   const projections::Strategy* decide(const Stage& stage) {
     const Subject subject = subject_of(stage);
-    const Choice choice = options_.strategy.empty() ? by_policy(subject) : by_force(subject);
-    record(subject, choice);
-    const Role role = choice.implementation ? choice.implementation->role : Role::native;
-    every_stage_general_ &= role == Role::general;
-    return choice.implementation ? choice.implementation->strategy : nullptr;
+    Pick pick = forced_kind_ ? by_force(subject) : by_policy(subject);
+    const Kind kind = pick.strategy ? pick.strategy->kind : Kind::native;
+    if (kind == Kind::general && stage.fast_path_guard().empty()) {
+      pick.reason = fmt::format("no fast path{}, so the textbook formulas on Warpsmith's math library; {}",
+                                pick.strategy->fast_path ? " for this setup" : "", pick.reason);
+    }
+    record(subject, pick);
+    every_stage_general_ &= kind == Kind::general;
+    return pick.strategy ? &code_of(*pick.strategy) : nullptr;
   }
 
   void decide_fit() {
+    if (forced_kind_ && forced_kind_ != Kind::fitted) return;
     const Subject subject{"pipeline", "fit"};
-    Choice choice;
-    if (options_.strategy.empty()) {
-      choice = by_policy(subject);
-    } else if (is_forced(Role::fitted)) {
-      choice = {forced_, "forced"};
-      forced_applies_ = true;
-    }
-    result_.try_fit = choice.implementation != nullptr;
-    if (result_.try_fit) record(subject, choice);
+    const Pick pick = forced_kind_ ? Pick{forced_, "forced"} : by_default(subject);
+    forced_applies_ = true;
+    result_.try_fit = pick.strategy != nullptr;
+    if (result_.try_fit) record(subject, pick);
   }
 
-  void record(const Subject& subject, const Choice& choice) {
+  void record(const Subject& subject, const Pick& pick) {
     const char* native_id = processor_.kind == Processor::Kind::cuda ? native_gpu_id : native_cpu_id;
     Decision decision{subject.family, subject.operation,
-                      choice.implementation ? choice.implementation->info.implementation_id : native_id,
-                      choice.fallback, choice.reason};
+                      pick.strategy ? pick.strategy->implementation_id : native_id, pick.fallback,
+                      pick.reason};
     const auto same = [&](const Decision& other) {
       return other.family == decision.family && other.operation == decision.operation &&
              other.implementation_id == decision.implementation_id && other.reason == decision.reason;
@@ -109,100 +121,114 @@ class Resolver {
     if (std::ranges::none_of(result_.decisions, same)) result_.decisions.push_back(std::move(decision));
   }
 
-  static bool is_for(const Implementation& implementation, const Subject& subject) {
-    const StrategyInfo& info = implementation.info;
-    return info.family == subject.family && (info.direction == "both" || info.direction == subject.operation);
-  }
-
-  /// Why an implementation of the right family and direction cannot compute the stage; empty when it can.
-  std::string obstacle(const Implementation& implementation, const Subject& subject) const {
-    const StrategyInfo& info = implementation.info;
-    if (std::ranges::find(info.precisions, precision_) == info.precisions.end()) {
-      return fmt::format("{} is not available in {}", info.implementation_id, precision_);
+  /// Why a strategy of the right family and direction cannot compute the stage; empty when it can.
+  std::string obstacle(const StrategyInfo& strategy, const Subject& subject) const {
+    const std::string& id = strategy.implementation_id;
+    if (std::ranges::find(strategy.precisions, precision_) == strategy.precisions.end()) {
+      return fmt::format("{} is not available in {}", id, precision_);
     }
-    if (implementation.role == Role::guarded && !implementation.strategy->covers(*subject.stage)) {
-      return fmt::format("{} covers only {}", info.implementation_id, info.domain);
+    if (strategy.kind == Kind::guarded && !code_of(strategy).covers(*subject.stage)) {
+      return fmt::format("{} covers only {}", id, strategy.domain);
     }
     return "";
   }
 
-  bool is_forced(Role role) const { return forced_ && forced_->role == role; }
-
-  Choice by_force(const Subject& subject) {
-    if (options_.strategy == all_native || is_forced(Role::native)) return {nullptr, "forced"};
-    for (const Implementation& each : implementations_) {
-      const bool wanted = is_forced(Role::guarded) ? &each == forced_ : each.role == Role::general;
-      if (!wanted || !is_for(each, subject)) continue;
-      if (std::string cause = obstacle(each, subject); !cause.empty()) {
-        if (each.role == Role::general) fail<Unsupported>("cannot force {}: {}", options_.strategy, cause);
-        forced_obstacle_ = cause;
-        return {nullptr, std::move(cause), true};
-      }
-      // A general ID stands for all of them, so it serves for the way back too.
-      forced_applies_ |= forced_ && forced_->info.family == subject.family;
-      return {&each, "forced"};
+  Pick by_force(const Subject& subject) {
+    if (forced_kind_ == Kind::native) return {nullptr, "forced"};
+    const bool guarded = forced_kind_ == Kind::guarded;
+    if (guarded && !subject.takes(*forced_)) {
+      return {nullptr, fmt::format("{} was forced, and is for another stage", options_.strategy)};
     }
-    return {nullptr, fmt::format("{} was forced, and is for another stage", options_.strategy)};
+    const StrategyInfo& strategy = guarded ? *forced_ : subject.default_strategy();
+    if (std::string cause = obstacle(strategy, subject); !cause.empty()) {
+      if (!guarded) fail<Unsupported>("cannot force {}: {}", options_.strategy, cause);
+      forced_obstacle_ = cause;
+      return {nullptr, std::move(cause), true};
+    }
+    // A general ID stands for all of them, so it serves for the way back too.
+    forced_applies_ |= forced_ && forced_->family == subject.family;
+    return {&strategy, "forced"};
   }
 
-  /// Why the qualification does not allow the implementation in this call; empty when it does.
-  std::string objection(const std::string& id, const Qualification& row) {
-    if (!row.automatic && !row.accelerated) return fmt::format("{} failed its gates ({})", id, row.evidence);
-    if (options_.transcendentals == Transcendentals::accelerated) {
-      return row.accelerated ? "" : fmt::format("{} is qualified for auto only", id);
+  const Qualification* row_of(const StrategyInfo& strategy) const {
+    return find_qualification(qualifications_, strategy.implementation_id, processor_);
+  }
+
+  bool allows(const Qualification& row) const {
+    return options_.transcendentals == Transcendentals::accelerated ? row.accelerated : row.automatic;
+  }
+
+  /// The subject's default strategy, unless the precision or a saved file rules it out.
+  Pick by_default(const Subject& subject) const {
+    const StrategyInfo& strategy = subject.default_strategy();
+    if (std::string cause = obstacle(strategy, subject); !cause.empty()) return {nullptr, cause, true};
+    if (const Qualification* row = row_of(strategy)) {
+      if (allows(*row)) return {&strategy, "the default, " + row->provenance()};
+      return {nullptr, fmt::format("{} is switched off ({})", strategy.implementation_id, row->provenance()),
+              true};
     }
-    if (!row.automatic) return fmt::format("{} is qualified for accelerated only ({})", id, row.evidence);
-    if (!size_) return "";
+    const std::string device = processor_.device_class();
+    const std::string_view hardware = benchmarked_hardware(processor_);
+    return {&strategy, hardware.empty()
+                           ? fmt::format("the default; its speed was not measured on {}", device)
+                           : fmt::format("the default; its speed was measured on {} ({})", device, hardware)};
+  }
+
+  /// Whether the row of a guarded strategy has a say beside the default. One that raced only against native
+  /// has when the default is out of the way, and when the user saved it and nobody has timed the default.
+  bool is_heard(const Qualification& row, const Subject& subject, const Pick& usual) const {
+    if (row.baseline != "native") return true;
+    const Qualification* default_row = row_of(subject.default_strategy());
+    if (default_row && !allows(*default_row)) return true;
+    if (!usual.strategy && options_.transcendentals == Transcendentals::accelerated) return true;
+    return !row.file.empty() &&
+           (!usual.strategy || (!default_row && benchmarked_hardware(processor_).empty()));
+  }
+
+  /// Why the row does not allow its guarded strategy in this call; empty when it does.
+  std::string objection(const Qualification& row) {
+    const std::string& id = row.implementation_id;
+    if (!allows(row)) {
+      const char* verdict = row.automatic     ? "is qualified for auto only"
+                            : row.accelerated ? "is qualified for accelerated only"
+                                              : "failed its gates";
+      return fmt::format("{} {} ({})", id, verdict, row.provenance());
+    }
+    if (!size_ || options_.transcendentals == Transcendentals::accelerated) return "";
     if (*size_ >= row.min_elements) {
       result_.min_size = std::max(result_.min_size, row.min_elements);
       return "";
     }
     result_.max_size = std::min(result_.max_size, row.min_elements - 1);
-    return fmt::format("auto takes {} from {} points ({})", id, row.min_elements, row.evidence);
+    return fmt::format("auto takes {} from {} points ({})", id, row.min_elements, row.provenance());
   }
 
-  Choice by_policy(const Subject& subject) {
+  Pick by_policy(const Subject& subject) {
     if (options_.transcendentals == Transcendentals::native) return {nullptr, "native was requested"};
-    std::vector<std::pair<const Implementation*, const Qualification*>> eligible;
-    std::string causes;
-    bool unqualified = false;
-    for (const Implementation& each : implementations_) {
-      if (!is_for(each, subject)) continue;
-      const Qualification* row = find_qualification(qualifications_, each.info.implementation_id, processor_);
+    Pick usual = by_default(subject), best;
+    for (const StrategyInfo& each : list_strategies()) {
+      const Qualification* row = each.kind == Kind::guarded && subject.takes(each) ? row_of(each) : nullptr;
+      if (!row || !is_heard(*row, subject, usual)) continue;
       std::string cause = obstacle(each, subject);
-      if (!row && cause.empty()) unqualified = true;
-      if (!row && (cause.empty() || each.role == Role::guarded)) continue;
-      if (cause.empty()) cause = objection(each.info.implementation_id, *row);
-      if (cause.empty())
-        eligible.emplace_back(&each, row);
-      else
-        causes += (causes.empty() ? "" : "; ") + cause;
+      if (cause.empty()) cause = objection(*row);
+      if (!cause.empty()) {
+        usual.reason += "; " + cause;
+      } else if (!best.strategy || each.priority > best.strategy->priority) {
+        best = {&each, fmt::format("qualified for {}: {}", row->device, row->provenance())};
+      }
     }
-    if (eligible.empty()) return {nullptr, fallback_reason(std::move(causes), unqualified), true};
-
-    std::ranges::sort(eligible, std::greater(), [](const auto& pair) { return pair.first->info.priority; });
-    const auto [best, row] = eligible.front();
-    if (eligible.size() > 1 && eligible[1].first->info.priority == best->info.priority) {
-      fail<InternalError>("{} and {} are both qualified at priority {}", best->info.implementation_id,
-                          eligible[1].first->info.implementation_id, best->info.priority);
-    }
-    return {best, fmt::format("qualified for {}: {}", row->device, row->evidence)};
-  }
-
-  std::string fallback_reason(std::string causes, bool unqualified) const {
-    if (!unqualified) return causes.empty() ? "there is no other implementation" : causes;
-    return fmt::format("{}{}nothing {}is qualified on {}: run `warpsmith qualify --save` there", causes,
-                       causes.empty() ? "" : "; ", causes.empty() ? "" : "else ", processor_.name);
+    return best.strategy ? best : usual;
   }
 
   const TransformOptions& options_;
   const Processor& processor_;
   std::optional<std::size_t> size_;
-  std::span<const Implementation> implementations_;
   std::span<const Qualification> qualifications_;
   std::string_view precision_ = "fp64";
 
-  const Implementation* forced_ = nullptr;
+  /// The words "native" and "general" force a kind, and name no one strategy.
+  std::optional<Kind> forced_kind_;
+  const StrategyInfo* forced_ = nullptr;
   bool forced_applies_ = false;
   std::string forced_obstacle_ = "it has no stage of that family and direction";
   bool every_stage_general_ = true;
@@ -212,14 +238,8 @@ class Resolver {
 }  // namespace
 
 Resolution resolve(const projections::Plan& plan, const TransformOptions& options, const Processor& processor,
-                   std::optional<std::size_t> size, std::span<const Implementation> implementations,
-                   std::span<const Qualification> qualifications) {
-  return Resolver(options, processor, size, implementations, qualifications).run(plan);
-}
-
-Resolution resolve(const projections::Plan& plan, const TransformOptions& options, const Processor& processor,
-                   std::optional<std::size_t> size) {
-  return resolve(plan, options, processor, size, implementations(), list_qualifications());
+                   std::optional<std::size_t> size, std::span<const Qualification> qualifications) {
+  return Resolver(options, processor, size, qualifications).run(plan);
 }
 
 }  // namespace warpsmith::runtime

@@ -1,42 +1,32 @@
-// The public view of the registry, and warming the caches from its examples.
+// The public calls that need a Transformer's help: warming the caches, and looking into a workload.
 #include "warpsmith/strategies.h"
 
 #include <algorithm>
+#include <set>
 
 #include "base/fail.h"
-#include "runtime/strategy/registry.h"
+#include "runtime/workload.h"
+#include "warpsmith/profiling.h"
 
 namespace warpsmith {
 
-using runtime::Implementation;
+Processor describe_processor(const Workload& workload) { return runtime::processor_of(workload, {}); }
 
-Transformer Implementation::example_transformer() const {
-  return Transformer::from_pipeline(std::string(example.pipeline),
-                                    role == Role::fitted ? std::optional(example.box) : std::nullopt);
-}
-
-const std::vector<StrategyInfo>& list_strategies() {
-  static const std::vector<StrategyInfo> records = [] {
-    std::vector<StrategyInfo> result;
-    for (const Implementation& each : runtime::implementations()) result.push_back(each.info);
-    return result;
-  }();
-  return records;
+int hot_instruction_count(const Transformer& transformer, const TransformOptions& options,
+                          const Workload& workload) {
+  return runtime::prepare(transformer, options, workload)->program->kernel().hot_cost();
 }
 
 void warm_up(const std::vector<std::string>& families, const TransformOptions& options,
              const Workload& workload) {
-  std::vector<const Implementation*> jobs;
+  std::set<std::string> pipelines;
   const auto add_jobs = [&](std::string_view family) {
     bool known = false;
-    for (const Implementation& each : runtime::implementations()) {
-      if (each.role == Implementation::Role::native || each.role == Implementation::Role::fitted) continue;
-      if (!family.empty() && each.info.family != family) continue;
+    for (const StrategyInfo& each : list_strategies()) {
+      if (each.kind == StrategyKind::native || each.kind == StrategyKind::fitted) continue;
+      if (!family.empty() && each.family != family) continue;
       known = true;
-      const auto same_job = [&](const Implementation* job) {
-        return job->example.pipeline == each.example.pipeline;
-      };
-      if (std::ranges::none_of(jobs, same_job)) jobs.push_back(&each);
+      pipelines.insert(each.typical_job.pipeline);
     }
     return known;
   };
@@ -46,7 +36,8 @@ void warm_up(const std::vector<std::string>& families, const TransformOptions& o
       fail("unknown family '{}'; `warpsmith strategies` lists them", family);
     }
   }
-  for (const Implementation* job : jobs) job->example_transformer().compile(options, workload);
+  for (const std::string& pipeline : pipelines)
+    Transformer::from_pipeline(pipeline).compile(options, workload);
 }
 
 }  // namespace warpsmith

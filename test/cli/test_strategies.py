@@ -38,42 +38,25 @@ def table(root, first_column):
 
 
 def policy_cell(record, device):
-    row = next((row for row in record["qualifications"] if row["device"] == device), None)
-    if row is None:
-        return "–"
+    (row,) = (row for row in record["qualifications"] if row["device"] == device)
     if "auto" not in row["policies"]:
         return "request" if row["policies"] else "off"
     return f"{row['min_elements']:,}" + ("" if "accelerated" in row["policies"] else ", auto only")
 
 
-def test_the_coverage_table_and_the_registry_agree(root, records):
-    documented = {}
-    for row in table(root, "ID"):
-        names = [row["ID"]]
-        if row["ID"] == "FAMILY.DIRECTION.general":
-            families = [line["Family"] for line in table(root, "Family")]
-            names = [f"{family}.{way}.general" for family in families for way in ("forward", "inverse")]
-        documented |= dict.fromkeys(names, row)
-    assert documented.keys() == records.keys()
-    for name, record in records.items():
-        expected = {"Domain": record["domain"], "Guard": record["guard"]}
-        expected |= {device: policy_cell(record, device) for device in ("sm_89", "sm_90", "x86-64")}
-        assert {key: documented[name][key] for key in expected} == expected, name
+def test_the_table_of_guarded_strategies_is_the_list(root, records):
+    documented = {row["ID"]: (row["Domain"], row["Guard"], row["sm_89"]) for row in table(root, "ID")}
+    assert documented == {
+        name: (record["domain"], record["guard"], policy_cell(record, "sm_89"))
+        for name, record in records.items()
+        if record["kind"] == "guarded"
+    }
 
 
-@pytest.mark.parametrize(
-    ("module", "output"),
-    [
-        ("fixed_point", "projections/guarded/fixed_point_coefficients.inc"),
-        ("qualifications", "runtime/strategy/measured_rows.inc"),
-    ],
-)
-def test_generated_tables_are_current(root, module, output):
-    script = f"from gen.{module} import source; print(source(), end='')"
-    assert (
-        subprocess.check_output([sys.executable, "-c", script], cwd=root, text=True)
-        == (root / output).read_text()
-    )
+def test_the_fixed_point_coefficients_are_current(root):
+    script = "from gen.fixed_point import source; print(source(), end='')"
+    generated = subprocess.check_output([sys.executable, "-c", script], cwd=root, text=True)
+    assert generated == (root / "projections/guarded/fixed_point_coefficients.inc").read_text()
 
 
 def check_precisions(cli, root, backend, families):
@@ -104,7 +87,8 @@ def test_examples_are_jobs(cli, records):
         assert (last["implementation_id"], last["fallback"]) == (name, False)
 
 
-def test_explain_applies_the_threshold_and_names_the_evidence(cli):
+def test_with_the_default_off_ada_follows_the_published_policy(cli):
+    cli("qualify", "--default", "off", "--device", "sm_89")
     job = (*MERC, "--inverse", "--device", "sm_89", "--size")
     (below,), (above,) = decisions(cli, *job, 65535), decisions(cli, *job, 65536)
     assert (below["implementation_id"], below["fallback"]) == ("native.libdevice", True)
@@ -112,6 +96,8 @@ def test_explain_applies_the_threshold_and_names_the_evidence(cli):
     assert (above["family"], above["operation"]) == ("merc", "inverse")
     assert (above["implementation_id"], above["fallback"]) == ("merc.inverse.exp_series", False)
     assert "RTX 4090, not measured on ours" in above["reason"]
+    cli("qualify", "--default", "on", "--device", "sm_89")
+    assert decisions(cli, *job, 65536)[0]["implementation_id"] == "merc.inverse.general"
 
 
 def test_explain_lists_operations_grids_and_warnings(cli):
@@ -123,7 +109,7 @@ def test_explain_lists_operations_grids_and_warnings(cli):
     grid = next(grid for each in report["operations"] for grid in each["grids"] if "OSTN15" in grid["name"])
     assert grid["available"] or any(grid["name"] in warning for warning in report["warnings"])
     text = cli(*job).stdout
-    for part in (helmert["name"], grid["name"], "native.libdevice (fallback)", "warpsmith qualify --save"):
+    for part in (helmert["name"], grid["name"], "helmert.general", "was not measured on sm_86"):
         assert part in text
 
 
@@ -137,6 +123,7 @@ def test_explain_lists_operations_grids_and_warnings(cli):
         (("qualify", "--only", "mercator"), "'mercator'"),
         (("qualify", "--max-size", 0), "--max-size"),
         (("qualify", "--precisions", "--save"), "--save"),
+        (("qualify", "--device", "sm_89"), "--default"),
     ],
 )
 def test_bad_input_is_named(cli, args, cause):
@@ -153,7 +140,9 @@ def test_qualify_reports_every_measurement(cli):
     assert {timing["cold_share"] for timing in case["timings"]} == {0, 0.1, 0.5, 1}
     for timing in case["timings"]:
         assert len(timing["wall"]) == 3
-        assert all(0 < r["native"]["p05"] <= r["native"]["p50"] <= r["native"]["p95"] for r in timing["wall"])
+        assert all(
+            0 < r["general"]["p05"] <= r["general"]["p50"] <= r["general"]["p95"] for r in timing["wall"]
+        )
 
 
 def test_a_saved_file_is_followed_until_it_is_damaged(cli, saved):
@@ -203,8 +192,7 @@ def file(cli, saved):
     ("changes", "cause"),
     [
         ({"hardware": "Z80"}, "other hardware: Z80"),
-        ({"warpsmith": "0.0.0"}, "Warpsmith 0.0.0"),
-        ({"rows": [row("merc.quick")]}, "unknown implementation 'merc.quick'"),
+        ({"rows": [row("merc.quick")]}, "unknown strategy 'merc.quick'"),
         ({"rows": [row("merc.forward.general", auto="yes")]}, "damaged"),
     ],
 )
@@ -215,19 +203,30 @@ def test_a_foreign_file_is_reported_and_ignored(cli, file, changes, cause):
     assert "machine" not in result.stdout
 
 
+def test_a_file_of_another_release_stays_in_force_and_shows_its_age(cli, file):
+    rewrite(file, warpsmith="0.0.0", rows=[row("merc.forward.general", auto=False)])
+    # Saving another row keeps the age of this one.
+    cli("qualify", "--backend", "cpu", "--default", "on", "--only", "eqc.")
+    (old,) = decisions(cli, *MERC, "--device", "cpu")
+    assert old["implementation_id"] == "native.libm"
+    assert "saved by Warpsmith 0.0.0, whose kernels may differ" in old["reason"]
+    new = decisions(cli, "--pipeline", "+proj=eqc", "--device", "cpu")[0]
+    assert re.search(r"saved on \d{4}-\d\d-\d\d by Warpsmith [\d.]+$", new["reason"])
+
+
 def test_a_file_qualifies_another_gpu(cli, file):
     rewrite(
         file, device="sm_86", fp32_to_fp64_ratio=64, rows=[row("merc.inverse.exp_series", min_elements=500)]
     )
     job = (*MERC, "--inverse", "--device", "sm_86", "--size")
-    assert decisions(cli, *job, 499)[0]["implementation_id"] == "native.libdevice"
+    assert decisions(cli, *job, 499)[0]["implementation_id"] == "merc.inverse.general"
     assert decisions(cli, *job, 500)[0]["implementation_id"] == "merc.inverse.exp_series"
 
 
 def test_the_exit_status_follows_the_gates(build, file):
-    # This variant does more than native, so it loses on any machine that is not disturbed.
+    # This strategy does more than the default, so it loses on any machine that is not disturbed.
     name = "sinu.inverse.convergent_newton"
-    rewrite(file, rows=[row(name)])
+    rewrite(file, rows=[row(name, baseline="general")])
     command = [build / "bin/warpsmith", *map(str, QUICK), "--only", name, "--json", "--enforce-gates"]
     result = subprocess.run(command, capture_output=True, text=True, check=False)
     passed = json.loads(result.stdout)["passed"]

@@ -8,7 +8,6 @@
 namespace warpsmith::test {
 namespace {
 
-using runtime::cuda::OwnedStream;
 using Views = FakeDriver;
 using Buffers = FakeDriver;
 using Contexts = FakeDriver;
@@ -138,7 +137,7 @@ TEST_F(Buffers, WorkIsOrderedWithTheProducerBothWays) {
   const Points points;
   const DeviceBuffer later = DeviceBuffer::from(counting(5, 7));
   const OwnedStream producer, consumer;
-  runtime::cuda::copy_on_device(later.view(), points.y.view(), producer);
+  copy_on_device(later.view(), points.y.view(), producer);
   const DeviceCoordinates views{produced_on(producer, points.x), produced_on(producer, points.y)};
   fake::take_calls();
   swapper().transform_buffers(views, views, consumer);

@@ -4,9 +4,9 @@
 #include <algorithm>
 #include <numeric>
 
-#include "runtime/cuda/measure.h"
 #include "test/driver/fake_driver.h"
 #include "test/support/refusal.h"
+#include "warpsmith/profiling.h"
 #include "warpsmith/transformer.h"
 
 namespace warpsmith::test {

@@ -71,10 +71,10 @@ TEST_F(Chunked, TheWorkspaceIsBoundedAndReused) {
   const Transformer transformer = swapper();
   swap_on_host(transformer, 1000, in_chunks_of(64));
   const fake::Usage before = fake::usage();
-  const std::size_t allocations = runtime::cuda::allocation_count();
+  const std::size_t allocations = allocation_count();
   swap_on_host(transformer, 20'000, in_chunks_of(64));
   swap_on_host(transformer, 10, in_chunks_of(0));
-  EXPECT_EQ(runtime::cuda::allocation_count(), allocations);
+  EXPECT_EQ(allocation_count(), allocations);
   EXPECT_EQ(fake::usage().bytes, before.bytes);
 }
 
@@ -207,7 +207,7 @@ TEST_F(Failure, OfAnyCallOfAChunkedTransform) {
 TEST_F(Failure, OfAnyCallOfADeviceTransform) {
   const auto functions = fail_each_call([](const Transformer& transformer) {
     DeviceBuffer x = DeviceBuffer::from(counting(5, 0), 0), y = DeviceBuffer::from(counting(5, 9), 0);
-    const runtime::cuda::OwnedStream producer(0), stream(0);
+    const OwnedStream producer(0), stream(0);
     const std::array<std::int64_t, 1> shape{5};
     const DeviceView produced({.address = x.address(), .shape = shape, .stream = producer.get().handle()});
     transformer.transform_buffers({produced, y.view()}, {produced, y.view()}, stream);

@@ -2,8 +2,8 @@
 #include <algorithm>
 
 #include "runtime/cuda/device_hasher.h"
-#include "runtime/cuda/measure.h"
 #include "test/support/fingerprint_cases.h"
+#include "warpsmith/profiling.h"
 
 namespace warpsmith::test {
 namespace {
@@ -59,7 +59,7 @@ TEST(DeviceFingerprint, ColumnsOfEveryTypeEqualHashlib) {
                std::tuple<std::int8_t, std::int16_t, std::int32_t, std::int64_t, std::uint8_t, std::uint16_t,
                           std::uint32_t, std::uint64_t>());
   }
-  const runtime::cuda::OwnedStream stream;
+  const OwnedStream stream;
   const FingerprintOptions options{.ordered = true, .start = 1ULL << 40};
   const Expected expected = by_hashlib(Records::of_rows(words), options);
   const auto result = fingerprint(columns, stream, options);

@@ -3,8 +3,8 @@
 
 #include <numeric>
 
-#include "runtime/cuda/measure.h"
 #include "warpsmith/device.h"
+#include "warpsmith/profiling.h"
 
 namespace warpsmith {
 namespace {
@@ -42,11 +42,11 @@ TEST(Launch, RunsAUsersKernelDirectlyAndFromAGraph) {
   std::iota(values.begin(), values.end(), 0.0);
   const DeviceBuffer buffer = DeviceBuffer::from(values);
   const DeviceModule module(scale_ptx);
-  const runtime::cuda::OwnedStream stream;
+  const OwnedStream stream;
   const auto triple = [&] { module.launch("scale", {{4}, {128}, 64 * 1024, stream}, buffer, 3.0); };
 
-  EXPECT_GT(runtime::cuda::time_on_device(stream, triple), 0);
-  EXPECT_EQ(runtime::cuda::capture_graph(stream, triple, 2), runtime::cuda::GraphNodes{.kernels = 1});
+  EXPECT_GT(time_on_device(stream, triple), 0);
+  EXPECT_EQ(capture_graph(stream, triple, 2), GraphNodes{.kernels = 1});
   for (double& value : values) value *= 27;
   EXPECT_EQ(buffer.download(stream), values);
 }

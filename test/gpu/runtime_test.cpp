@@ -6,8 +6,8 @@
 #include <thread>
 
 #include "runtime/cuda/context.h"
-#include "runtime/cuda/measure.h"
 #include "test/support/refusal.h"
+#include "warpsmith/profiling.h"
 #include "warpsmith/transformer.h"
 
 #define QUOTE(symbol) #symbol

@@ -1,8 +1,8 @@
 // The guarded variants and the gates on a real GPU.
 #include <gtest/gtest.h>
 
-#include "runtime/strategy/gates.h"
 #include "test/support/variant_checks.h"
+#include "tools/measure/gates.h"
 #include "warpsmith/target.h"
 
 namespace warpsmith::test {
@@ -38,12 +38,12 @@ INSTANTIATE_TEST_SUITE_P(Guarded, Variant, testing::ValuesIn(guarded_ids()),
                          [](const auto& info) { return test_name(info.param); });
 
 TEST(Gates, ADatumShiftIsOneKernelWithoutAllocations) {
-  const runtime::Implementation& variant = *runtime::find_implementation("helmert.fixed_q62");
-  runtime::Measurements measured;
-  time_implementation(variant, variant.example_transformer(), Backend::cuda, std::array<std::size_t, 1>{1000},
-                      measured);
+  const StrategyInfo& strategy = *find_strategy("helmert.fixed_q62");
+  measure::Measurements measured;
+  time_strategy(strategy, strategy.typical_job.transformer(), Backend::cuda, std::array<std::size_t, 1>{1000},
+                measured);
   EXPECT_EQ(measured.allocations, 0U);
-  EXPECT_EQ(measured.graph, runtime::cuda::GraphNodes{.kernels = 1});
+  EXPECT_EQ(measured.graph, GraphNodes{.kernels = 1});
   EXPECT_TRUE(measured.timings.at(0).device.has_value());
 }
 

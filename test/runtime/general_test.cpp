@@ -10,6 +10,7 @@
 #include "runtime/workload.h"
 #include "test/support/portable_cases.h"
 #include "test/support/transform_checks.h"
+#include "warpsmith/profiling.h"
 
 namespace warpsmith::test {
 namespace {
@@ -81,14 +82,33 @@ TEST(MainJob, AllUtmZonesShareOneKernel) {
   }
 }
 
+constexpr std::array targets = {"sm_75", "sm_80", "sm_86", "sm_89", "sm_90", "sm_100", "sm_120"};
+
+TEST(MainJob, EveryGpuGetsTheDecisionsOfSm90) {
+  for (const Job& job : jobs()) {
+    const auto decisions = [&](const char* target, std::size_t size) {
+      std::vector<std::tuple<std::string, bool, int>> result;
+      for (const Decision& each :
+           job.transformer.explain_strategy({.direction = job.direction}, {target, size}).decisions) {
+        result.emplace_back(each.implementation_id, each.fallback, each.fit ? each.fit->terms : 0);
+        EXPECT_FALSE(each.implementation_id.starts_with("native")) << job.name << " " << target;
+      }
+      return result;
+    };
+    for (const char* target : targets) {
+      EXPECT_EQ(decisions(target, 1), decisions("sm_90", 1 << 30)) << job.name << " " << target;
+    }
+  }
+}
+
 TEST(MainJob, KernelsAssembleWithoutSpills) {
-  const std::array targets = {"sm_75", "sm_89", "sm_90", "sm_120"};
-  // Every job in both policies for every target; by default, one of those eight for each job.
-  parallel_for(jobs().size() * 8, 0, [&](std::size_t i) {
-    if (!thorough() && i % 8 != i / 8 * 3 % 8) return;
-    const Job& job = jobs()[i / 8];
-    const char* target = targets[i % 4];
-    const char* strategy = i % 8 < 4 ? "native" : "pipeline.fitted";
+  // Every job for every target, by default and natively. Unless thorough, one of those kernels for each job.
+  constexpr std::size_t kernels = 2 * targets.size();
+  parallel_for(jobs().size() * kernels, 0, [&](std::size_t i) {
+    if (!thorough() && i % kernels != i / kernels * 3 % kernels) return;
+    const Job& job = jobs()[i / kernels];
+    const char* target = targets[i % targets.size()];
+    const char* strategy = i % kernels < targets.size() ? "native" : "";
     const ProcessResult result =
         assemble(job.transformer.ptx({.direction = job.direction, .strategy = strategy}, {target}), target,
                  "--warn-on-spills --warning-as-error");
@@ -203,10 +223,10 @@ TEST(FastVariants, StayUnderTheirInstructionCeilings) {
                                                               {"27700-to-32630", {88, 88}},
                                                               {"32631-to-3857", {194, 206}}};
   for (const Job& job : jobs()) {
-    const auto prepared = runtime::prepare(job.transformer, {.direction = job.direction}, {"sm_90"});
     const int ceiling =
         ceilings.at(job.name.substr(0, job.name.find(' ')))[job.direction == Direction::inverse];
-    EXPECT_LE(prepared->program->kernel().hot_cost(), ceiling) << job.name;
+    EXPECT_LE(hot_instruction_count(job.transformer, {.direction = job.direction}, {"sm_90"}), ceiling)
+        << job.name;
   }
 }
 

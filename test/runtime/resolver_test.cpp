@@ -1,4 +1,4 @@
-// The resolver's rules. The table for sm_89 is copied from vibeProj's policy, not from the registry.
+// The resolver's rules. The table for sm_89 is copied from vibeProj's policy, not from our rows.
 #include "runtime/strategy/resolver.h"
 
 #include <gtest/gtest.h>
@@ -6,8 +6,8 @@
 #include <algorithm>
 
 #include "runtime/crs/lookup.h"
+#include "runtime/strategy/list.h"
 #include "runtime/strategy/qualifications.h"
-#include "runtime/strategy/registry.h"
 
 namespace warpsmith::runtime {
 namespace {
@@ -23,8 +23,26 @@ Resolution resolve_on(const std::string& device, const std::string& pipeline,
                       const TransformOptions& options = {}, std::optional<std::size_t> size = {},
                       const std::vector<Qualification>& rows = built_in_qualifications()) {
   return resolve(look_up_pipeline(pipeline, {}).plan, options,
-                 device == "cpu" ? host_processor() : described_processor(device), size, implementations(),
-                 rows);
+                 device == "cpu" ? host_processor() : described_processor(device), size, rows);
+}
+
+Qualification saved_row(const std::string& id, const char* device, bool on, const char* baseline = "native") {
+  return {.implementation_id = id,
+          .device = device,
+          .fp32_to_fp64_ratio = described_processor(device).fp32_to_fp64_ratio,
+          .automatic = on,
+          .accelerated = on,
+          .file = "saved.json",
+          .baseline = baseline};
+}
+
+/// The built-in rows, and a file that switches the default off on sm_89.
+std::vector<Qualification> default_off() {
+  std::vector<Qualification> rows = built_in_qualifications();
+  for (const StrategyInfo& each : list_strategies()) {
+    if (each.kind == StrategyKind::general) rows.push_back(saved_row(each.implementation_id, "sm_89", false));
+  }
+  return rows;
 }
 
 std::vector<std::string> ids(const Resolution& resolution) {
@@ -35,7 +53,7 @@ std::vector<std::string> ids(const Resolution& resolution) {
 
 bool mentions(const std::string& text, const char* part) { return text.find(part) != std::string::npos; }
 
-TEST(Resolver, FollowsThePublishedTableOnAda) {
+TEST(Resolver, FollowsThePublishedTableOnAdaWithTheDefaultOff) {
   struct Row {
     const char* pipeline;
     Direction direction;
@@ -83,14 +101,16 @@ TEST(Resolver, FollowsThePublishedTableOnAda) {
         std::string expected = policy == accelerated ? row.on_request : native;
         if (policy == automatic && size == row.min_elements) expected = row.unasked;
         const Resolution result =
-            resolve_on("sm_89", row.pipeline, {.direction = row.direction, .transcendentals = policy}, size);
+            resolve_on("sm_89", row.pipeline, {.direction = row.direction, .transcendentals = policy}, size,
+                       default_off());
         SCOPED_TRACE(testing::Message() << row.pipeline << ", size " << size << ", policy " << int(policy));
         ASSERT_EQ(ids(result), std::vector{expected});
         const Decision& decision = result.decisions[0];
         EXPECT_EQ(decision.fallback, expected == native && policy != Transcendentals::native);
         EXPECT_FALSE(decision.reason.empty());
         EXPECT_TRUE(expected == native || mentions(decision.reason, "RTX 4090, not measured on ours"));
-        EXPECT_EQ(result.assignment.stages[0].back() != nullptr, expected != native);
+        EXPECT_EQ(!result.assignment.stages.empty() && result.assignment.stages[0].back(),
+                  expected != native);
       }
     }
   }
@@ -99,34 +119,51 @@ TEST(Resolver, FollowsThePublishedTableOnAda) {
 TEST(Resolver, ReportsTheSizesThatResolveAlike) {
   const std::string pipeline = "+proj=pipeline +step +inv +proj=lcc +lat_1=45 +step +proj=lcc +lat_1=40";
   const auto range = [&](std::size_t size) {
-    const Resolution result = resolve_on("sm_89", pipeline, {}, size);
+    const Resolution result = resolve_on("sm_89", pipeline, {}, size, default_off());
     return std::pair(result.min_size, result.max_size);
   };
   EXPECT_EQ(range(5), std::pair(0UL, 127UL));
   EXPECT_EQ(range(128), std::pair(128UL, 65'535UL));
   EXPECT_EQ(range(65'536), std::pair(65'536UL, SIZE_MAX));
-  EXPECT_EQ(ids(resolve_on("sm_89", pipeline)),
+  EXPECT_EQ(ids(resolve_on("sm_89", pipeline, {}, {}, default_off())),
             (std::vector<std::string>{"lcc.inverse.conformal_reframe", "lcc.forward.conformal_reframe"}));
 }
 
-TEST(Resolver, PicksGeneralAndFittedAtEverySizeWhereQualified) {
-  for (const char* device : {"sm_90", "cpu"}) {
-    if (device_class(host_processor()) != "x86-64" && device == std::string("cpu")) continue;
-    const Resolution result = resolve_on(device, chain, {}, 1);
-    EXPECT_EQ(ids(result), (std::vector<std::string>{"helmert.general", "tmerc.forward.general", fitted_id}));
-    EXPECT_TRUE(result.try_fit);
-    EXPECT_EQ(result.max_size, SIZE_MAX);
-    EXPECT_EQ(result.assignment.stages[0].back()->kind, projections::Strategy::Kind::general);
+TEST(Resolver, TheDefaultIsTheSameOnEveryProcessorAtEverySize) {
+  for (const char* device : {"cpu", "sm_75", "sm_80", "sm_86", "sm_89", "sm_90", "sm_100", "sm_120"}) {
+    for (const auto policy : {automatic, accelerated}) {
+      const Resolution result = resolve_on(device, chain, {.transcendentals = policy}, 1);
+      EXPECT_EQ(ids(result),
+                (std::vector<std::string>{"helmert.general", "tmerc.forward.general", fitted_id}));
+      EXPECT_TRUE(result.try_fit);
+      EXPECT_EQ(result.max_size, SIZE_MAX);
+    }
+    EXPECT_EQ(resolve_on(device, chain, {.precision = Precision::fp32}, 1).max_size, SIZE_MAX);
   }
 }
 
-TEST(Resolver, AnUnqualifiedDeviceIsNativeAndNamesTheCommand) {
-  for (const auto policy : {automatic, accelerated}) {
-    const Resolution result = resolve_on("sm_86", merc, {.transcendentals = policy});
-    ASSERT_EQ(ids(result), std::vector<std::string>{native});
-    EXPECT_TRUE(result.decisions[0].fallback);
-    EXPECT_TRUE(mentions(result.decisions[0].reason, "warpsmith qualify --save"));
-  }
+TEST(Resolver, SaysWhetherTheDefaultWasMeasuredAndHasAFastPath) {
+  const auto reason = [](const char* device, const char* pipeline) {
+    return resolve_on(device, pipeline).decisions[0].reason;
+  };
+  EXPECT_EQ(reason("sm_86", merc), "the default; its speed was not measured on sm_86");
+  EXPECT_TRUE(mentions(reason("sm_90", merc), "was measured on sm_90"));
+  EXPECT_TRUE(mentions(reason("sm_90", "+proj=nzmg"), "no fast path,"));
+  EXPECT_TRUE(mentions(reason("sm_90", "+proj=merc +a=6378137 +rf=10"), "no fast path for this setup"));
+  EXPECT_FALSE(find_strategy("nzmg.forward.general")->fast_path);
+  EXPECT_EQ(find_strategy("nzmg.forward.general")->guard, "none");
+  EXPECT_TRUE(find_strategy("merc.forward.general")->fast_path);
+  EXPECT_NE(find_strategy("merc.forward.general")->guard, "none");
+}
+
+TEST(Resolver, AJobWithNoDecisionCallsNoNativeFunctionByDefault) {
+  const Transformer shift =
+      Transformer::from_pipeline("+proj=molodensky +ellps=GRS80 +da=-23 +df=-8e-8 +dx=-134 +dy=-48 +dz=149");
+  EXPECT_EQ(shift.ptx(), shift.ptx({.strategy = "general"}));
+  EXPECT_NE(shift.ptx(), shift.ptx({.strategy = "native"}));
+}
+
+TEST(Resolver, ARowForAGpuNeedsItsRatioToo) {
   Processor strong_ada = described_processor("sm_89");
   strong_ada.fp32_to_fp64_ratio = 2;
   EXPECT_EQ(find_qualification(built_in_qualifications(), "helmert.fixed_q62", strong_ada), nullptr);
@@ -163,46 +200,41 @@ TEST(Resolver, RefusesAStrategyThatCannotApply) {
   EXPECT_THROW(resolve_on("cpu", merc, {.precision = Precision::fp32, .strategy = "general"}), Unsupported);
 }
 
-TEST(Resolver, TheHighestPriorityWinsAndATieIsAnError) {
-  std::vector<Implementation> registry = {*find_implementation("merc.forward.ellipsoidal.product_poly"),
-                                          *find_implementation("merc.forward.general")};
-  const std::vector<Qualification> rows = {{registry[0].info.implementation_id, "sm_80", 2, true, true},
-                                           {registry[1].info.implementation_id, "sm_80", 2, true, true}};
-  const projections::Plan plan = look_up_pipeline(merc, {}).plan;
-  const auto winner = [&] {
-    return ids(resolve(plan, {}, described_processor("sm_80"), 1, registry, rows))[0];
+TEST(Resolver, ASavedRowPrefersAGuardedStrategy) {
+  const std::string guarded = "merc.forward.ellipsoidal.product_poly", general = "merc.forward.general";
+  const auto chosen = [&](const char* device, const std::vector<Qualification>& rows) {
+    return ids(resolve_on(device, merc, {}, 1, rows))[0];
   };
-  EXPECT_EQ(winner(), "merc.forward.general");
-  std::swap(registry[0], registry[1]);
-  EXPECT_EQ(winner(), "merc.forward.general");
-  registry[1].info.priority = registry[0].info.priority;
-  EXPECT_THROW(winner(), InternalError);
+  EXPECT_EQ(chosen("sm_90", {saved_row(guarded, "sm_90", true, "general")}), guarded);
+  EXPECT_EQ(chosen("sm_90", {saved_row(guarded, "sm_90", false, "general")}), general);
+  EXPECT_EQ(chosen("sm_80", {saved_row(guarded, "sm_90", true, "general")}), general);
+  // A win over native counts only where the default's speed is unknown.
+  EXPECT_EQ(chosen("sm_80", {saved_row(guarded, "sm_80", true)}), guarded);
+  EXPECT_EQ(chosen("sm_80", {saved_row(guarded, "sm_80", true), saved_row(general, "sm_80", true)}), general);
+  EXPECT_EQ(chosen("sm_90", {saved_row(guarded, "sm_90", true)}), general);
 }
 
-TEST(Resolver, ALaterRowSwitchesAnImplementationOffAndTheFitWithIt) {
-  std::vector<Qualification> rows = built_in_qualifications();
-  rows.push_back({.implementation_id = "helmert.general", .device = "sm_90", .fp32_to_fp64_ratio = 2});
-  const Resolution result = resolve_on("sm_90", chain, {}, 1, rows);
+TEST(Resolver, ASavedRowSwitchesTheDefaultOffAndTheFitWithIt) {
+  const Resolution result = resolve_on("sm_90", chain, {}, 1, {saved_row("helmert.general", "sm_90", false)});
   EXPECT_EQ(ids(result), (std::vector<std::string>{native, "tmerc.forward.general"}));
-  EXPECT_TRUE(mentions(result.decisions[0].reason, "helmert.general failed its gates"));
+  EXPECT_TRUE(mentions(result.decisions[0].reason, "helmert.general is switched off"));
+  EXPECT_FALSE(resolve_on("sm_90", chain, {}, 1, {saved_row(fitted_id, "sm_90", false)}).try_fit);
 }
 
-TEST(Registry, EveryExampleResolvesToItsOwnImplementation) {
-  for (const Implementation& each : implementations()) {
-    const std::string& id = each.info.implementation_id;
-    EXPECT_EQ(find_implementation(id), &each) << "the ID is not unique";
-    const auto chosen =
-        ids(resolve_on(id == "native.libm" ? "cpu" : "sm_90", std::string(each.example.pipeline),
-                       {.direction = each.direction(), .strategy = id}));
+TEST(Strategies, EveryTypicalJobResolvesToItsOwnStrategy) {
+  for (const StrategyInfo& each : list_strategies()) {
+    const std::string& id = each.implementation_id;
+    EXPECT_EQ(find_strategy(id), &each) << "the ID is not unique";
+    const auto chosen = ids(resolve_on(id == "native.libm" ? "cpu" : "sm_90", each.typical_job.pipeline,
+                                       {.direction = each.typical_job.direction, .strategy = id}));
     EXPECT_EQ(std::ranges::count(chosen, id), 1) << id;
   }
   for (const Qualification& row : built_in_qualifications()) {
-    EXPECT_NE(find_implementation(row.implementation_id), nullptr) << row.implementation_id;
-    EXPECT_EQ(row.measured, !mentions(row.evidence, "not measured")) << row.evidence;
+    EXPECT_NE(find_strategy(row.implementation_id), nullptr) << row.implementation_id;
   }
 }
 
-TEST(Registry, WarmUpRefusesAnUnknownFamily) {
+TEST(Strategies, WarmUpRefusesAnUnknownFamily) {
   EXPECT_THROW(warm_up({"eqc", "mercator"}, {}, {.device = "cpu"}), InvalidInput);
 }
 

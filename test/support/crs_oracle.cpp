@@ -7,7 +7,6 @@
 #include <cmath>
 #include <filesystem>
 #include <numbers>
-#include <random>
 
 #include "base/files.h"
 #include "runtime/crs/lookup.h"
@@ -46,27 +45,6 @@ std::string describe(const PointSet& points, std::size_t i) {
 }
 
 }  // namespace
-
-PointSet scatter(const Bounds& box, std::size_t count, std::uint32_t seed) {
-  std::mt19937 random(seed);
-  const auto between = [&](double low, double high) {
-    return std::lerp(low, high, static_cast<double>(random()) / 0x1p32);
-  };
-  const bool crosses = box.xmin > box.xmax;
-  PointSet points;
-  for (std::size_t i = 0; i < count; ++i) {
-    const double x = between(box.xmin, box.xmax + (crosses ? 360 : 0));
-    points.x.push_back(crosses && x > 180 ? x - 360 : x);
-    points.y.push_back(between(box.ymin, box.ymax));
-  }
-  return points;
-}
-
-PointSet transformed(const Transformer& transformer, PointSet points, const TransformOptions& options) {
-  transformer.transform({points.x, points.y, points.z, points.t}, {points.x, points.y, points.z, points.t},
-                        options);
-  return points;
-}
 
 CrsOracle::CrsOracle(const std::string& source, const std::string& target, const CrsOptions& options) {
   const auto from = own(proj_create(context(), source.c_str())),
@@ -145,19 +123,12 @@ std::vector<ListedCrs> list_epsg_crs() {
 }
 
 Disagreement disagreement(const PointSet& ours, const PointSet& theirs, bool geographic) {
-  constexpr double metres_per_degree = 111700;
+  const std::vector<double> metres = measure::distances(ours, theirs, geographic);
   Disagreement worst;
-  for (std::size_t i = 0; i < ours.x.size(); ++i) {
+  for (std::size_t i = 0; i < metres.size(); ++i) {
     if (!std::isfinite(ours.x[i]) && !std::isfinite(theirs.x[i])) continue;
-    double east = ours.x[i] - theirs.x[i], north = ours.y[i] - theirs.y[i];
-    if (geographic) {
-      east = std::remainder(east, 360) * metres_per_degree * std::cos(theirs.y[i] * radians_per_degree);
-      north *= metres_per_degree;
-    }
-    double metres = std::hypot(east, north, ours.z.empty() ? 0 : ours.z[i] - theirs.z[i]);
-    worst.compared += std::isfinite(metres);
-    if (std::isnan(metres)) metres = INFINITY;
-    if (metres > worst.metres) worst.metres = metres, worst.index = i;
+    worst.compared += std::isfinite(metres[i]);
+    if (metres[i] > worst.metres) worst.metres = metres[i], worst.index = i;
   }
   return worst;
 }

@@ -3,24 +3,16 @@
 
 #include <gtest/gtest.h>
 
-#include <cstdint>
-
 #include "test/support/environment.h"
-#include "warpsmith/transformer.h"
+#include "tools/measure/points.h"
 
 struct PJconsts;
 
 namespace warpsmith::test {
 
-/// z and t may be empty.
-struct PointSet {
-  std::vector<double> x, y, z = {}, t = {};
-};
-
-/// Uniform in the box. One whose xmin is above its xmax crosses the antimeridian.
-PointSet scatter(const Bounds& box, std::size_t count, std::uint32_t seed = 1);
-
-PointSet transformed(const Transformer& transformer, PointSet points, const TransformOptions& options = {});
+using PointSet = measure::Points;
+using measure::scatter;
+using measure::transformed;
 
 class CrsOracle {
  public:

@@ -10,11 +10,6 @@
 namespace warpsmith::test {
 namespace {
 
-void append(PointSet& points, double x, double y) {
-  points.x.push_back(x);
-  points.y.push_back(y);
-}
-
 bool is_geographic(const Bounds& box) { return std::abs(box.ymax) <= 90; }
 
 }  // namespace
@@ -27,7 +22,7 @@ std::vector<Job> benchmark_jobs(std::size_t points) {
     const Transformer transformer = Transformer::from_crs(entry["src"], entry["dst"]);
     PointSet sources = scatter(box, points);
     for (const double x : {box.xmin, box.xmax}) {
-      for (const double y : {box.ymin, box.ymax}) append(sources, x, y);
+      for (const double y : {box.ymin, box.ymax}) sources.add(x, y);
     }
     const std::string name = entry["name"];
     jobs.push_back({name + " forward", transformer, Direction::forward, false, sources});
@@ -43,7 +38,7 @@ PointSet awkward_points(const Job& job) {
   const double inf = INFINITY, nan = NAN;
   for (const double x : {0.0, -0.0, 1e-300, 180.0, -180.0, 360.0, 600.0, 1e300, inf, nan}) {
     for (const double y : {0.0, 1e-300, 45.0, 90.0, -90.0, 89.9999999, 91.0, -1e300, -inf, nan})
-      append(points, x, y);
+      points.add(x, y);
   }
   return points;
 }
@@ -95,12 +90,12 @@ void expect_points_are_independent(const TransformOptions& options) {
     // Backwards, each after an awkward point, and in chunks of odd length.
     PointSet mixed, picked;
     for (std::size_t i = job.points.x.size(); i-- > 0;) {
-      append(mixed, awkward.x[i % awkward.x.size()], awkward.y[i % awkward.x.size()]);
-      append(mixed, job.points.x[i], job.points.y[i]);
+      mixed.add(awkward.x[i % awkward.x.size()], awkward.y[i % awkward.x.size()]);
+      mixed.add(job.points.x[i], job.points.y[i]);
     }
     each.chunk_size = 333;
     mixed = transformed(job.transformer, mixed, each);
-    for (std::size_t i = mixed.x.size(); i > 0; i -= 2) append(picked, mixed.x[i - 1], mixed.y[i - 1]);
+    for (std::size_t i = mixed.x.size(); i > 0; i -= 2) picked.add(mixed.x[i - 1], mixed.y[i - 1]);
     EXPECT_TRUE(same_bits(job.points, alone, picked)) << job.name;
   }
 }

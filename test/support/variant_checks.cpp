@@ -13,12 +13,13 @@
 #include <random>
 
 #include "projections/guarded/fixed_point.h"
-#include "runtime/strategy/accuracy.h"
+#include "tools/measure/points.h"
+#include "warpsmith/strategies.h"
 
 namespace warpsmith::test {
 namespace {
 
-using runtime::Points;
+using measure::Points;
 using std::abs;
 
 constexpr double pi = std::numbers::pi, degree = pi / 180, infinity = HUGE_VAL;
@@ -175,30 +176,30 @@ class Job {
       : pipeline(fmt::format(fmt::runtime(setup), semi_major)),
         test_(test),
         transformer_(Transformer::from_pipeline(pipeline)),
-        options_{.direction = runtime::find_implementation(test.id)->direction(),
+        options_{.direction = find_strategy(test.id)->typical_job.direction,
                  .strategy = test.id,
                  .radians = true,
                  .backend = backend,
                  .threads = 1} {}
 
-  Points variant(const Points& inputs) const { return runtime::transformed(transformer_, inputs, options_); }
+  Points variant(const Points& inputs) const { return measure::transformed(transformer_, inputs, options_); }
 
   Points native(const Points& inputs) const {
     TransformOptions options = options_;
     options.strategy = "native";
-    return runtime::transformed(transformer_, inputs, options);
+    return measure::transformed(transformer_, inputs, options);
   }
 
   /// Hot points, the globe and more, and the awkward places.
   Points sample(std::size_t count) const {
-    Points places = runtime::random_points(test_.box, count, 1);
-    append(places, runtime::random_points({-200, -90, 200, 90}, count / 2, 2));
-    append(places, runtime::random_points({-180, 89.8, 180, 90}, count / 16, 3));
-    append(places, runtime::edge_points(test_.box));
+    Points places = measure::scatter(test_.box, count, 1);
+    append(places, measure::scatter({-200, -90, 200, 90}, count / 2, 2));
+    append(places, measure::scatter({-180, 89.8, 180, 90}, count / 16, 3));
+    append(places, measure::edge_points(test_.box));
     if (options_.direction == Direction::forward) return scaled(places, degree);
-    Points inputs = runtime::inputs_at(transformer_, Direction::inverse, places);
+    Points inputs = measure::inputs_at(transformer_, Direction::inverse, places);
     for (const double reach : {1e-5, 1e-1, 1e6, 3e7, 1e12, 1e300}) {
-      append(inputs, runtime::random_points({-reach, -reach, reach, reach}, count / 8, 4));
+      append(inputs, measure::scatter({-reach, -reach, reach, reach}, count / 8, 4));
     }
     append(inputs, {{0, -0.0, 0, 1e5, 1e5, -infinity}, {0, 0, 1e5, 0, -0.0, 0}});
     return inputs;
@@ -208,8 +209,8 @@ class Job {
   double expect_within_bound(const Points& inputs) const {
     const bool angular = options_.direction == Direction::inverse || test_.id.starts_with("helmert");
     const auto in_degrees = [&](const Points& points) { return scaled(points, angular ? 180 / pi : 1); };
-    const std::vector<double> distances = runtime::distances(
-        transformer_, options_.direction, in_degrees(variant(inputs)), in_degrees(native(inputs)));
+    const std::vector<double> distances =
+        measure::distances(in_degrees(variant(inputs)), in_degrees(native(inputs)), angular);
     const std::size_t worst = std::ranges::max_element(distances) - distances.begin();
     EXPECT_LT(distances[worst], 1e-8)
         << fmt::format("{} at ({}, {})", pipeline, inputs.x[worst], inputs.y[worst]);
@@ -286,8 +287,8 @@ Points around_the_guard(const Job& job, const Points& all_hot, const Points& all
 
 std::vector<std::string> guarded_ids() {
   std::vector<std::string> ids;
-  for (const runtime::Implementation& each : runtime::implementations()) {
-    if (each.role == runtime::Implementation::Role::guarded) ids.push_back(each.info.implementation_id);
+  for (const StrategyInfo& each : list_strategies()) {
+    if (each.kind == StrategyKind::guarded) ids.push_back(each.implementation_id);
   }
   return ids;
 }
@@ -323,7 +324,7 @@ void check_fixed_point(const std::function<Columns(const emit::Body&, const Colu
 
 void check_helmert_height(Backend backend) {
   const Transformer transformer = Transformer::from_pipeline(shift("+ellps=WGS84"));
-  const Points places = runtime::random_points(globe, 50'000, 1);
+  const Points places = measure::scatter(globe, 50'000, 1);
   const std::vector<double> heights = random_columns(1, places.size(), -120'000, 120'000)[0];
   const auto heights_by = [&](const char* strategy) {
     Points out = places;

@@ -4,14 +4,12 @@
 
 #include "base/clock.h"
 #include "base/fail.h"
-#include "runtime/cuda/measure.h"
 #include "tools/cli/job.h"
+#include "tools/measure/timing.h"
 #include "warpsmith/fingerprint.h"
 
 namespace warpsmith::cli {
 namespace {
-
-using runtime::cuda::OwnedStream;
 
 struct Arguments {
   std::uint64_t points = std::uint64_t{1} << 26;
@@ -20,15 +18,6 @@ struct Arguments {
   std::uint64_t threads = 0;
   bool host_only = false;
 };
-
-/// Of the samples after a first, which warms up.
-double median_of(std::size_t repeats, const std::function<double()>& sample) {
-  sample();
-  std::vector<double> samples(repeats);
-  std::ranges::generate(samples, sample);
-  std::ranges::sort(samples);
-  return samples[repeats / 2];
-}
 
 /// The halves of an array as x and y.
 template <class Number>
@@ -76,8 +65,8 @@ class RuntimeBenchmark {
     const DeviceBuffer up(bytes), down(bytes);
     const OwnedStream upward, downward;
     const double ceiling = rate(points_, [&] {
-      runtime::cuda::copy_to_device(pinned_in.bytes(), up.view(), upward);
-      runtime::cuda::copy_to_host(down.view(), pinned_out.bytes(), downward);
+      copy_to_device(pinned_in.bytes(), up.view(), upward);
+      copy_to_host(down.view(), pinned_out.bytes(), downward);
       upward.synchronize();
       downward.synchronize();
     });
@@ -103,12 +92,13 @@ class RuntimeBenchmark {
       return DeviceView(reinterpret_cast<double*>(buffers[i].address()), count);
     };
     const auto microseconds = [&](const std::function<void()>& call) {
-      return median_of(20 * arguments_.repeats, [&] {
+      const auto batch = [&] {
         stream.synchronize();
-        return 1e6 / calls * seconds_of([&] {
-                 for (int i = 0; i < calls; ++i) call();
-               });
-      });
+        return seconds_of([&] {
+          for (int i = 0; i < calls; ++i) call();
+        });
+      };
+      return 1e6 / calls * measure::median_of(batch, 20 * arguments_.repeats);
     };
     const DeviceModule empty(
         ".version 7.0\n.target sm_50\n.address_size 64\n.visible .entry empty() { ret; }\n");
@@ -136,7 +126,8 @@ class RuntimeBenchmark {
   }
 
   double rate(std::size_t points, const std::function<void()>& work) const {
-    return static_cast<double>(points) / median_of(arguments_.repeats, [&] { return seconds_of(work); });
+    return static_cast<double>(points) /
+           measure::median_of([&] { return seconds_of(work); }, arguments_.repeats);
   }
 
   static void row(const std::string& what, double rate, double base = 0, const char* base_name = "") {

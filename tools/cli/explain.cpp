@@ -1,11 +1,10 @@
-// `warpsmith explain`: the operations of a job, and the implementation chosen for each of its stages.
+// `warpsmith explain`: the operations of a job, and the strategy chosen for each of its stages.
 #include <fmt/core.h>
 
 #include <limits>
 #include <memory>
 #include <nlohmann/json.hpp>
 
-#include "runtime/workload.h"
 #include "tools/cli/job.h"
 #include "tools/cli/json_output.h"
 #include "tools/cli/strategy_report.h"
@@ -73,12 +72,12 @@ void print_operation(std::size_t position, const OperationInfo& operation) {
   fmt::print("     pipeline: {}\n", operation.pipeline);
 }
 
-void print_text(const Explanation& explanation, const runtime::Processor& processor) {
+void print_text(const Explanation& explanation, const Processor& processor) {
   fmt::print("Operations\n");
   for (std::size_t i = 0; i < explanation.operations.size(); ++i)
     print_operation(i, explanation.operations[i]);
   fmt::print("Decisions for {}\n", processor.name);
-  if (explanation.decisions.empty()) fmt::print("  none: no stage has more than one implementation\n");
+  if (explanation.decisions.empty()) fmt::print("  none: no stage has more than one strategy\n");
   for (const Decision& decision : explanation.decisions) {
     fmt::print("  {} {}: {}{}\n     {}\n", decision.family, decision.operation, decision.implementation_id,
                decision.fallback ? " (fallback)" : "", decision.reason);
@@ -94,7 +93,7 @@ Status explain(const Arguments& arguments) {
   if (arguments.size != any_size) workload.size = arguments.size;
   const Transformer transformer = arguments.job.transformer();
   const Explanation explanation = transformer.explain_strategy(arguments.job.options(), workload);
-  const runtime::Processor processor = runtime::processor_of(workload, {});
+  const Processor processor = describe_processor(workload);
   warn_of_ignored_qualifications(&processor);
   if (!arguments.json) {
     print_text(explanation, processor);

@@ -31,7 +31,7 @@ void Job::declare(Command& command) {
   command.flag("--authority-axes", authority_axes_, "Use each CRS's own axis order instead of x/y (lon/lat)");
   command.choice("--precision", precision_, precisions, "The arithmetic inside projections");
   command.choice("--transcendentals", transcendentals_, policies, "The policy for special functions");
-  command.option("--strategy", strategy_, "Force one implementation ID");
+  command.option("--strategy", strategy_, "Force one strategy, by its ID");
   command.option("--area", area_, 4, "The area of interest in degrees: west,south,east,north");
   command.option("--accuracy", accuracy_, 1, "Use only operations at least this accurate, in metres");
   command.flag("--no-ballpark", no_ballpark_, "Refuse ballpark datum shifts");

@@ -10,37 +10,34 @@
 
 #include "base/fail.h"
 #include "base/parallel.h"
-#include "runtime/strategy/gates.h"
-#include "runtime/strategy/qualifications.h"
-#include "runtime/transformer_state.h"
 #include "tools/cli/job.h"
 #include "tools/cli/json_output.h"
 #include "tools/cli/strategy_report.h"
+#include "tools/measure/gates.h"
 
 namespace warpsmith::cli {
 namespace {
 
-using namespace runtime;
+using namespace measure;
 using Json = nlohmann::ordered_json;
-using Role = Implementation::Role;
 
 struct Arguments {
-  std::string backend = "auto";
+  std::string backend = "auto", device, switch_to;
   std::vector<std::string> prefixes;
   std::uint64_t max_size = 5'000'000;
   bool json = false, enforce = false, save = false, precisions = false;
 };
 
 struct Case {
-  const Implementation* implementation;
-  /// The row that is in force on this processor, or null.
+  const StrategyInfo* strategy;
+  /// The row for this processor that comes from the same race, or null.
   const Qualification* row = nullptr;
   std::optional<Transformer> transformer;
   Measurements measurements;
   Verdict verdict;
 
-  const std::string& id() const { return implementation->info.implementation_id; }
-  /// Losing a race is a failure only for what is switched on here.
+  const std::string& id() const { return strategy->implementation_id; }
+  /// Losing a race is a failure only for what a qualification switches on here.
   bool passed() const { return verdict.defects.empty() && (!row || verdict.supports(*row)); }
 };
 
@@ -66,34 +63,71 @@ void run_with_progress(const char* label, std::size_t count, int threads,
   });
 }
 
-std::vector<Case> select_cases(const Arguments& arguments, const Processor& processor) {
-  const auto wanted = [&](const Implementation& each, const std::string& prefix) {
-    if (arguments.precisions ? each.role != Role::general : each.role == Role::native) return false;
-    return each.info.implementation_id.starts_with(prefix);
+/// A guarded strategy races the general one unless that is switched off. The others race native.
+std::string baseline_of(const StrategyInfo& strategy, const Processor& processor) {
+  if (strategy.kind != StrategyKind::guarded) return "native";
+  for (const StrategyInfo& each : list_strategies()) {
+    if (each.kind != StrategyKind::general) continue;
+    if (each.family != strategy.family || each.direction != strategy.direction) continue;
+    const Qualification* row = find_qualification(each.implementation_id, processor);
+    if (row && !row->automatic) return "native";
+  }
+  return "general";
+}
+
+/// The strategies of the kind, or with --only those whose IDs start so.
+std::vector<const StrategyInfo*> select_strategies(const Arguments& arguments, StrategyKind kind) {
+  const auto named = [&](const StrategyInfo& each, const std::string& prefix) {
+    const bool measurable = arguments.precisions ? each.kind == kind : each.kind != StrategyKind::native;
+    return measurable && each.implementation_id.starts_with(prefix);
   };
-  const std::vector<std::string> prefixes =
-      arguments.prefixes.empty() ? std::vector<std::string>{""} : arguments.prefixes;
-  for (const std::string& prefix : prefixes) {
-    if (std::ranges::none_of(implementations(), [&](const auto& each) { return wanted(each, prefix); })) {
+  for (const std::string& prefix : arguments.prefixes) {
+    if (std::ranges::none_of(list_strategies(), [&](const auto& each) { return named(each, prefix); })) {
       fail("nothing to measure has an ID that starts with '{}'; `warpsmith strategies` lists them", prefix);
     }
   }
+  std::vector<const StrategyInfo*> selected;
+  for (const StrategyInfo& each : list_strategies()) {
+    const auto names_it = [&](const std::string& prefix) { return named(each, prefix); };
+    if (arguments.prefixes.empty() ? each.kind == kind : std::ranges::any_of(arguments.prefixes, names_it)) {
+      selected.push_back(&each);
+    }
+  }
+  return selected;
+}
+
+std::vector<Case> select_cases(const Arguments& arguments, const Processor& processor) {
   std::vector<Case> cases;
-  for (const Implementation& each : implementations()) {
-    if (std::ranges::none_of(prefixes, [&](const auto& prefix) { return wanted(each, prefix); })) continue;
-    cases.push_back(
-        {&each, find_qualification(list_qualifications(), each.info.implementation_id, processor)});
+  for (const StrategyInfo* strategy :
+       select_strategies(arguments, arguments.precisions ? StrategyKind::general : StrategyKind::guarded)) {
+    Case& added = cases.emplace_back(Case{strategy});
+    added.measurements.baseline = baseline_of(*strategy, processor);
+    const Qualification* row = find_qualification(added.id(), processor);
+    if (row && row->baseline == added.measurements.baseline) added.row = row;
   }
   return cases;
 }
 
-void measure(std::vector<Case>& cases, Backend backend, std::size_t max_size) {
+void switch_default(bool on, const Arguments& arguments, const Processor& processor) {
+  std::vector<Qualification> rows;
+  for (const StrategyInfo* strategy : select_strategies(arguments, StrategyKind::general)) {
+    if (strategy->kind == StrategyKind::guarded) continue;
+    rows.push_back({.implementation_id = strategy->implementation_id,
+                    .automatic = on,
+                    .accelerated = on,
+                    .evidence = fmt::format("set by `warpsmith qualify --default {}`", arguments.switch_to)});
+  }
+  if (rows.empty()) fail("--default is for the general and fitted strategies, and --only names none");
+  fmt::print(stderr, "warpsmith: saved {}\n", save_qualifications(processor, rows));
+}
+
+void run_races(std::vector<Case>& cases, Backend backend, std::size_t max_size) {
   run_with_progress("compiling and checking", cases.size(), 0, [&](std::size_t i) {
     Case& each = cases[i];
-    each.transformer = each.implementation->example_transformer();
-    each.measurements.errors = measure_errors(*each.implementation, *each.transformer, backend);
+    each.transformer = each.strategy->typical_job.transformer();
+    each.measurements.errors = measure_errors(*each.strategy, *each.transformer, backend);
     const Explanation explanation = each.transformer->explain_strategy(
-        {.direction = each.implementation->direction(), .strategy = each.id()},
+        {.direction = each.strategy->typical_job.direction, .strategy = each.id()},
         {.device = backend_name(backend)});
     each.measurements.selected = std::ranges::any_of(explanation.decisions, [&](const Decision& decision) {
       return decision.implementation_id == each.id() && !decision.fallback;
@@ -103,22 +137,23 @@ void measure(std::vector<Case>& cases, Backend backend, std::size_t max_size) {
   const int threads = backend == Backend::cuda ? 1 : std::clamp(core_count() / 2, 1, 8);
   run_with_progress("timing", cases.size(), threads, [&](std::size_t i) {
     Case& each = cases[i];
-    time_implementation(*each.implementation, *each.transformer, backend,
-                        trial_sizes(max_size, each.row ? each.row->min_elements : 0), each.measurements);
-    each.verdict = judge(each.implementation->role, each.measurements);
+    time_strategy(*each.strategy, *each.transformer, backend,
+                  trial_sizes(max_size, each.row ? each.row->min_elements : 0), each.measurements);
+    each.verdict = judge(each.strategy->kind, each.measurements);
   });
 }
 
 Qualification row_of(const Case& each, const Processor& processor) {
   return {.implementation_id = each.id(),
-          .device = device_class(processor),
+          .device = processor.device_class(),
           .fp32_to_fp64_ratio = processor.fp32_to_fp64_ratio,
           .automatic = each.verdict.automatic,
           .accelerated = each.verdict.accelerated,
           .min_elements = each.verdict.min_elements,
           .hardware = processor.name,
           .measured = true,
-          .evidence = "measured on this machine's " + processor.name};
+          .evidence = "measured on this machine's " + processor.name,
+          .baseline = each.measurements.baseline};
 }
 
 // JSON has no infinity.
@@ -129,14 +164,14 @@ Json or_null(const std::optional<Value>& value) {
   return value ? Json(*value) : Json();
 }
 
-Json repeats_json(const Repeats& repeats) {
+Json repeats_json(const Repeats& repeats, const std::string& baseline) {
   const auto seconds = [](const Percentiles& p) {
     return Json{{"p05", p.p05}, {"p50", p.p50}, {"p95", p.p95}};
   };
   Json result = Json::array();
   for (const Race& race : repeats) {
     result.push_back({{"speedup", race.speedup()},
-                      {"native", seconds(race.native)},
+                      {baseline, seconds(race.baseline)},
                       {"candidate", seconds(race.candidate)}});
   }
   return result;
@@ -157,8 +192,8 @@ Json case_json(const Case& each, const Processor& processor) {
     timings.push_back({{"size", timing.size},
                        {"cold_share", timing.cold_share},
                        {"samples", timing.samples},
-                       {"wall", repeats_json(timing.wall)},
-                       {"device", timing.device ? repeats_json(*timing.device) : Json()}});
+                       {"wall", repeats_json(timing.wall, measured.baseline)},
+                       {"device", timing.device ? repeats_json(*timing.device, measured.baseline) : Json()}});
   }
   if (const auto& nodes = measured.graph) {
     graph = {{"kernels", nodes->kernels},
@@ -178,16 +213,16 @@ Json case_json(const Case& each, const Processor& processor) {
 }
 
 void print_table(const std::vector<Case>& cases, const Processor& processor, std::size_t max_size) {
-  fmt::print("{} ({}). Speed is against native at size {}, the least of three repeats.\n\n", processor.name,
-             device_class(processor), max_size);
-  constexpr const char* layout = "{:<37}{:>8}{:>13}{:>16}  {}\n";
-  fmt::print(layout, "implementation", "speed", "from native", "from reference", "verdict");
+  fmt::print("{} ({}). Speed is at size {}, the least of three repeats.\n\n", processor.name,
+             processor.device_class(), max_size);
+  constexpr const char* layout = "{:<37}{:>8}{:>9}{:>13}{:>16}  {}\n";
+  fmt::print(layout, "strategy", "speed", "against", "from native", "from reference", "verdict");
   for (const Case& each : cases) {
     const Timing& timing = *std::ranges::find(each.measurements.timings, max_size, &Timing::size);
     const Errors& normal = each.measurements.errors.front();
     fmt::print(layout, each.id(),
                fmt::format("{:.2f}x", std::ranges::min(timing.wall, {}, &Race::speedup).speedup()),
-               fmt::format("{:.1f} nm", normal.from_native * 1e9),
+               each.measurements.baseline, fmt::format("{:.1f} nm", normal.from_native * 1e9),
                fmt::format("{:.1f} nm", normal.from_reference * 1e9),
                describe_policies(row_of(each, processor)));
   }
@@ -207,7 +242,7 @@ Json document_head(const char* format, const Processor& processor) {
   return {{"format", format},
           {"version", 1},
           {"warpsmith", version()},
-          {"device", device_class(processor)},
+          {"device", processor.device_class()},
           {"fp32_to_fp64_ratio", processor.fp32_to_fp64_ratio},
           {"hardware", processor.name},
           {"cases", Json::array()}};
@@ -216,16 +251,15 @@ Json document_head(const char* format, const Processor& processor) {
 void report_precisions(const std::vector<Case>& cases, Backend backend, const Processor& processor,
                        bool json) {
   std::vector<std::array<double, 3>> errors(cases.size());
-  run_with_progress("measuring", cases.size(), 0, [&](std::size_t i) {
-    errors[i] = measure_precisions(*cases[i].implementation, backend);
-  });
+  run_with_progress("measuring", cases.size(), 0,
+                    [&](std::size_t i) { errors[i] = measure_precisions(*cases[i].strategy, backend); });
   Json document = document_head("warpsmith-precisions", processor);
   if (!json) {
     fmt::print("{}. The worst metres from the reference.\n\n{:<22}{:>10}{:>10}{:>10}\n", processor.name, "",
                "fp64", "ds", "fp32");
   }
   for (std::size_t i = 0; i < cases.size(); ++i) {
-    const StrategyInfo& info = cases[i].implementation->info;
+    const StrategyInfo& info = *cases[i].strategy;
     const auto [fp64, ds, fp32] = errors[i];
     document["cases"].push_back({{"family", info.family},
                                  {"direction", info.direction},
@@ -244,9 +278,18 @@ Status qualify(const Arguments& arguments) {
   if (arguments.precisions && (arguments.save || arguments.enforce)) {
     fail("--precisions runs no gates, so it does not go with --save or --enforce-gates");
   }
-  Backend backend = parse_backend(arguments.backend);
-  if (backend == Backend::automatic) backend = device_present() ? Backend::cuda : Backend::cpu;
-  const Processor processor = backend == Backend::cuda ? device_processor({}) : host_processor();
+  if (arguments.switch_to.empty() ? !arguments.device.empty() : arguments.precisions || arguments.enforce) {
+    fail(
+        "--default measures nothing, so it does not go with --precisions or --enforce-gates, and --device "
+        "needs it");
+  }
+  const Backend backend = backend_to_measure(arguments.backend);
+  const Processor processor =
+      describe_processor({arguments.device.empty() ? backend_name(backend) : arguments.device});
+  if (!arguments.switch_to.empty()) {
+    switch_default(arguments.switch_to == "on", arguments, processor);
+    return Status::success;
+  }
   warn_of_ignored_qualifications(&processor);
   std::vector<Case> cases = select_cases(arguments, processor);
   if (arguments.precisions) {
@@ -254,7 +297,7 @@ Status qualify(const Arguments& arguments) {
     return Status::success;
   }
 
-  measure(cases, backend, arguments.max_size);
+  run_races(cases, backend, arguments.max_size);
   const bool passed = std::ranges::all_of(cases, &Case::passed);
   if (arguments.json) {
     Json document = document_head("warpsmith-gates", processor);
@@ -268,7 +311,7 @@ Status qualify(const Arguments& arguments) {
   if (arguments.save) {
     std::vector<Qualification> rows(cases.size());
     std::ranges::transform(cases, rows.begin(), [&](const Case& each) { return row_of(each, processor); });
-    fmt::print(stderr, "warpsmith: saved {}\n", save_qualifications(qualification_folder(), processor, rows));
+    fmt::print(stderr, "warpsmith: saved {}\n", save_qualifications(processor, rows));
   }
   return passed || !arguments.enforce ? Status::success : Status::findings;
 }
@@ -277,11 +320,11 @@ Status qualify(const Arguments& arguments) {
 
 void add_qualify(Command root) {
   Command command =
-      root.subcommand("qualify", "Measure which implementations are accurate and pay on this machine");
+      root.subcommand("qualify", "Race the guarded strategies against the default on this machine");
   const auto arguments = std::make_shared<Arguments>();
   command.choice("--backend", arguments->backend, {"auto", "cpu", "cuda"},
                  "What to measure; auto is the GPU if there is one");
-  command.option("--only", arguments->prefixes, "Only the implementations whose IDs start so");
+  command.option("--only", arguments->prefixes, "In place of the guarded strategies, all whose IDs start so");
   command.option("--max-size", arguments->max_size, "The largest number of points to time");
   command.flag("--save", arguments->save,
                "Save the verdicts, which every later call on this hardware follows");
@@ -289,6 +332,10 @@ void add_qualify(Command root) {
                "Exit with 1 if anything is inaccurate, or is switched on here and loses");
   command.flag("--precisions", arguments->precisions,
                "Instead, measure each family's error in fp64, ds and fp32");
+  command.choice("--default", arguments->switch_to, {"on", "off"},
+                 "Instead, save that the general strategies are on or off on this hardware");
+  command.option("--device", arguments->device,
+                 "With --default: a target such as sm_89, in place of this hardware");
   command.flag("--json", arguments->json, "Print every measurement, as JSON");
   command.action([arguments] { return qualify(*arguments); });
 }

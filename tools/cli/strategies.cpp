@@ -1,32 +1,42 @@
-// `warpsmith strategies`: the registry of implementations, with their qualifications.
+// `warpsmith strategies`: the list of strategies, with their qualifications.
 #include <fmt/core.h>
 
 #include <memory>
 #include <nlohmann/json.hpp>
 #include <set>
 
-#include "runtime/strategy/qualifications.h"
-#include "tools/cli/command.h"
+#include "tools/cli/job.h"
 #include "tools/cli/json_output.h"
 #include "tools/cli/strategy_report.h"
 
 namespace warpsmith::cli {
 
+namespace {
+
 using Json = nlohmann::ordered_json;
 
-void warn_of_ignored_qualifications(const runtime::Processor* processor) {
+Json text_or_null(const std::string& text) { return text.empty() ? Json() : Json(text); }
+
+}  // namespace
+
+void warn_of_ignored_qualifications(const Processor* processor) {
   for (const std::string& warning : qualification_warnings())
     fmt::print(stderr, "warpsmith: warning: {}\n", warning);
   if (!processor) return;
   std::set<std::string> reported;
   for (const Qualification& row : list_qualifications()) {
-    const bool same_kind =
-        row.device.starts_with("sm_") == (processor->kind == runtime::Processor::Kind::cuda);
-    if (row.file.empty() || !same_kind || runtime::applies_to(row, *processor)) continue;
+    const bool same_kind = row.device.starts_with("sm_") == (processor->kind == Processor::Kind::cuda);
+    if (row.file.empty() || !same_kind || row.applies_to(*processor)) continue;
     if (!reported.insert(row.file).second) continue;
     fmt::print(stderr, "warpsmith: warning: ignoring {}, because it was measured on other hardware: {}\n",
                row.file, row.hardware);
   }
+}
+
+Backend backend_to_measure(const std::string& name) {
+  const Backend backend = parse_backend(name);
+  if (backend != Backend::automatic) return backend;
+  return describe_processor().kind == Processor::Kind::cuda ? Backend::cuda : Backend::cpu;
 }
 
 std::string describe_policies(const Qualification& row) {
@@ -46,7 +56,10 @@ Json to_json(const Qualification& row) {
           {"hardware", row.hardware},
           {"measured", row.measured},
           {"evidence", row.evidence},
-          {"file", row.file.empty() ? Json() : Json(row.file)}};
+          {"baseline", row.baseline},
+          {"file", text_or_null(row.file)},
+          {"release", text_or_null(row.release)},
+          {"date", text_or_null(row.date)}};
 }
 
 namespace {
@@ -57,6 +70,8 @@ Json record_of(const StrategyInfo& info) {
     if (row.implementation_id == info.implementation_id) qualifications.push_back(to_json(row));
   }
   return {{"implementation_id", info.implementation_id},
+          {"kind", std::array{"native", "general", "fitted", "guarded"}[static_cast<int>(info.kind)]},
+          {"fast_path", info.fast_path},
           {"family", info.family},
           {"direction", info.direction},
           {"operations", info.operations},
@@ -65,24 +80,37 @@ Json record_of(const StrategyInfo& info) {
           {"guard", info.guard},
           {"error_contract", info.error_contract},
           {"max_physical_scale_m", info.max_physical_scale_m ? Json(*info.max_physical_scale_m) : Json()},
-          {"fallback", info.fallback.empty() ? Json() : Json(info.fallback)},
+          {"fallback", text_or_null(info.fallback)},
           {"priority", info.priority},
           {"example", info.example},
           {"qualifications", qualifications}};
 }
 
+const char* standing_of(const StrategyInfo& info) {
+  switch (info.kind) {
+    case StrategyKind::native:
+      return "on request, and for fp32 and ds";
+    case StrategyKind::general:
+      return info.fast_path ? "the default" : "the default (no fast path: the textbook formulas)";
+    case StrategyKind::fitted:
+      return "the default where a fit pays";
+    case StrategyKind::guarded:
+      break;
+  }
+  return "where qualified";
+}
+
 void print_table() {
   std::set<std::string> sources;
   for (const StrategyInfo& info : list_strategies()) {
-    std::string where;
+    std::string when = standing_of(info);
     for (const Qualification& row : list_qualifications()) {
       if (row.implementation_id != info.implementation_id) continue;
-      const std::string label = row.device + (row.file.empty() ? "" : " (saved)");
-      where += fmt::format("{}{}: {}", where.empty() ? "" : "; ", label, describe_policies(row));
-      sources.insert(fmt::format("{}: {}", label, row.evidence));
+      const std::string label = row.device + (row.file.empty() ? " with the default off" : " (saved)");
+      when += fmt::format("; {}: {}", label, describe_policies(row));
+      sources.insert(fmt::format("{}: {}", label, row.provenance()));
     }
-    if (where.empty()) where = info.fallback.empty() ? "always available" : "not qualified";
-    fmt::print("{:<39}{}\n", info.implementation_id, where);
+    fmt::print("{:<39}{}\n", info.implementation_id, when);
   }
   fmt::print("\nEvidence\n");
   for (const std::string& source : sources) fmt::print("  {}\n", source);
@@ -91,7 +119,7 @@ void print_table() {
 }  // namespace
 
 void add_strategies(Command root) {
-  Command command = root.subcommand("strategies", "List the implementations, and where each is qualified");
+  Command command = root.subcommand("strategies", "List the strategies, and when each is chosen");
   const auto json = std::make_shared<bool>();
   command.flag("--json", *json, "Print every field, as JSON");
   command.action([json] {

@@ -263,19 +263,6 @@ TEST(Lookup, AreasAreKnownAtBothEnds) {
   expect_box(piped.target_area, zone, 1e-3);
 }
 
-TEST(Lookup, ASurveySurvivesStorage) {
-  const runtime::Survey survey = runtime::libproj::survey("EPSG:4267", "EPSG:4326", {});
-  const std::string text = runtime::survey_to_json(survey);
-  const auto restored = runtime::survey_from_json(text);
-  ASSERT_TRUE(restored);
-  EXPECT_EQ(runtime::survey_to_json(*restored), text);
-  EXPECT_EQ(restored->operations[0].regions.at(0).source, survey.operations[0].regions.at(0).source);
-  for (const std::string& damaged :
-       {text.substr(0, text.size() / 2), std::string(R"({"version":1,"survey":[1]})")}) {
-    EXPECT_FALSE(runtime::survey_from_json(damaged));
-  }
-}
-
 TEST(Lookup, IdentityFollowsTheFunction) {
   const auto identity = [](const char* target, const CrsOptions& options = {}) {
     return look_up_crs("EPSG:4326", target, options).plan.identity;

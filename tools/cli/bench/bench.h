@@ -1,11 +1,10 @@
 // The parts of `warpsmith bench`.
 #pragma once
 
-#include <memory>
 #include <string>
 #include <vector>
 
-#include "warpsmith/transformer.h"
+#include "tools/measure/timing.h"
 
 namespace warpsmith::cli::bench {
 
@@ -16,46 +15,6 @@ struct Case {
 
 /// From a JSON file, or the built-in ones for an empty path; all of them for an empty list of names.
 std::vector<Case> read_cases(const std::string& path, const std::vector<std::string>& names);
-
-struct Points {
-  std::vector<double> x, y;
-
-  explicit Points(std::size_t count = 0) : x(count), y(count) {}
-  std::size_t size() const { return x.size(); }
-  Points head(std::size_t count) const;
-  Coordinates<const double> input() const { return {x, y}; }
-  Coordinates<double> output() { return {x, y}; }
-};
-
-/// Seeded, and uniform in the box.
-Points random_points(const Bounds& box, std::size_t count);
-
-/// Moves a random share of the points to a band around the domain, a tenth of its size wide.
-Points scatter_outside(Points points, const Bounds& domain, double share);
-
-/// The median seconds that things take on one back end, with the arrays in its own memory.
-class Timer {
- public:
-  virtual ~Timer() = default;
-  /// Takes the points for the calls that follow, repeated to fill the size.
-  virtual void load(const Points& points) = 0;
-  virtual double copy() = 0;
-  virtual double transform(const Transformer& transformer, const TransformOptions& options) = 0;
-};
-
-std::unique_ptr<Timer> make_timer(Backend backend, std::size_t size);
-
-/// libproj's own transformation of a pair, in x/y order.
-class Proj {
- public:
-  explicit Proj(const Case& pair);
-  /// In place. Returns the seconds that it took.
-  double transform(Direction direction, Points& points) const;
-  static std::string version();
-
- private:
-  std::shared_ptr<void> context_, operation_;
-};
 
 struct Settings {
   TransformOptions options;
@@ -68,7 +27,7 @@ struct Settings {
 struct Row {
   std::string name, kind;
   Direction direction;
-  std::string implementation = {};
+  std::string strategy = {};
   int hot_cost = 0;
   double rate = 0, copy_rate = 0, native_rate = 0, proj_rate = 0;
   double error = 0, native_error = 0, proj_distance = 0;
@@ -76,7 +35,7 @@ struct Row {
   std::vector<double> outside = {};
 };
 
-std::vector<Row> measure(const Case& pair, const Settings& settings, Timer& timer);
+std::vector<Row> measure_case(const Case& pair, const Settings& settings, measure::Track& track);
 
 /// The seconds from naming the pair to holding its first results.
 double time_first_result(const Case& pair, const TransformOptions& options);

@@ -1,7 +1,6 @@
-// The benchmark's cases and their points.
+// The benchmark's cases.
 #include <algorithm>
 #include <nlohmann/json.hpp>
-#include <random>
 
 #include "base/fail.h"
 #include "base/files.h"
@@ -32,39 +31,6 @@ std::vector<Case> read_cases(const std::string& path, const std::vector<std::str
   return named;
 } catch (const nlohmann::json::exception& error) {
   fail("{} is not a list of benchmark cases: {}", path, error.what());
-}
-
-Points Points::head(std::size_t count) const {
-  Points result(std::min(count, size()));
-  std::copy_n(x.begin(), result.size(), result.x.begin());
-  std::copy_n(y.begin(), result.size(), result.y.begin());
-  return result;
-}
-
-Points random_points(const Bounds& box, std::size_t count) {
-  std::mt19937_64 generator(1);
-  std::uniform_real_distribution<double> across(box.xmin, box.xmax), up(box.ymin, box.ymax);
-  Points points(count);
-  for (std::size_t i = 0; i < count; ++i) {
-    points.x[i] = across(generator);
-    points.y[i] = up(generator);
-  }
-  return points;
-}
-
-Points scatter_outside(Points points, const Bounds& domain, double share) {
-  std::mt19937_64 generator(2);
-  std::uniform_real_distribution<double> unit(0, 1);
-  const double width = domain.xmax - domain.xmin, height = domain.ymax - domain.ymin;
-  for (std::size_t i = 0; i < points.size(); ++i) {
-    if (unit(generator) >= share) continue;
-    // Whichever coordinate this is, a latitude should stay short of the pole: leave by the side nearer zero.
-    const bool sideways = unit(generator) < 0.5;
-    const double low = sideways ? domain.xmin : domain.ymin, high = sideways ? domain.xmax : domain.ymax;
-    const double beyond = (0.001 + 0.099 * unit(generator)) * (sideways ? width : height);
-    (sideways ? points.x : points.y)[i] = std::abs(low) < std::abs(high) ? low - beyond : high + beyond;
-  }
-  return points;
 }
 
 }  // namespace warpsmith::cli::bench

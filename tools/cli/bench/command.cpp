@@ -4,9 +4,9 @@
 #include "base/fail.h"
 #include "base/files.h"
 #include "base/parallel.h"
-#include "runtime/workload.h"
 #include "tools/cli/bench/bench.h"
 #include "tools/cli/job.h"
+#include "tools/cli/strategy_report.h"
 
 namespace warpsmith::cli {
 namespace {
@@ -23,10 +23,9 @@ struct Arguments {
 Settings settings_of(const Arguments& arguments) {
   Settings settings{{.transcendentals = parse_transcendentals(arguments.transcendentals),
                      .strategy = arguments.strategy,
-                     .backend = parse_backend(arguments.backend),
+                     .backend = backend_to_measure(arguments.backend),
                      .threads = static_cast<int>(std::min<std::uint64_t>(arguments.threads, core_count()))}};
-  Backend& backend = settings.options.backend;
-  if (backend == Backend::automatic) backend = runtime::device_present() ? Backend::cuda : Backend::cpu;
+  const Backend backend = settings.options.backend;
   settings.size = arguments.size ? arguments.size : backend == Backend::cuda ? 1 << 25 : 1 << 20;
   if (arguments.outside) settings.outside = {0.1, 0.5, 1};
   return settings;
@@ -52,17 +51,17 @@ Status run(const Arguments& arguments) {
     return Status::success;
   }
 
-  std::string hardware = runtime::processor_of({}, options).name;
+  std::string hardware = describe_processor({backend_name(options.backend)}).name;
   if (options.backend == Backend::cpu) {
     hardware +=
         fmt::format(", {} of {} cores", options.threads ? options.threads : core_count(), core_count());
   }
   compile_ahead(cases, settings);
-  const std::unique_ptr<Timer> timer = make_timer(options.backend, settings.size);
+  measure::Track track(options.backend, settings.size);
   if (!arguments.json) print_header(hardware, settings);
   std::vector<Row> rows;
   for (const Case& pair : cases) {
-    for (const Row& row : measure(pair, settings, *timer)) {
+    for (const Row& row : measure_case(pair, settings, track)) {
       if (!arguments.json) print_row(row);
       rows.push_back(row);
     }
@@ -88,7 +87,7 @@ void add_bench(Command root) {
                  "auto takes a GPU if there is one");
   command.choice("--transcendentals", arguments->transcendentals, {"auto", "native", "accelerated"},
                  "The policy");
-  command.option("--strategy", arguments->strategy, "Force one implementation ID");
+  command.option("--strategy", arguments->strategy, "Force one strategy, by its ID");
   command.option("--size", arguments->size, "Points a call; 0 means 2^25 on a GPU and 2^20 on the CPU");
   command.option("--threads", arguments->threads, "CPU cores; 0 means all");
   command.flag("--outside", arguments->outside, "Also run fits with 10%, 50% and 100% of the points outside");

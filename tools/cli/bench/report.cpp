@@ -8,6 +8,7 @@
 #include <nlohmann/json.hpp>
 
 #include "tools/cli/bench/bench.h"
+#include "tools/measure/proj.h"
 
 namespace warpsmith::cli::bench {
 namespace {
@@ -41,15 +42,15 @@ std::map<std::string, Summary> summarize(const std::vector<Row>& rows) {
 
 void print_header(const std::string& hardware, const Settings& settings) {
   fmt::print("{}, {} points; PROJ {} on one core. Errors are distances from the reference, in nm.\n",
-             hardware, settings.size, Proj::version());
+             hardware, settings.size, measure::Proj::version());
   fmt::print("{:<15} {:<7} {:<26} {:>5} {:>9} {:>5} {:>7} {:>8} {:>6} {:>6} {:>9}{}\n", "case", "way",
-             "implementation", "fp64", "Mpt/s", "share", "×native", "×PROJ", "error", "native", "from PROJ",
+             "strategy", "fp64", "Mpt/s", "share", "×native", "×PROJ", "error", "native", "from PROJ",
              settings.outside.empty() ? "" : "  ×native with points outside the fit");
 }
 
 void print_row(const Row& row) {
   fmt::print("{:<15} {:<7} {:<26} {:>5} {:>9.0f} {:>5.2f} {:>7.2f} {:>8.1f} {:>6.1f} {:>6.1f} {:>9.3g}",
-             row.name, name_of(row.direction), row.implementation, row.hot_cost, row.rate / 1e6,
+             row.name, name_of(row.direction), row.strategy, row.hot_cost, row.rate / 1e6,
              row.rate / row.copy_rate, row.rate / row.native_rate, row.rate / row.proj_rate, row.error * 1e9,
              row.native_error * 1e9, row.proj_distance * 1e9);
   for (const double ratio : row.outside) fmt::print("  {:.2f}", ratio);
@@ -68,14 +69,14 @@ void print_summary(const std::vector<Row>& rows) {
 std::string to_json(const std::string& hardware, const Settings& settings, const std::vector<Row>& rows) {
   nlohmann::ordered_json report = {{"format", 1},
                                    {"hardware", hardware},
-                                   {"proj_version", Proj::version()},
+                                   {"proj_version", measure::Proj::version()},
                                    {"size", settings.size},
                                    {"outside_shares", settings.outside}};
   for (const Row& row : rows) {
     report["rows"].push_back({{"name", row.name},
                               {"kind", row.kind},
                               {"direction", name_of(row.direction)},
-                              {"implementation", row.implementation},
+                              {"implementation", row.strategy},
                               {"hot_fp64_instructions", row.hot_cost},
                               {"points_per_second", row.rate},
                               {"share", row.rate / row.copy_rate},

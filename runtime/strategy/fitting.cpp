@@ -1,15 +1,26 @@
-#include "runtime/fitting.h"
+#include "runtime/strategy/fitting.h"
 
 #include <fmt/core.h>
 
 #include "projections/fit/fit.h"
-#include "runtime/cache/disk_cache.h"
-#include "runtime/cache/memory_cache.h"
+#include "runtime/cache/cache.h"
 
 namespace warpsmith::runtime {
-namespace {
 
 using namespace projections;
+
+static void fields(Archive& archive, Curve& curve) {
+  archive(curve.centre, curve.half_width, curve.coefficients);
+}
+
+static void fields(Archive& archive, FitPatch& patch) {
+  archive(patch.form, patch.candidate, patch.domain, patch.curves, patch.swap_input, patch.swap_output,
+          patch.mirrored, patch.error);
+}
+
+static void fields(Archive& archive, Fit& fit) { archive(fit.patches, fit.rejection); }
+
+namespace {
 
 std::shared_ptr<const Fit> cached_fit(const Plan& plan, const Call& call) {
   if (plan.identity.empty()) return std::make_shared<const Fit>(make_fit(plan, call));
@@ -22,12 +33,8 @@ std::shared_ptr<const Fit> cached_fit(const Plan& plan, const Call& call) {
                            .value_or(Bounds{});
     key += fmt::format("\n{} {} {} {}", box.xmin, box.ymin, box.xmax, box.ymax);
   }
-  static auto& cache = *new MemoryCache<Fit>(256);
-  return cache.find_or_make(key, [&] {
-    const auto make = [&] { return to_bytes(make_fit(plan, call)); };
-    return std::make_shared<const Fit>(
-        fit_from_bytes(DiskCache::from_environment().load_or_make("fit", key, make)));
-  });
+  static auto& cache = *new Cache<Fit>("fit", 256);
+  return cache.get(key, [&] { return make_fit(plan, call); });
 }
 
 }  // namespace

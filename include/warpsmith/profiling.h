@@ -1,13 +1,15 @@
-// What benchmarks and release gates need of the driver. Includes no CUDA header.
+// What a benchmark needs: streams, timing by events, copies, and counts of what a call does.
 #pragma once
 
 #include <functional>
 
 #include "warpsmith/device.h"
+#include "warpsmith/transformer.h"
 
-namespace warpsmith::runtime::cuda {
+#pragma GCC visibility push(default)
+namespace warpsmith {
 
-/// A non-blocking stream of our own. Copies share it.
+/// A new non-blocking stream. Copies share it.
 class OwnedStream {
  public:
   explicit OwnedStream(std::optional<int> device = {});
@@ -41,4 +43,10 @@ GraphNodes capture_graph(const Stream& stream, const std::function<void()>& enqu
 /// How often this library has asked the driver for device memory, pinned memory or a stream.
 std::size_t allocation_count();
 
-}  // namespace warpsmith::runtime::cuda
+/// The fp64 instructions of a point that stays on the kernel's hot path, with a division or a root as 8 and
+/// each loop once.
+int hot_instruction_count(const Transformer& transformer, const TransformOptions& options = {},
+                          const Workload& workload = {});
+
+}  // namespace warpsmith
+#pragma GCC visibility pop

@@ -2,7 +2,7 @@
 // 1", the 128-bit XXH3 of the name and the value in hexadecimal, and the value. The name is the hash of the
 // build, the kind and the key. Entries are spread over 16 folders, each with a sixteenth of the allowed size,
 // so that a store scans few files.
-#include "runtime/cache/disk_cache.h"
+#include "runtime/cache/disk_store.h"
 
 #include <dlfcn.h>
 #include <fcntl.h>
@@ -78,7 +78,7 @@ void evict(const fs::path& shard, std::uint64_t max_bytes) {
 
 }  // namespace
 
-DiskCache DiskCache::from_environment() {
+DiskStore DiskStore::from_environment() {
   const char* megabytes = std::getenv("WARPSMITH_CACHE_MB");
   const std::uint64_t max_bytes = (megabytes ? std::strtoull(megabytes, nullptr, 10) : 256) << 20;
   if (const char* chosen = std::getenv("WARPSMITH_CACHE_DIR")) return {chosen, max_bytes};
@@ -89,7 +89,7 @@ DiskCache DiskCache::from_environment() {
   return {home && *home ? fmt::format("{}/.cache/warpsmith", home) : "", max_bytes};
 }
 
-std::optional<std::string> DiskCache::load(std::string_view kind, std::string_view key) const try {
+std::optional<std::string> DiskStore::load(std::string_view kind, std::string_view key) const try {
   if (folder_.empty()) return std::nullopt;
   const fs::path path = entry_path(folder_, kind, key);
   // An entry may be machine code, so only the user's own files are trusted.
@@ -109,7 +109,7 @@ std::optional<std::string> DiskCache::load(std::string_view kind, std::string_vi
   return std::nullopt;
 }
 
-void DiskCache::store(std::string_view kind, std::string_view key, std::string_view value) const try {
+void DiskStore::store(std::string_view kind, std::string_view key, std::string_view value) const try {
   if (folder_.empty()) return;
   const fs::path path = entry_path(folder_, kind, key);
   fs::create_directories(folder_);
@@ -117,14 +117,6 @@ void DiskCache::store(std::string_view kind, std::string_view key, std::string_v
   write_file_atomically(path, fmt::format("{}{}{}", magic, checksum(path, value), value));
   evict(path.parent_path(), max_bytes_ / shard_count);
 } catch (const std::runtime_error&) {  // NOLINT(bugprone-empty-catch): the next process will make it again.
-}
-
-std::string DiskCache::load_or_make(std::string_view kind, std::string_view key,
-                                    const std::function<std::string()>& make) const {
-  if (std::optional<std::string> found = load(kind, key)) return std::move(*found);
-  std::string value = make();
-  store(kind, key, value);
-  return value;
 }
 
 }  // namespace warpsmith::runtime

@@ -1,10 +1,14 @@
-#include "runtime/cuda/measure.h"
+// The device half of warpsmith/profiling.h.
+#include "warpsmith/profiling.h"
 
 #include "base/fail.h"
 #include "runtime/cuda/borrow.h"
 #include "runtime/cuda/resources.h"
 
-namespace warpsmith::runtime::cuda {
+namespace warpsmith {
+
+using namespace runtime::cuda;
+
 namespace {
 
 void require_equal(std::size_t from, std::size_t to) {
@@ -109,4 +113,4 @@ GraphNodes capture_graph(const Stream& stream, const std::function<void()>& enqu
   return counts;
 }
 
-}  // namespace warpsmith::runtime::cuda
+}  // namespace warpsmith

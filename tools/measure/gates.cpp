@@ -1,12 +1,12 @@
 // From measurements to a verdict.
-#include "runtime/strategy/gates.h"
+#include "tools/measure/gates.h"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <cmath>
 
-namespace warpsmith::runtime {
+namespace warpsmith::measure {
 namespace {
 
 constexpr double required_speedup = 1.05;
@@ -22,7 +22,7 @@ bool wins(const Repeats& repeats) {
 bool loses(const Repeats& repeats) {
   return std::ranges::all_of(repeats, [](const Race& race) {
     return race.candidate.p50 >
-           std::max(race.native.p50 * tolerated_slowdown, race.native.p50 + tolerated_seconds);
+           std::max(race.baseline.p50 * tolerated_slowdown, race.baseline.p50 + tolerated_seconds);
   });
 }
 
@@ -35,7 +35,7 @@ std::string describe(const Timing& timing) {
     for (const Race& race : repeats) least = std::min(least, race.speedup());
   }
   return fmt::format(
-      "{:.2f} times native's speed at size {}{}", least, timing.size,
+      "{:.2f} times the baseline's speed at size {}{}", least, timing.size,
       timing.cold_share > 0 ? fmt::format(" with {:.0f}% cold points", 100 * timing.cold_share) : "");
 }
 
@@ -55,14 +55,15 @@ std::vector<std::string> defects_of(const Measurements& measurements) {
   if (measurements.allocations.value_or(0) > 0) {
     defects.push_back(fmt::format("warm calls made {} allocations", *measurements.allocations));
   }
-  if (measurements.graph && *measurements.graph != cuda::GraphNodes{.kernels = 1}) {
+  if (measurements.graph && *measurements.graph != GraphNodes{.kernels = 1}) {
     defects.emplace_back("a captured call is not exactly one kernel");
   }
   return defects;
 }
 
-/// A guarded variant must earn its place: it is chosen from the size on which it always wins.
-void judge_guarded(const std::vector<Timing>& timings, Verdict& verdict) {
+/// A guarded strategy must earn its place. Against native, it is chosen from the size on which it always
+/// wins.
+void judge_against_native(const std::vector<Timing>& timings, Verdict& verdict) {
   bool safe_when_cold = true;
   const Timing* last_loss = nullptr;
   for (const Timing& timing : timings) {
@@ -82,10 +83,10 @@ void judge_guarded(const std::vector<Timing>& timings, Verdict& verdict) {
   verdict.automatic = verdict.accelerated && safe_when_cold;
 }
 
-/// The general and fitted variants give the same bits on every processor, which is worth having at no gain in
-/// speed. A threshold would make those bits depend on the size of a call, so they are on at all sizes or
+/// The general and fitted strategies give the same bits on every processor, which is worth having at no gain
+/// in speed. A threshold would make those bits depend on the size of a call, so they are on at all sizes or
 /// none.
-void judge_portable(const std::vector<Timing>& timings, Verdict& verdict) {
+void judge_default(const std::vector<Timing>& timings, Verdict& verdict) {
   verdict.automatic = verdict.accelerated = !timings.empty();
   verdict.min_elements = 1;
   for (const Timing& timing : timings) {
@@ -96,26 +97,31 @@ void judge_portable(const std::vector<Timing>& timings, Verdict& verdict) {
   }
 }
 
-}  // namespace
-
-Percentiles percentiles(std::vector<double> samples) {
-  std::ranges::sort(samples);
-  const auto at = [&](double share) {
-    const double position = share * static_cast<double>(samples.size() - 1);
-    const auto below = static_cast<std::size_t>(position);
-    return std::lerp(samples.at(below), samples[std::min(below + 1, samples.size() - 1)], position - below);
-  };
-  return {at(0.05), at(0.5), at(0.95)};
+/// For the same reason a guarded strategy displaces the default at all sizes or none. It must win at the
+/// largest, and for `auto` also lose nowhere.
+void judge_against_default(const std::vector<Timing>& timings, Verdict& verdict) {
+  judge_against_native(timings, verdict);
+  verdict.automatic &= std::ranges::none_of(timings, [](const Timing& timing) { return loses(timing); });
+  verdict.min_elements = 1;
+  if (verdict.automatic) verdict.losses.clear();
 }
+
+}  // namespace
 
 bool Verdict::supports(const Qualification& row) const {
   return (!row.accelerated || accelerated) &&
          (!row.automatic || (automatic && min_elements <= row.min_elements));
 }
 
-Verdict judge(Implementation::Role role, const Measurements& measurements) {
+Verdict judge(StrategyKind kind, const Measurements& measurements) {
   Verdict verdict{.defects = defects_of(measurements)};
-  (role == Implementation::Role::guarded ? judge_guarded : judge_portable)(measurements.timings, verdict);
+  if (kind != StrategyKind::guarded) {
+    judge_default(measurements.timings, verdict);
+  } else if (measurements.baseline == "native") {
+    judge_against_native(measurements.timings, verdict);
+  } else {
+    judge_against_default(measurements.timings, verdict);
+  }
   if (!verdict.defects.empty()) verdict.automatic = verdict.accelerated = false;
   if (!verdict.automatic) verdict.min_elements = 0;
   return verdict;
@@ -130,4 +136,4 @@ std::vector<std::size_t> trial_sizes(std::size_t largest, std::size_t threshold)
   return sizes;
 }
 
-}  // namespace warpsmith::runtime
+}  // namespace warpsmith::measure

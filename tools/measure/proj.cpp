@@ -1,0 +1,44 @@
+#include "tools/measure/proj.h"
+
+#include <proj.h>
+
+#include <numbers>
+
+namespace warpsmith::measure {
+namespace {
+
+std::shared_ptr<PJ_CONTEXT> quiet_context() {
+  std::shared_ptr<PJ_CONTEXT> context(proj_context_create(), proj_context_destroy);
+  proj_context_set_enable_network(context.get(), 0);
+  proj_log_level(context.get(), PJ_LOG_NONE);
+  return context;
+}
+
+std::shared_ptr<PJ> owned(PJ* object) { return {object, proj_destroy}; }
+
+void scale(Points& points, double factor) {
+  for (double& x : points.x) x *= factor;
+  for (double& y : points.y) y *= factor;
+}
+
+}  // namespace
+
+Proj::Proj(const std::string& source, const std::string& target) : context_(quiet_context()) {
+  const auto found = owned(proj_create_crs_to_crs(context_.get(), source.c_str(), target.c_str(), nullptr));
+  if (found) operation_ = owned(proj_normalize_for_visualization(context_.get(), found.get()));
+}
+
+Proj::Proj(const std::string& pipeline)
+    : context_(quiet_context()), operation_(owned(proj_create(context_.get(), pipeline.c_str()))) {}
+
+void Proj::transform(Direction direction, Points& points) const {
+  const PJ_DIRECTION way = direction == Direction::forward ? PJ_FWD : PJ_INV;
+  if (proj_angular_input(operation_.get(), way)) scale(points, std::numbers::pi / 180);
+  proj_trans_generic(operation_.get(), way, points.x.data(), sizeof(double), points.size(), points.y.data(),
+                     sizeof(double), points.size(), nullptr, 0, 0, nullptr, 0, 0);
+  if (proj_angular_output(operation_.get(), way)) scale(points, 180 / std::numbers::pi);
+}
+
+std::string Proj::version() { return proj_info().version; }
+
+}  // namespace warpsmith::measure
