@@ -7,8 +7,6 @@
 namespace warpsmith {
 namespace {
 
-using Quad = __float128;
-
 constexpr Quad pi = Quad(0x1.921fb54442d18p+1) + 0x1.1a62633145c07p-53;
 
 /// Takes an unsigned number off the front of the text.

@@ -4,6 +4,8 @@
 #include <optional>
 #include <string_view>
 
+#include "base/quad.h"
+
 namespace warpsmith {
 
 /// Takes the prefix off the text, if it is there.
@@ -16,6 +18,6 @@ inline bool consume(std::string_view& text, std::string_view prefix) {
 /// A finite decimal number, or nothing.
 std::optional<double> parse_number(std::string_view text);
 /// Degrees of "-12.5", "12d30'15\"W", "12°30'" or "0.2r" (radians), or nothing.
-std::optional<__float128> parse_degrees(std::string_view text);
+std::optional<Quad> parse_degrees(std::string_view text);
 
 }  // namespace warpsmith

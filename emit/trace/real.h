@@ -14,7 +14,7 @@
 #include <concepts>
 #include <cstdint>
 
-#include "emit/trace/quad.h"
+#include "base/quad.h"
 
 namespace warpsmith::emit {
 

@@ -312,9 +312,9 @@ void check_fixed_point(const std::function<Columns(const emit::Body&, const Colu
   const Columns results = run(emit::trace(1, function), angles);
   double error = 0, off_circle = 0;
   for (std::size_t i = 0; i < angles[0].size(); ++i) {
-    const emit::Quad sine = results[0][i], cosine = results[1][i];
-    error = std::max({error, abs(double(sine - emit::binary128::sin(angles[0][i]))),
-                      abs(double(cosine - emit::binary128::cos(angles[0][i])))});
+    const Quad sine = results[0][i], cosine = results[1][i];
+    error = std::max({error, abs(double(sine - binary128::sin(angles[0][i]))),
+                      abs(double(cosine - binary128::cos(angles[0][i])))});
     off_circle = std::max(off_circle, abs(double(sine * sine + cosine * cosine - 1)));
   }
   EXPECT_LT(error, 7e-16);

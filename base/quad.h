@@ -3,7 +3,7 @@
 // declares them only to some compilers.
 #pragma once
 
-namespace warpsmith::emit {
+namespace warpsmith {
 
 #ifdef __x86_64__
 using Quad = __float128;
@@ -42,4 +42,4 @@ Quad asinh(Quad x) asm("asinhf128");
 Quad atanh(Quad x) asm("atanhf128");
 
 }  // namespace binary128
-}  // namespace warpsmith::emit
+}  // namespace warpsmith
