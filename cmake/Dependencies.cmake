@@ -24,7 +24,7 @@ warpsmith_find_c_library(xxhash)
 
 # LLVM's package looks for libxml2, which none of these parts needs.
 set(CMAKE_DISABLE_FIND_PACKAGE_LibXml2 ON)
-find_package(LLVM 22.1 REQUIRED CONFIG HINTS /usr/lib/llvm-22)
+find_package(LLVM 22.1 REQUIRED CONFIG PATHS /usr/lib/llvm-22)
 llvm_map_components_to_libnames(llvm_libraries
   core passes bitreader linker orcjit nativecodegen NVPTXCodeGen NVPTXDesc NVPTXInfo)
 add_library(dependency::llvm INTERFACE IMPORTED)
