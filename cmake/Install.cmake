@@ -10,7 +10,10 @@ if(SKBUILD)
 
   # libproj reads only the database of its own release, so take the one installed with its header.
   find_file(WARPSMITH_PROJ_DATABASE proj.db REQUIRED NO_DEFAULT_PATH PATHS ${PROJ_INCLUDE_DIR}/../share/proj)
-  install(FILES ${WARPSMITH_PROJ_DATABASE} DESTINATION warpsmith/proj)
+  # The files that +init= names come with it. Grids do not.
+  cmake_path(GET WARPSMITH_PROJ_DATABASE PARENT_PATH proj_data)
+  file(GLOB init_files ${proj_data}/ITRF* ${proj_data}/nad[28][37] ${proj_data}/world ${proj_data}/GL27)
+  install(FILES ${WARPSMITH_PROJ_DATABASE} ${init_files} DESTINATION warpsmith/proj)
   return()
 endif()
 

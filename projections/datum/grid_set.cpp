@@ -45,8 +45,10 @@ GridList::GridList(StepParameters& parameters, const Environment& environment) {
     } else if (!optional) {
       std::string folders;
       for (const std::string& folder : environment.grid_folders) folders += folder + ", ";
-      fail("the grid {} is not in {}{}the current folder; grids are never downloaded", name, folders,
-           folders.empty() ? "" : "or ");
+      fail(
+          "the grid {} is not in {}{}the current folder; grids are never downloaded, but `pyproj sync` and "
+          "`projsync` fetch those that PROJ distributes",
+          name, folders, folders.empty() ? "" : "or ");
     }
   }
   ends_with_null |= paths.empty();

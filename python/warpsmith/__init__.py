@@ -7,9 +7,8 @@ The default axis order is x/y (longitude first), which is not pyproj's default.
 """
 
 from collections.abc import Iterable
-from pathlib import Path
 
-from warpsmith import _native, _options, ptx
+from warpsmith import _native, _options, _proj_data, ptx
 from warpsmith._errors import (
     Cancelled,
     DeviceError,
@@ -64,10 +63,8 @@ __all__ = [
 
 __version__ = _native.version()
 
-# A wheel carries the database that matches the libproj it was built with.
-_proj_data = Path(__file__).parent / "proj"
-if (_proj_data / "proj.db").exists():
-    _native.use_proj_data_folder(str(_proj_data))
+if _proj_data.OWN.exists():
+    _native.use_proj_data_folder(_proj_data.search_path())
 
 
 def cuda_availability() -> CudaAvailability:

@@ -5,21 +5,18 @@ import signal
 import sys
 from pathlib import Path
 
+from warpsmith import _proj_data
+
 
 def main() -> None:
-    package = Path(__file__).parent
-    program = package / "warpsmith"
+    program = Path(__file__).with_name("warpsmith")
     if not program.exists():
         sys.exit(
             "warpsmith: this package was not installed from a wheel; the program is in the build's bin folder"
         )
-    # The wheel's database comes first, and grids are still found where PROJ keeps them.
-    others = os.environ.get("PROJ_DATA") or os.environ.get("PROJ_LIB") or "/usr/share/proj"
     # Python ignores this signal, which the program would inherit.
     signal.signal(signal.SIGPIPE, signal.SIG_DFL)
-    os.execve(
-        program, ["warpsmith", *sys.argv[1:]], os.environ | {"PROJ_DATA": f"{package / 'proj'}:{others}"}
-    )
+    os.execve(program, ["warpsmith", *sys.argv[1:]], os.environ | {"PROJ_DATA": _proj_data.search_path()})
 
 
 if __name__ == "__main__":

@@ -11,6 +11,7 @@
 #include "projections/select/chooser.h"
 #include "runtime/crs/area.h"
 #include "runtime/crs/libproj.h"
+#include "runtime/crs/old_libproj.h"
 #include "runtime/crs/warnings.h"
 
 namespace warpsmith::runtime {
@@ -53,10 +54,11 @@ std::size_t find_pinned(const Survey& survey, const std::string& wanted) {
   return matches[0];
 }
 
-[[noreturn]] void refuse_unusable(const OperationInfo& operation) {
+[[noreturn]] void refuse_unusable(const Survey& survey, const OperationInfo& operation) {
   const std::string grids = name_missing_grids(operation);
   if (grids.empty()) fail<Unsupported>("PROJ has no pipeline for the operation '{}'", operation.name);
-  fail("the operation '{}' needs {}, which PROJ's search path does not hold", operation.name, grids);
+  fail("the operation '{}' needs {}, which PROJ's search path does not hold; {}", operation.name, grids,
+       how_to_get_grids(survey, operation));
 }
 
 /// On a tie PROJ keeps these against smaller areas, which belong to operations meant for other data.
@@ -107,7 +109,7 @@ class Planner {
     }
     if (plan().candidates.empty()) {
       if (!unsupported.empty()) throw Unsupported(unsupported.front().second);
-      refuse_unusable(survey_.operations[contenders.empty() ? 0 : contenders.front()].info);
+      refuse_unusable(survey_, survey_.operations[contenders.empty() ? 0 : contenders.front()].info);
     }
     if (contenders.size() > 1) plan().chooser = projections::make_chooser(rules(contenders));
 
@@ -211,7 +213,7 @@ class Planner {
     if (!end.from_geographic.empty()) {
       rules.locate = projections::plan_pipeline(end.from_geographic).stages_for(Direction::inverse);
     }
-    if (survey_.proj_version >= 903 && end.axes.turn == 360) rules.wrapped = end.axes.latitude_first ? 1 : 0;
+    if (end.axes.turn == 360) rules.wrapped = end.axes.latitude_first ? 1 : 0;
     return rules;
   }
 
@@ -236,6 +238,10 @@ Lookup look_up_crs(const std::string& source, const std::string& target, const C
   for (const std::string* crs : {&source, &target}) {
     if (auto warning = spelling_warning(*crs)) lookup.warnings.push_back(std::move(*warning));
   }
+  const int version = survey.proj_version;
+  const auto warn = std::back_inserter(lookup.warnings);
+  std::ranges::move(misreading_warnings(source, target, lookup.operations.front(), version), warn);
+  std::ranges::move(changed_formula_warnings(lookup.plan, version), warn);
   return lookup;
 }
 

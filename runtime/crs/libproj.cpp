@@ -57,20 +57,20 @@ struct Installation {
 };
 
 std::mutex installation_mutex;
-std::string own_data_folder;
+std::string own_data_path;
 
 Installation find_installation() {
   const std::lock_guard lock(installation_mutex);  // proj_info reuses one buffer.
   const PJ_INFO info = proj_info();
   Installation found{100 * info.major + info.minor, text_of(info.version)};
-  const std::string path = text_of(info.searchpath);
+  const std::string path = text_of(info.searchpath) + ":" + own_data_path;
   for (std::size_t start = 0; start < path.size();) {
     const std::size_t end = std::min(path.find(':', start), path.size());
     if (end > start) found.folders.push_back(path.substr(start, end - start));
     start = end + 1;
   }
-  if (!own_data_folder.empty()) found.folders.push_back(own_data_folder);
-  found.database = own_data_folder.empty() ? found.find("proj.db") : own_data_folder + "/proj.db";
+  const std::string own_folder = own_data_path.substr(0, own_data_path.find(':'));
+  found.database = own_folder.empty() ? found.find("proj.db") : own_folder + "/proj.db";
   return found;
 }
 
@@ -457,13 +457,14 @@ class Surveyor {
     info.usable = !info.pipeline.empty() && (normalized || !reordered);
     const int grid_count = proj_coordoperation_get_grid_used_count(session_, operation);
     for (int i = 0; i < grid_count; ++i) {
-      const char *name = nullptr, *file = nullptr;
-      int available = 0;
-      proj_coordoperation_get_grid_used(session_, operation, i, &name, &file, nullptr, nullptr, nullptr,
-                                        nullptr, &available);
+      const char *name = nullptr, *file = nullptr, *url = nullptr;
+      int direct = 0, available = 0;
+      proj_coordoperation_get_grid_used(session_, operation, i, &name, &file, nullptr, &url, &direct, nullptr,
+                                        &available);
       const bool optional = text_of(name).starts_with('@');
       info.grids.push_back({text_of(name).substr(optional), available != 0});
       if (available && !text_of(file).empty()) survey_.grid_files[info.grids.back().name] = file;
+      if (!available && direct) survey_.grid_urls[info.grids.back().name] = text_of(url);
       if (!available && !optional) info.usable = false;
     }
     // libproj does not count a deformation model among the grids, but it too passes on without the file.
@@ -543,6 +544,8 @@ Survey survey(const std::string& source, const std::string& target, const CrsOpt
   return found;
 }
 
+int version() { return find_installation().version; }
+
 std::vector<std::string> search_path() { return find_installation().folders; }
 
 std::string state() { return find_installation().state(); }
@@ -559,9 +562,9 @@ std::string find_renamed_grid(const std::string& name) {
 
 }  // namespace libproj
 
-void use_proj_data_folder(const std::string& folder) {
+void use_proj_data_folder(const std::string& folders) {
   const std::lock_guard lock(libproj::installation_mutex);
-  libproj::own_data_folder = folder;
+  libproj::own_data_path = folders;
 }
 
 }  // namespace warpsmith::runtime

@@ -9,6 +9,9 @@ namespace warpsmith::runtime::libproj {
 /// Throws InvalidInput for an unknown CRS, and when no operation meets the options.
 Survey survey(const std::string& source, const std::string& target, const CrsOptions& options);
 
+/// 100 × major + minor.
+int version();
+
 /// The folders of PROJ's search path, in order. Does not open the database.
 std::vector<std::string> search_path();
 

@@ -5,6 +5,8 @@
 
 #include "base/fail.h"
 #include "runtime/crs/area.h"
+#include "runtime/crs/libproj.h"
+#include "runtime/crs/old_libproj.h"
 
 namespace warpsmith::runtime {
 namespace {
@@ -15,9 +17,7 @@ using projections::Step;
 using projections::Units;
 using Stages = std::vector<Stage>;
 
-bool only_rearranges(const Stage& stage) {
-  return stage.kind() == Step::Kind::rearrangement;
-}
+bool only_rearranges(const Stage& stage) { return stage.kind() == Step::Kind::rearrangement; }
 
 /// Of the end at which the stages start.
 Axes axes_of(Units units, const Stages& stages) {
@@ -36,7 +36,8 @@ std::optional<Stages> tail_from_geographic(const Stages& stages) {
     if (only_rearranges(*--stage)) continue;
     Units taken = stage->step->input_units(), given = stage->step->output_units();
     if (stage->direction == Direction::inverse) std::swap(taken, given);
-    if (given == Units::radians && stage->kind() != Step::Kind::meridian) return Stages(stage + 1, stages.end());
+    if (given == Units::radians && stage->kind() != Step::Kind::meridian)
+      return Stages(stage + 1, stages.end());
     if (taken == Units::radians) return Stages(stage, stages.end());
   }
   return {};
@@ -83,6 +84,7 @@ Lookup look_up_pipeline(const std::string& text, const std::optional<Bounds>& ar
   if (std::ranges::none_of(candidate.pipeline.stages, reads_grid)) plan.identity = std::move(identity);
   plan.candidates.push_back(std::move(candidate));
   lookup.operations.push_back({.name = "PROJ pipeline", .pipeline = text, .area = area_of_interest});
+  lookup.warnings = changed_formula_warnings(plan, libproj::version());
   return lookup;
 }
 

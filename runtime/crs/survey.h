@@ -44,6 +44,8 @@ struct Survey {
   std::string pinned_name;
   /// The file of each available grid.
   std::map<std::string, std::string> grid_files;
+  /// The address of each missing grid that PROJ distributes.
+  std::map<std::string, std::string> grid_urls;
 };
 
 /// From the cache, or else from libproj.

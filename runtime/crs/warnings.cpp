@@ -6,7 +6,7 @@
 #include <cmath>
 
 #include "runtime/crs/area.h"
-#include "runtime/crs/lookup.h"
+#include "runtime/crs/libproj.h"
 
 namespace warpsmith::runtime {
 namespace {
@@ -86,6 +86,18 @@ std::string name_missing_grids(const OperationInfo& operation) {
   return name_grids(std::move(names));
 }
 
+std::string how_to_get_grids(const Survey& survey, const OperationInfo& operation) {
+  const std::string& name = std::ranges::find(operation.grids, false, &GridInfo::available)->name;
+  const std::string folder = libproj::search_path().at(0);
+  const auto url = survey.grid_urls.find(name);
+  if (url == survey.grid_urls.end()) {
+    return fmt::format("PROJ does not distribute {}, so get it from its publisher and put it in {}", name,
+                       folder);
+  }
+  return fmt::format("to get it, run `pyproj sync --file {0}` or `projsync --file {0}`, or save {1} in {2}",
+                     name, url->second, folder);
+}
+
 std::optional<std::string> accuracy_warning(const Survey& survey,
                                             const std::vector<OperationInfo>& operations,
                                             const CrsOptions& options) {
@@ -104,9 +116,10 @@ std::optional<std::string> accuracy_warning(const Survey& survey,
   std::string text;
   if (first_lost) {
     const std::string accuracy = first_lost->accuracy ? fmt::format(" ({} m)", *first_lost->accuracy) : "";
-    text = fmt::format("without {}, the better operation '{}'{} cannot be used, and its points {}",
+    text = fmt::format("without {}, the better operation '{}'{} cannot be used, and its points {} ({})",
                        name_grids(grids), first_lost->name, accuracy,
-                       options.only_best ? "fail" : "take a less accurate one");
+                       options.only_best ? "fail" : "take a less accurate one",
+                       how_to_get_grids(survey, *first_lost));
   }
   const double ballpark = coverage.share({}, [](const OperationInfo& used) { return used.ballpark; });
   if (ballpark > 0) {
