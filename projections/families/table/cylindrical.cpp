@@ -3,6 +3,7 @@
 #include "projections/families/cea.h"
 #include "projections/families/eqc.h"
 #include "projections/families/merc.h"
+#include "projections/families/mill.h"
 #include "projections/families/omerc.h"
 #include "projections/families/somerc.h"
 #include "projections/families/table/table.h"
@@ -12,7 +13,7 @@ namespace warpsmith::projections {
 
 Families cylindrical_families() {
   return {
-      cass_family(),  cea_family(),    eqc_family(),   merc_family(),
+      cass_family(),  cea_family(),    eqc_family(),   merc_family(),    mill_family(),
       omerc_family(), somerc_family(), tmerc_family(), webmerc_family(),
   };
 }
