@@ -1,51 +1,79 @@
-// Transformer's construction and introspection, and the programs that its calls have needed.
+// The members of Transformer: each checks its arguments, and hands the work to the planner or an executor.
 #include <algorithm>
-#include <cmath>
 
 #include "base/fail.h"
-#include "runtime/strategy/fitting.h"
-#include "runtime/workload.h"
+#include "runtime/crs/bounds.h"
+#include "runtime/crs/description.h"
+#include "runtime/transformer_state.h"
 
 namespace warpsmith {
 namespace {
 
-/// Each epoch makes a program of its own, so their number needs a bound.
-constexpr std::size_t max_programs = 64;
+template <class Number>
+PointColumns host_columns(const Coordinates<Number>& arrays, std::size_t count, const char* side) {
+  const auto column = [&](std::span<Number> array, char axis) {
+    if (array.size() != count)
+      fail("the {} {} has {} elements, but the input x has {}", side, axis, array.size(), count);
+    return Column::of(array.data());
+  };
+  PointColumns columns{column(arrays.x, 'x'), column(arrays.y, 'y')};
+  if (!arrays.z.empty()) columns.z = column(arrays.z, 'z');
+  if (!arrays.t.empty()) columns.t = column(arrays.t, 't');
+  return columns;
+}
+
+/// Adds the views' streams, other than the consumer's, to `producers`.
+PointColumns device_columns(const DeviceCoordinates& views, std::size_t count, bool is_output,
+                            const Stream& consumer, std::vector<Stream>& producers) {
+  const char* side = is_output ? "output" : "input";
+  const auto column = [&](const DeviceView& view, char axis) {
+    if (view.type() != ElementType::f64)
+      fail("{} {} must be float64, not {}", side, axis, to_string(view.type()));
+    if (view.size() != count)
+      fail("{} {} has length {}, but input x has length {}", side, axis, view.size(), count);
+    if (is_output && view.read_only()) fail("{} {} is read-only", side, axis);
+    if (view.producer() && view.producer() != consumer) producers.push_back(*view.producer());
+    return Column{reinterpret_cast<const void*>(view.address())};
+  };
+  PointColumns columns{column(views.x, 'x'), column(views.y, 'y')};
+  if (views.z) columns.z = column(*views.z, 'z');
+  if (views.t) columns.t = column(*views.t, 't');
+  return columns;
+}
+
+Processor processor_of(const Workload& workload, const TransformOptions& options) {
+  if (workload.device == "cpu") return runtime::host_processor();
+  if (!workload.device.empty() && workload.device != "cuda")
+    return runtime::described_processor(workload.device);
+  const bool on_gpu = workload.device == "cuda" || options.backend == Backend::cuda ||
+                      (options.backend == Backend::automatic && cuda_availability());
+  return on_gpu ? runtime::device_processor(options) : runtime::host_processor();
+}
+
+std::shared_ptr<const runtime::Prepared> prepare(Transformer::State& state, const TransformOptions& options,
+                                                 const Workload& workload) {
+  const int dimensions = workload.dimensions;
+  if (dimensions < 2 || dimensions > 4) fail("a point has 2, 3 or 4 dimensions, not {}", dimensions);
+  return state.planner.prepare(options, {dimensions > 2, dimensions > 3, dimensions > 2, dimensions > 3},
+                               processor_of(workload, options), workload.size);
+}
+
+/// Code that is printed is for sm_90, unless the workload says otherwise.
+Workload with_default_target(Workload workload) {
+  if (workload.device.empty()) workload.device = "sm_90";
+  return workload;
+}
+
+Target target_of(const Workload& workload, const TransformOptions& options) {
+  if (workload.device == "cpu") fail("PTX is for a GPU: name a target such as sm_90");
+  if (workload.device != "cuda") return Target::parse(workload.device);
+  const int capability = runtime::device_processor(options).capability;
+  return Target::for_device(capability / 10, capability % 10);
+}
 
 }  // namespace
 
-std::shared_ptr<const runtime::Prepared> Transformer::State::prepare(const TransformOptions& options,
-                                                                     const projections::Columns& columns,
-                                                                     const runtime::Processor& processor,
-                                                                     std::optional<std::size_t> size) {
-  if (options.epoch && !std::isfinite(*options.epoch)) fail("the epoch must be a finite number of years");
-  const projections::Call call{options.direction, columns, options.radians, options.epoch};
-  const std::size_t points = size.value_or(std::numeric_limits<std::size_t>::max());
-  const auto matches = [&](const Entry& entry) {
-    return entry.call == call && entry.precision == options.precision &&
-           entry.transcendentals == options.transcendentals && entry.min_size <= points &&
-           points <= entry.max_size && entry.strategy == options.strategy && entry.processor == processor;
-  };
-  {
-    const std::shared_lock lock(mutex_);
-    if (const auto found = std::ranges::find_if(entries_, matches); found != entries_.end())
-      return found->prepared;
-  }
-
-  runtime::Resolution resolution = runtime::resolve(lookup.plan, options, processor, points);
-  if (resolution.try_fit) runtime::attach_fit(lookup.plan, call, resolution);
-  auto program = std::make_shared<const runtime::Program>(trace_body(lookup.plan, call, resolution.assignment));
-  auto prepared =
-      std::make_shared<const runtime::Prepared>(runtime::Prepared{program, std::move(resolution.decisions)});
-
-  const std::unique_lock lock(mutex_);
-  if (const auto found = std::ranges::find_if(entries_, matches); found != entries_.end())
-    return found->prepared;
-  if (entries_.size() == max_programs) entries_.erase(entries_.begin());
-  entries_.push_back({call, options.precision, options.transcendentals, options.strategy, processor,
-                      resolution.min_size, resolution.max_size, prepared});
-  return prepared;
-}
+Processor describe_processor(const Workload& workload) { return processor_of(workload, {}); }
 
 Transformer Transformer::from_crs(const std::string& source, const std::string& target,
                                   const CrsOptions& options) {
@@ -57,32 +85,72 @@ Transformer Transformer::from_pipeline(const std::string& pipeline,
   return Transformer(std::make_shared<State>(runtime::look_up_pipeline(pipeline, area_of_interest)));
 }
 
+Backend Transformer::transform_columns(const PointColumns& input, const PointColumns& output,
+                                       std::size_t count, const TransformOptions& options) const {
+  if (options.threads < 0) fail("threads is {}; use 0 for all cores", options.threads);
+  const runtime::CallColumns columns(input, output, count);
+  Backend backend = options.backend;
+  if (backend == Backend::automatic) {
+    backend = state_->cuda.is_faster_than(state_->cpu, columns, options) ? Backend::cuda : Backend::cpu;
+  }
+  state_->executor(backend).run(columns, options);
+  return backend;
+}
+
+void Transformer::transform_device_columns(const PointColumns& input, const PointColumns& output,
+                                           std::size_t count, const Stream& stream,
+                                           const TransformOptions& options) const {
+  transform_device_columns(input, output, count, stream, options, {});
+}
+
+void Transformer::transform_device_columns(const PointColumns& input, const PointColumns& output,
+                                           std::size_t count, const Stream& stream,
+                                           const TransformOptions& options,
+                                           std::span<const Stream> producers) const {
+  state_->cuda.enqueue({input, output, count}, stream, producers, options);
+}
+
+Backend Transformer::transform(const Coordinates<const double>& input, const Coordinates<double>& output,
+                               const TransformOptions& options) const {
+  const std::size_t count = input.x.size();
+  const PointColumns from = host_columns(input, count, "input"), to = host_columns(output, count, "output");
+  return transform_columns(from, to, count, options);
+}
+
+Backend Transformer::transform_chunked(const Coordinates<const double>& input,
+                                       const Coordinates<double>& output,
+                                       const TransformOptions& options) const {
+  return transform(input, output, options);
+}
+
+void Transformer::transform_buffers(const DeviceCoordinates& input, const DeviceCoordinates& output,
+                                    const Stream& stream, const TransformOptions& options) const {
+  const std::size_t count = input.x.size();
+  std::vector<Stream> producers;
+  const PointColumns from = device_columns(input, count, false, stream, producers);
+  const PointColumns to = device_columns(output, count, true, stream, producers);
+  transform_device_columns(from, to, count, stream, options, producers);
+}
+
+Bounds Transformer::transform_bounds(const Bounds& bounds, int densify,
+                                     const TransformOptions& options) const {
+  return runtime::image_bounds(*this, state_->lookup, bounds, densify, options);
+}
+
 const std::vector<OperationInfo>& Transformer::operations() const { return state_->lookup.operations; }
 
 const std::vector<std::string>& Transformer::warnings() const { return state_->lookup.warnings; }
 
+Description Transformer::describe(Direction direction) const {
+  return runtime::describe(state_->lookup, direction);
+}
+
 std::optional<Bounds> Transformer::area_of_use(Direction direction) const {
-  std::optional<Bounds> all;
-  for (const projections::Candidate& candidate : state_->lookup.plan.candidates) {
-    std::optional<Bounds> box =
-        direction == Direction::forward ? candidate.source_area : candidate.target_area;
-    if (!box) continue;
-    if (all) {
-      // Around boxes of which one crosses the antimeridian, the plain choice is every longitude.
-      for (Bounds* each : {&*all, &*box}) {
-        if (each->xmin > each->xmax) std::tie(each->xmin, each->xmax) = std::pair(-180.0, 180.0);
-        if (each->ymin > each->ymax) std::tie(each->ymin, each->ymax) = std::pair(-180.0, 180.0);
-      }
-      box = {std::min(all->xmin, box->xmin), std::min(all->ymin, box->ymin), std::max(all->xmax, box->xmax),
-             std::max(all->ymax, box->ymax)};
-    }
-    all = box;
-  }
-  return all;
+  return runtime::area_of_use(state_->lookup, direction);
 }
 
 Explanation Transformer::explain_strategy(const TransformOptions& options, const Workload& workload) const {
-  return {operations(), runtime::prepare(*this, options, workload)->decisions};
+  return {operations(), prepare(*state_, options, workload)->decisions};
 }
 
 void Transformer::compile(const TransformOptions& options, const Workload& workload) const {
@@ -91,20 +159,37 @@ void Transformer::compile(const TransformOptions& options, const Workload& workl
     each.direction = direction;
     // A forced strategy may exist for one direction only.
     if (!options.strategy.empty() && direction != options.direction) continue;
-    const std::shared_ptr<const runtime::Program> program = runtime::prepare(*this, each, workload)->program;
-    if (runtime::processor_of(workload, each).kind == runtime::Processor::Kind::cpu) {
-      program->host_code();
-    } else if (workload.device.empty() || workload.device == "cuda") {
-      runtime::load_on_device(*state_, program, each);
+    const bool on_cpu = processor_of(workload, each).kind == Processor::Kind::cpu;
+    if (on_cpu || workload.device.empty() || workload.device == "cuda") {
+      state_->executor(on_cpu ? Backend::cpu : Backend::cuda)
+          .load(prepare(*state_, each, workload)->program, each);
     } else {
-      program->ptx(Target::parse(workload.device));
+      ptx(each, workload);
     }
   }
 }
 
 std::string Transformer::ptx(const TransformOptions& options, const Workload& workload) const {
-  const auto [program, target] = runtime::prepare_for_gpu(*this, options, workload);
-  return program->ptx(target);
+  const Workload printed = with_default_target(workload);
+  const Target target = target_of(printed, options);
+  return prepare(*state_, options, printed)->program->ptx(target);
+}
+
+TransformBody Transformer::body(const TransformOptions& options, const Workload& workload) const {
+  const Workload printed = with_default_target(workload);
+  const std::shared_ptr<const runtime::Program> program = prepare(*state_, options, printed)->program;
+  TransformBody body;
+  body.traced_ = {program, &program->body()};
+  if (printed.device != "cpu") body.target_ = target_of(printed, options).name();
+  for (const projections::Candidate& candidate : state_->lookup.plan.candidates) {
+    for (const projections::Stage& stage : candidate.pipeline.stages_for(options.direction)) {
+      if (stage.kind() != projections::Step::Kind::grid) continue;
+      // Each word of an origin ends in a null character.
+      body.grid_step_ = stage.origin.substr(0, stage.origin.rfind('\0'));
+      std::ranges::replace(body.grid_step_, '\0', ' ');
+    }
+  }
+  return body;
 }
 
 }  // namespace warpsmith

@@ -23,6 +23,7 @@ struct Access {
     return function.state_;
   }
   static const std::shared_ptr<ModuleState>& owner(const Symbol& symbol) { return symbol.module_; }
+  static const std::shared_ptr<ModuleState>& owner(const Module& module) { return module.state_; }
 
   template <class Handle>
   static void* handle(const Handle& handle) {

@@ -3,6 +3,7 @@
 #include <llvm/Transforms/Utils/Cloning.h>
 
 #include "base/fail.h"
+#include "emit/builder/compile.h"
 #include "emit/builder/state.h"
 #include "emit/codegen/calls.h"
 #include "emit/codegen/nvptx.h"
@@ -137,6 +138,23 @@ Symbol initialized_array(const std::shared_ptr<ModuleState>& state, std::string_
   return Access::make_symbol(state, &array, space);
 }
 
+/// LLVM clones only blocks that have an end, so the open ones get one for the moment.
+std::unique_ptr<llvm::Module> clone_unfinished(llvm::Module& module) {
+  std::vector<llvm::Instruction*> ends;
+  for (llvm::Function& function : module) {
+    for (llvm::BasicBlock& block : function) {
+      if (!block.getTerminator()) ends.push_back(llvm::IRBuilder<>(&block).CreateUnreachable());
+    }
+  }
+  llvm::ValueToValueMapTy copies;
+  std::unique_ptr<llvm::Module> copy = llvm::CloneModule(module, copies);
+  for (llvm::Instruction* end : ends) {
+    llvm::cast<llvm::Instruction>(copies[end])->eraseFromParent();
+    end->eraseFromParent();
+  }
+  return copy;
+}
+
 /// Ends the blocks that are still open, and checks what only a whole function shows.
 void finish(llvm::Function& function) {
   const std::string name = function.getName().str();
@@ -167,24 +185,25 @@ void finish(llvm::Function& function) {
   fail("'{}' uses a Value where not every path has computed it; carry it in a Variable", name);
 }
 
-std::string compile(const std::shared_ptr<ModuleState>& state, emit::NvptxOptions::Stage stage) {
+}  // namespace
+
+std::string compile(const Module& module, const emit::NvptxOptions& options) {
+  const std::shared_ptr<ModuleState>& state = Access::owner(module);
   for (const llvm::BasicBlock* label : alive(state)->unplaced_labels) {
     if (!label->use_empty())
       fail("'{}' branches to a label that was never placed", label->getParent()->getName().str());
   }
-  std::unique_ptr<llvm::Module> copy = llvm::CloneModule(*state->module);
+  std::unique_ptr<llvm::Module> copy = clone_unfinished(*state->module);
   for (llvm::Function& function : *copy) {
     if (!function.isDeclaration()) finish(function);
   }
   try {
-    return emit::compile_nvptx(*copy, state->target, {.stage = stage});
+    return emit::compile_nvptx(*copy, state->target, options);
   } catch (const emit::BackendAbort&) {
     [[maybe_unused]] const auto abandoned = std::pair(copy.release(), state->context.release());
     throw;
   }
 }
-
-}  // namespace
 
 void check_array(std::string_view name, std::size_t bytes, std::size_t alignment) {
   if (bytes == 0 || bytes >= std::size_t{1} << 31) fail("'{}' cannot have {} bytes", name, bytes);
@@ -298,7 +317,7 @@ void Module::require_ptx_version(int version) const {
   emit::require_ptx_version(*alive(state_)->module, version);
 }
 
-std::string Module::ptx() const { return compile(state_, emit::NvptxOptions::Stage::ptx); }
-std::string Module::llvm_ir() const { return compile(state_, emit::NvptxOptions::Stage::llvm); }
+std::string Module::ptx() const { return compile(*this, {}); }
+std::string Module::llvm_ir() const { return compile(*this, {.stage = emit::NvptxOptions::Stage::llvm}); }
 
 }  // namespace warpsmith::builder

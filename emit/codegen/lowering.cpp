@@ -22,10 +22,9 @@ class Lowering {
         inputs_(inputs),
         parts_(static_cast<int>(inputs.at(0).size())),
         values_(nodes_.size()),
-        users_(nodes_.size()) {
-    for (NodeId id = 0; id < std::ssize(nodes_); ++id) {
-      if (belongs_to_first_operand(nodes_[id].op)) users_[nodes_[id].operands[0]].push_back(id);
-      if (nodes_[id].op == Op::subroutine) ++calls_[Function(nodes_[id].immediate)];
+        users_(dependents(graph)) {
+    for (const Node& node : nodes_) {
+      if (node.op == Op::subroutine) ++calls_[Function(node.immediate)];
     }
   }
 
@@ -42,7 +41,7 @@ class Lowering {
           region(id, end);
         }
         id = end;
-      } else if (!node.is_leaf() && !belongs_to_first_operand(node.op)) {
+      } else if (!node.is_leaf() && !node.is_dependent()) {
         compute(id);
       }
     }
@@ -54,11 +53,6 @@ class Lowering {
   }
 
  private:
-  /// These get their values when their first operand is lowered.
-  static bool belongs_to_first_operand(Op op) {
-    return op == Op::carried || op == Op::end || op == Op::result || op == Op::unfinished || op == Op::cosine;
-  }
-
   void compute(NodeId id) {
     const Node& node = nodes_[id];
     if (node.op == Op::input) {
@@ -269,9 +263,7 @@ class Lowering {
   const std::vector<Parts>& inputs_;
   int parts_;
   std::vector<Parts> values_;
-  /// Of a region or loop, its carried variables and then its end; of an end, its results; of sincos, its
-  /// cosine.
-  std::vector<std::vector<NodeId>> users_;
+  const std::vector<std::vector<NodeId>> users_;
   /// How many places call each subroutine.
   std::map<Function, int> calls_;
 };

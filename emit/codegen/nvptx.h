@@ -7,6 +7,7 @@
 #include <string>
 #include <string_view>
 
+#include "emit/codegen/nvptx_options.h"
 #include "warpsmith/error.h"
 #include "warpsmith/target.h"
 
@@ -28,14 +29,6 @@ std::unique_ptr<llvm::Module> make_nvptx_module(llvm::LLVMContext& context, std:
 /// attributes against the form's contract, and its floor against the target.
 llvm::Value* call_checked(llvm::IRBuilderBase& builder, const Target& target, std::string_view spelling,
                           std::string_view intrinsic, llvm::ArrayRef<llvm::Value*> args);
-
-struct NvptxOptions {
-  /// Without it, calls of __nv_* functions stay external.
-  bool link_libdevice = true;
-  /// For IR that is already good SSA: only what libdevice needs, and a cheap clean-up.
-  bool light_optimization = false;
-  enum class Stage { llvm, ptx } stage = Stage::ptx;
-};
 
 /// LLVM gave up in the middle of a pass. The module and its context may be inconsistent, so their owner
 /// should release them without destroying them.

@@ -10,15 +10,18 @@ namespace {
 llvm::Function* define(Machine& machine, Function function, llvm::ArrayRef<llvm::Value*> like) {
   llvm::IRBuilder<>& ir = machine.ir;
   llvm::Function* caller = ir.GetInsertBlock()->getParent();
-  const std::string name = std::string("own_") + facts(function).name;
+  const std::string name = std::string("$own_") + facts(function).name;
   if (llvm::Function* defined = caller->getParent()->getFunction(name)) return defined;
   llvm::Type* real = like[0]->getType();
   llvm::Type* result = function == Function::sincos ? llvm::StructType::get(real, real) : real;
   llvm::Function* callee =
       llvm::Function::Create(llvm::FunctionType::get(result, std::vector(like.size(), real), false),
                              llvm::Function::InternalLinkage, name, caller->getParent());
-  // Among them is the width of the vectors that a call passes in registers.
-  callee->addFnAttrs(llvm::AttrBuilder(ir.getContext(), caller->getAttributes().getFnAttrs()));
+  callee->setDoesNotThrow();
+  // Both sides of a call must agree on the width of the vectors that it passes in registers.
+  for (const char* width : {"min-legal-vector-width", "prefer-vector-width"}) {
+    if (caller->hasFnAttribute(width)) callee->addFnAttr(caller->getFnAttribute(width));
+  }
 
   const llvm::IRBuilderBase::InsertPointGuard resume(ir);
   ir.SetInsertPoint(llvm::BasicBlock::Create(ir.getContext(), "entry", callee));

@@ -44,6 +44,14 @@ const FunctionFacts& facts(Function function) {
   return table[static_cast<int>(function)];
 }
 
+std::vector<std::vector<NodeId>> dependents(const Graph& graph) {
+  std::vector<std::vector<NodeId>> all(graph.nodes.size());
+  for (NodeId id = 0; id < std::ssize(graph.nodes); ++id) {
+    if (graph.nodes[id].is_dependent()) all[graph.nodes[id].operands[0]].push_back(id);
+  }
+  return all;
+}
+
 std::string serialize(const std::vector<Node>& nodes, const std::vector<NodeId>& outputs) {
   std::string bytes;
   const auto put = [&](const auto& field) {

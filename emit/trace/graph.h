@@ -102,6 +102,10 @@ struct Node {
 
   /// A leaf is the same for every point and belongs to no region.
   bool is_leaf() const { return op == Op::constant || op == Op::slot; }
+  /// A dependent gets its value when its first operand is computed.
+  bool is_dependent() const {
+    return op == Op::carried || op == Op::end || op == Op::result || op == Op::unfinished || op == Op::cosine;
+  }
   bool operator==(const Node&) const = default;
 };
 
@@ -114,6 +118,10 @@ struct Graph {
   /// All of the above that shapes the code, as bytes.
   std::string structure;
 };
+
+/// The dependents of each node: of a region or loop, its carried variables and then its end; of an end, its
+/// results; of sincos, its cosine.
+std::vector<std::vector<NodeId>> dependents(const Graph& graph);
 
 std::string serialize(const std::vector<Node>& nodes, const std::vector<NodeId>& outputs);
 

@@ -14,9 +14,16 @@
 #include <string_view>
 #include <vector>
 
+#include "warpsmith/body.h"
 #include "warpsmith/detail/names.h"
 #include "warpsmith/error.h"
 #include "warpsmith/registry.h"
+
+namespace warpsmith::builder {
+struct Access;
+struct FunctionState;
+struct ModuleState;
+}  // namespace warpsmith::builder
 
 #pragma GCC visibility push(default)
 namespace warpsmith::builder {
@@ -25,9 +32,6 @@ using Type = PtxType;
 
 class Function;
 class Operand;
-struct Access;
-struct FunctionState;
-struct ModuleState;
 
 /// An instruction's opcode and modifiers. A literal is checked while C++ compiles, a string when it is used.
 class Spelling {
@@ -276,6 +280,11 @@ class Function {
   /// The same values, which the optimizer cannot use any earlier than this point. For registers that an
   /// asynchronous instruction writes, after the wait for it.
   Results pin(const std::vector<Value>& values) const;
+
+  /// Transforms f64 coordinates by a Transformer's body, with the bits that Transformer::transform gives.
+  /// `block` points at the bytes of body.parameters(), usually a Parameter::block. Several points may follow
+  /// each other (x, y, x, y); their work is then interleaved, which hides its latency.
+  Results run(const TransformBody& body, const Value& block, const std::vector<Value>& coordinates) const;
 
   // Memory. Addresses must be aligned to the size of the access.
 

@@ -1,4 +1,4 @@
-// Compressing a datum grid, for +proj=svdgridshift.
+// Where datum grids are found, and compressing one for +proj=svdgridshift.
 #pragma once
 
 #include <cstddef>
@@ -21,6 +21,11 @@ struct GridCompression {
 /// Writes a low-rank approximation of a bilinear grid of horizontal or vertical shifts, with every node
 /// within `max_error` metres. `grid` is a file, or a name on PROJ's search path.
 GridCompression compress_grid(const std::string& grid, const std::string& output, double max_error);
+
+/// Takes folders with colons between them. Later look-ups use the proj.db of the first, and search them all
+/// for grids after PROJ's own. It is for an installation that carries its own libproj. An empty list undoes
+/// it.
+void use_proj_data_folder(const std::string& folders);
 
 }  // namespace warpsmith
 #pragma GCC visibility pop

@@ -9,6 +9,8 @@
 #include <string>
 #include <vector>
 
+#include "warpsmith/body.h"
+#include "warpsmith/columns.h"
 #include "warpsmith/error.h"
 
 #pragma GCC visibility push(default)
@@ -179,6 +181,17 @@ class Transformer {
   /// Device arrays: enqueues one kernel on the stream and returns.
   void transform_buffers(const DeviceCoordinates& input, const DeviceCoordinates& output,
                          const Stream& stream, const TransformOptions& options = {}) const;
+  /// Columns of any type and stride in host memory, through one kernel with no copy. An output may share its
+  /// bytes with inputs of the same point, and with nothing else. Returns the back end that did the work.
+  Backend transform_columns(const PointColumns& input, const PointColumns& output, std::size_t count,
+                            const TransformOptions& options = {}) const;
+  /// The same in device memory: enqueues one kernel on the stream and returns.
+  void transform_device_columns(const PointColumns& input, const PointColumns& output, std::size_t count,
+                                const Stream& stream, const TransformOptions& options = {}) const;
+  /// The kernel also waits for the work now on the producers' streams, and they for it.
+  void transform_device_columns(const PointColumns& input, const PointColumns& output, std::size_t count,
+                                const Stream& stream, const TransformOptions& options,
+                                std::span<const Stream> producers) const;
   /// The box around the image of a box whose edges each have `densify` more points.
   Bounds transform_bounds(const Bounds& bounds, int densify = 21, const TransformOptions& options = {}) const;
 
@@ -195,9 +208,12 @@ class Transformer {
   void compile(const TransformOptions& options = {}, const Workload& workload = {}) const;
   /// The kernel's PTX, for the workload's device, which must be a GPU; sm_90 by default.
   std::string ptx(const TransformOptions& options = {}, const Workload& workload = {}) const;
+  /// The transformation apart from any memory, for a kernel or a program of your own. The workload's device
+  /// is sm_90 by default.
+  TransformBody body(const TransformOptions& options = {}, const Workload& workload = {}) const;
 
   /// Private to the library.
-  struct State;
+  struct [[gnu::visibility("hidden")]] State;
   State& state() const { return *state_; }
 
  private:

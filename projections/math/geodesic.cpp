@@ -1,7 +1,7 @@
 #include "projections/math/geodesic.h"
 
 #include "projections/math/numerics.h"
-#include "projections/step/longitude.h"
+#include "projections/math/wrap.h"
 
 namespace warpsmith::projections {
 namespace {

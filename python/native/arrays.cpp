@@ -17,7 +17,8 @@ struct Names {
              mask = intern("mask"), version = intern("version"), dtype = intern("dtype"),
              is_cuda = intern("is_cuda"), requires_grad = intern("requires_grad"),
              is_contiguous = intern("is_contiguous"), data_ptr = intern("data_ptr"),
-             get_device = intern("get_device"), c_contiguous = intern("_c_contiguous"), ptr = intern("ptr");
+             get_device = intern("get_device"), c_contiguous = intern("_c_contiguous"), ptr = intern("ptr"),
+             stride = intern("stride"), is_neg = intern("is_neg");
 };
 
 const Names& names() {
@@ -25,7 +26,7 @@ const Names& names() {
   return instance;
 }
 
-enum class Protocol { buffer, cuda_array_interface, dlpack, immutable_dlpack, torch, cupy, masked };
+enum class Protocol { buffer, cuda_array_interface, dlpack, immutable_dlpack, torch, cupy, masked, scaled };
 
 bool is_subclass(nb::handle type, const char* module, const char* name) {
   const nb::handle loaded = PyDict_GetItemString(PyImport_GetModuleDict(), module);
@@ -38,6 +39,7 @@ Protocol find_protocol(nb::handle object) {
   if (is_subclass(type, "torch", "Tensor")) return Protocol::torch;
   if (is_subclass(type, "cupy", "ndarray")) return Protocol::cupy;
   if (is_subclass(type, "numpy.ma", "MaskedArray")) return Protocol::masked;
+  if (is_subclass(type, "warpsmith._records", "Scaled")) return Protocol::scaled;
   // JAX exports its arrays without saying that they are immutable.
   if (std::string_view(nb::type_name(type).c_str()).starts_with("jax")) return Protocol::immutable_dlpack;
   if (is_subclass(type, "numpy", "ndarray")) return Protocol::buffer;
@@ -54,35 +56,33 @@ Protocol protocol_of(nb::handle object) {
   return protocol;
 }
 
-/// `kind` is NumPy's letter.
-void require_doubles(const Array& array, char kind, std::size_t bytes) {
-  if (kind == 'f' && bytes == sizeof(double)) return;
-  const char* const family = kind == 'f' ? "float" : kind == 'i' ? "int" : kind == 'u' ? "uint" : nullptr;
-  fail("{} must be float64, but is {}", array.name,
-       family ? fmt::format("{}{}", family, 8 * bytes) : "of another type or byte order");
-}
-
-[[noreturn]] void refuse_strides(const Array& array) {
-  fail("{} is not C-contiguous, so it cannot be used without a copy", array.name);
-}
-
-/// `unit` is the stride of adjacent elements. No strides mean a contiguous array.
+/// The strides are in units of `unit` bytes. No strides mean a contiguous array.
 void set_size(Array& array, std::span<const std::int64_t> strides, std::int64_t unit) {
   if (!strides.empty() && strides.size() != array.shape.size()) fail("{} has invalid strides", array.name);
   array.size = 1;
   bool contiguous = true;
   for (std::size_t axis = array.shape.size(); axis-- > 0;) {
     const std::int64_t extent = array.shape[axis];
-    if (!strides.empty() && extent > 1 && (strides[axis] % unit != 0 || strides[axis] / unit != array.size)) {
-      contiguous = false;
-    }
-    if (extent < 0 || __builtin_mul_overflow(array.size, extent, &array.size)) {
+    std::int64_t bytes = 0, next = 0;
+    if (extent < 0 || __builtin_mul_overflow(array.size, extent, &next) || next >> 57 != 0) {
       fail("{} has an invalid shape", array.name);
     }
+    if (!strides.empty() && extent > 1) {
+      if (__builtin_mul_overflow(strides[axis], unit, &bytes)) fail("{} has invalid strides", array.name);
+      contiguous &= bytes == array.size * array.item_bytes;
+    }
+    array.size = next;
   }
-  if (array.size == 0) return;
-  if (!contiguous) refuse_strides(array);
-  if (array.address % alignof(double) != 0) fail("{} is not aligned to its elements", array.name);
+  if (contiguous || array.size == 0) return;
+  for (std::size_t axis = 0; axis < strides.size(); ++axis) {
+    array.strides.push_back(array.shape[axis] > 1 ? strides[axis] * unit : 0);
+  }
+}
+
+void set_type(Array& array, char kind, std::size_t bytes) {
+  const bool known = (kind == 'f' || kind == 'i' || kind == 'u') && bytes <= 16;
+  array.kind = known ? kind : '?';
+  array.item_bytes = known ? static_cast<int>(bytes) : 1;
 }
 
 std::vector<std::int64_t> integers(nb::handle tuple, const Array& array) {
@@ -107,16 +107,11 @@ void borrow_buffer(nb::handle object, Array& array) {
   const auto among = [&](std::string_view codes) {
     return format.size() == 1 && codes.find(format) != codes.npos;
   };
-  require_doubles(array,
-                  among("efd")     ? 'f'
-                  : among("bhilq") ? 'i'
-                  : among("BHILQ") ? 'u'
-                                   : '?',
-                  view.itemsize);
+  set_type(array, among("efd") ? 'f' : among("bhilq") ? 'i' : among("BHILQ") ? 'u' : '?', view.itemsize);
   array.address = reinterpret_cast<std::uintptr_t>(view.buf);
   array.read_only = view.readonly;
   array.shape.assign(view.shape, view.shape + view.ndim);
-  set_size(array, {view.strides, view.strides ? array.shape.size() : 0}, view.itemsize);
+  set_size(array, {view.strides, view.strides ? array.shape.size() : 0}, 1);
 }
 
 void borrow_interface(nb::handle object, Array& array) {
@@ -143,12 +138,12 @@ void borrow_interface(nb::handle object, Array& array) {
   if (version > 3)
     fail<Unsupported>("{} has CUDA Array Interface {}; 3 is the newest known", array.name, version);
   if (!entry(names().mask).is_none()) fail("{} has a mask", array.name);
-  require_doubles(array, type[0] == '>' || type.size() > 3 ? '?' : type[1], type[2] - '0');
+  set_type(array, type[0] == '>' || type.size() > 3 ? '?' : type[1], type[2] - '0');
   array.on_device = true;
   array.read_only = PyObject_IsTrue(PyTuple_GetItem(data.ptr(), 1)) != 0;
   array.shape = integers(entry(names().shape), array);
   const nb::handle strides = entry(names().strides), stream = entry(names().stream);
-  set_size(array, strides.is_none() ? std::vector<std::int64_t>() : integers(strides, array), sizeof(double));
+  set_size(array, strides.is_none() ? std::vector<std::int64_t>() : integers(strides, array), 1);
   if (!stream.is_none() && (!nb::try_cast(stream, array.stream.emplace()) || array.stream == 0U)) {
     fail("the stream in the __cuda_array_interface__ of {} must be None or a positive integer", array.name);
   }
@@ -199,21 +194,22 @@ void borrow_dlpack(nb::handle object, Array& array, const Stream& stream) {
     fail("the __dlpack__ of {} returned no DLPack capsule", array.name);
   }
   const bool known = tensor->dtype.lanes == 1 && tensor->dtype.code < 3;
-  require_doubles(array, known ? "iuf"[tensor->dtype.code] : '?', tensor->dtype.bits / 8);
+  set_type(array, known ? "iuf"[tensor->dtype.code] : '?', tensor->dtype.bits / 8);
   array.address = reinterpret_cast<std::uintptr_t>(tensor->data) + tensor->byte_offset;
   array.shape.assign(tensor->shape, tensor->shape + tensor->ndim);
-  set_size(array, {tensor->strides, tensor->strides ? array.shape.size() : 0}, 1);
+  set_size(array, {tensor->strides, tensor->strides ? array.shape.size() : 0}, array.item_bytes);
 }
 
 struct Torch {
-  nb::handle float64, raw_stream;
+  nb::handle float64, float32, int32, raw_stream;
 
   static const Torch& get() {
     // Not a guarded static: importing may hand the GIL to a thread that then waits for the guard.
     static Torch torch;
     if (!torch.float64) {
       const nb::module_ module = nb::module_::import_("torch");
-      torch = {nb::object(module.attr("float64")).release(),
+      const auto type = [&](const char* name) { return nb::object(module.attr(name)).release(); };
+      torch = {type("float64"), type("float32"), type("int32"),
                nb::getattr(module.attr("_C"), "_cuda_getCurrentRawStream", nb::none()).release()};
     }
     return torch;
@@ -233,15 +229,21 @@ bool borrow_tensor(nb::handle tensor, Array& array, std::optional<Stream>& curre
   if (tensor.attr(names().requires_grad).is(nb::handle(Py_True))) {
     fail("{} requires a gradient, which a transform does not provide: use detach()", array.name);
   }
-  if (!tensor.attr(names().dtype).is(torch.float64) ||
+  const bool contiguous = tensor.attr(names().is_contiguous)().is(nb::handle(Py_True));
+  if (!contiguous && tensor.attr(names().is_neg)().is(nb::handle(Py_True))) {
+    fail("{} is a negated view, whose memory holds other values: use resolve_neg()", array.name);
+  }
+  const nb::object dtype = tensor.attr(names().dtype);
+  if (!(dtype.is(torch.float64) || dtype.is(torch.float32) || dtype.is(torch.int32)) ||
       !tensor.attr(names().is_cuda).is(nb::handle(Py_True))) {
     return false;
   }
-  if (!tensor.attr(names().is_contiguous)().is(nb::handle(Py_True))) refuse_strides(array);
+  set_type(array, dtype.is(torch.int32) ? 'i' : 'f', dtype.is(torch.float64) ? 8 : 4);
   array.on_device = true;
   array.address = nb::cast<std::uintptr_t>(tensor.attr(names().data_ptr)());
   array.shape = integers(nb::object(tensor.attr(names().shape)), array);
-  set_size(array, {}, 1);
+  set_size(array, contiguous ? std::vector<std::int64_t>() : integers(tensor.attr(names().stride)(), array),
+           array.item_bytes);
   if (!current_stream) current_stream = Stream(torch.current_stream(tensor.attr(names().get_device)()));
   array.stream = current_stream->handle();
   return true;
@@ -251,7 +253,7 @@ bool borrow_tensor(nb::handle tensor, Array& array, std::optional<Stream>& curre
 struct Common {
   std::optional<Stream> torch_stream;
   nb::object cupy_dtype;
-  std::optional<std::uintptr_t> cupy_stream;
+  const Array* cupy_array = nullptr;
 };
 
 /// CuPy builds its interface anew at each request, and names the current stream in it. So only a call's first
@@ -262,14 +264,15 @@ void borrow_cupy(nb::handle object, Array& array, Common& common) {
       !nb::getattr(object, names().c_contiguous, nb::none()).is(nb::handle(Py_True))) {
     borrow_interface(object, array);
     common.cupy_dtype = dtype;
-    common.cupy_stream = array.stream;
+    common.cupy_array = &array;
     return;
   }
   array.on_device = true;
   array.address = nb::cast<std::uintptr_t>(object.attr(names().data).attr(names().ptr));
   array.shape = integers(nb::object(object.attr(names().shape)), array);
+  set_type(array, common.cupy_array->kind, common.cupy_array->item_bytes);
   set_size(array, {}, 1);
-  array.stream = common.cupy_stream;
+  array.stream = common.cupy_array->stream;
 }
 
 /// False for an array that is left to DLPack, which must first know the stream.
@@ -286,6 +289,8 @@ bool borrow_directly(nb::handle object, Array& array, Common& common) {
     case Protocol::cupy:
       borrow_cupy(object, array, common);
       return true;
+    case Protocol::scaled:
+      fail("{} is a Scaled inside a Scaled", array.name);
     case Protocol::masked:
       fail("{} is a masked array, whose mask would be ignored: use transform()", array.name);
     default:
@@ -317,7 +322,28 @@ void Array::ReleaseBuffer::operator()(Py_buffer* buffer) const {
   delete buffer;
 }
 
+std::string Array::type_name() const {
+  if (kind == '?') return "of another type or byte order";
+  return fmt::format("{}{}", kind == 'f' ? "float" : kind == 'i' ? "int" : "uint", 8 * item_bytes);
+}
+
+std::int64_t Array::stride(std::size_t axis) const {
+  if (!strides.empty()) return strides[axis];
+  std::int64_t bytes = item_bytes;
+  for (std::size_t later = axis + 1; later < shape.size() && size > 0; ++later) bytes *= shape[later];
+  return bytes;
+}
+
+void Array::require_plain() const {
+  if (kind != 'f' || item_bytes != sizeof(double) || scale_and_offset) {
+    fail("{} must be float64, but is {}", name, scale_and_offset ? "scaled" : type_name());
+  }
+  if (!strides.empty()) fail("{} is not C-contiguous, so it cannot be used without a copy", name);
+  if (size > 0 && address % alignof(double) != 0) fail("{} is not aligned to its elements", name);
+}
+
 DeviceView Array::view() const {
+  require_plain();
   return DeviceView({.address = address, .shape = {&size, 1}, .read_only = read_only, .stream = stream});
 }
 
@@ -327,11 +353,17 @@ Borrowed::Borrowed(std::span<const nb::handle> objects, std::span<const char* co
   std::optional<Stream> chosen;
   Common common;
   if (!stream.is_none()) chosen = to_stream(stream);
-  std::array<bool, most> waiting = {};
+  std::array<nb::object, most> waiting;
   for (std::size_t index = 0; index < objects.size(); ++index) {
     if (objects[index].is_none()) continue;
     Array& array = arrays_[index].emplace(Array{.name = names[index]});
-    waiting[index] = !borrow_directly(objects[index], array, common);
+    nb::object object = nb::borrow(objects[index]);
+    if (protocol_of(object) == Protocol::scaled) {
+      array.scale_and_offset = {nb::cast<double>(object.attr("scale")),
+                                nb::cast<double>(object.attr("offset"))};
+      object = object.attr("values");
+    }
+    if (!borrow_directly(object, array, common)) waiting[index] = object;
     if (!chosen && array.stream) chosen = Stream(*array.stream);
   }
   stream_ = chosen.value_or(Stream());
@@ -340,8 +372,8 @@ Borrowed::Borrowed(std::span<const nb::handle> objects, std::span<const char* co
     if (!arrays_[index]) continue;
     Array& array = *arrays_[index];
     if (waiting[index]) {
-      borrow_dlpack(objects[index], array, stream_);
-      if (protocol_of(objects[index]) == Protocol::immutable_dlpack) array.read_only = true;
+      borrow_dlpack(waiting[index], array, stream_);
+      if (protocol_of(waiting[index]) == Protocol::immutable_dlpack) array.read_only = true;
     }
     const Array& first = *arrays_[0];
     if (array.on_device != first.on_device) {

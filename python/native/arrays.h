@@ -10,7 +10,7 @@
 
 namespace warpsmith::python {
 
-/// A C-contiguous, aligned array of doubles, of any shape. The memory stays borrowed as long as this lives;
+/// An array of numbers, of any shape and strides. The memory stays borrowed as long as this lives;
 /// destroy it with the GIL held.
 struct Array {
   struct ReleaseBuffer {
@@ -20,16 +20,28 @@ struct Array {
   const char* name = "";
   std::uintptr_t address = 0;
   std::vector<std::int64_t> shape;
+  std::vector<std::int64_t> strides;  ///< In bytes. Empty when the array is C-contiguous.
   std::int64_t size = 0;
+  char kind = 'f';  ///< NumPy's letter for the type, or '?' for any other type or byte order.
+  int item_bytes = sizeof(double);
+  /// Of an array that came inside a warpsmith.Scaled.
+  std::optional<std::array<double, 2>> scale_and_offset;
   bool on_device = false, read_only = false;
   /// Where its producer may still be working on it.
   std::optional<std::uintptr_t> stream;
   nb::object capsule;
   std::unique_ptr<Py_buffer, ReleaseBuffer> buffer;
 
+  /// NumPy's name for the type.
+  std::string type_name() const;
+  std::int64_t stride(std::size_t axis) const;
+
+  /// These three throw unless it is a contiguous, aligned array of doubles.
+  void require_plain() const;
   DeviceView view() const;
   template <class Number>
   std::span<Number> span() const {
+    require_plain();
     return {reinterpret_cast<Number*>(address), static_cast<std::size_t>(size)};
   }
 };

@@ -1,6 +1,6 @@
 // The extension module, and the translation of Warpsmith's exceptions into those of warpsmith._errors.
 #include "python/native/bindings.h"
-#include "runtime/crs/lookup.h"
+#include "warpsmith/grids.h"
 #include "warpsmith/ptx.h"
 
 namespace warpsmith::python {
@@ -61,7 +61,7 @@ NB_MODULE(_native, module) {
   nanobind::set_leak_warnings(false);
   nanobind::register_exception_translator(python::translate);
   module.def("version", version);
-  module.def("use_proj_data_folder", runtime::use_proj_data_folder);
+  module.def("use_proj_data_folder", use_proj_data_folder);
   python::bind_transformer(module);
   python::bind_fingerprint(module);
   python::bind_tools(module);

@@ -5,7 +5,7 @@
 
 #include <chrono>
 
-#include "python/native/arrays.h"
+#include "python/native/columns.h"
 #include "warpsmith/strategies.h"
 
 namespace warpsmith::python {
@@ -108,21 +108,13 @@ class Interruptible {
   std::exception_ptr raised_;
 };
 
-constexpr std::size_t first_output = 4;
-
-void run_on_host(const Transformer& transformer, Borrowed& arrays, TransformOptions options, bool chunked,
+void run_on_host(const Transformer& transformer, const BorrowedColumns& columns, TransformOptions options,
                  nb::handle progress) {
-  const auto column = [&](std::size_t index) {
-    return arrays[index] ? arrays[index]->span<double>() : std::span<double>();
-  };
-  const Coordinates<const double> input = {column(0), column(1), column(2), column(3)};
-  const Coordinates<double> output = {column(4), column(5), column(6), column(7)};
   Interruptible call(progress);
   options.progress = [&call](std::size_t done, std::size_t total) { return call.proceed(done, total); };
   try {
     const nb::gil_scoped_release release;
-    chunked ? transformer.transform_chunked(input, output, options)
-            : transformer.transform(input, output, options);
+    transformer.transform_columns(columns.input, columns.output, columns.count, options);
   } catch (const Cancelled&) {
     call.rethrow();
     throw;
@@ -130,45 +122,74 @@ void run_on_host(const Transformer& transformer, Borrowed& arrays, TransformOpti
   call.rethrow();
 }
 
-void run_on_device(const Transformer& transformer, Borrowed& arrays, const TransformOptions& options,
-                   bool wait) {
+void run_on_device(const Transformer& transformer, Borrowed& arrays, const BorrowedColumns& columns,
+                   const TransformOptions& options, bool wait) {
   if (options.backend != Backend::automatic && options.backend != Backend::cuda) {
     fail("the arrays are on a GPU, so the back end must be 'auto' or 'cuda'");
   }
-  const auto columns = [&](std::size_t first) {
-    DeviceCoordinates result = {arrays[first]->view(), arrays[first + 1]->view()};
-    if (arrays[first + 2]) result.z = arrays[first + 2]->view();
-    if (arrays[first + 3]) result.t = arrays[first + 3]->view();
-    return result;
-  };
-  const DeviceCoordinates input = columns(0), output = columns(first_output);
+  std::vector<Stream> producers;
+  for (std::size_t index = 0; index < Borrowed::most; ++index) {
+    if (!arrays[index] || !arrays[index]->stream) continue;
+    if (const Stream stream(*arrays[index]->stream); stream != arrays.stream()) producers.push_back(stream);
+  }
   const nb::gil_scoped_release release;
-  transformer.transform_buffers(input, output, arrays.stream(), options);
-  if (wait && !output.x.empty()) arrays.stream().synchronize(output.x.verify());
+  transformer.transform_device_columns(columns.input, columns.output, columns.count, arrays.stream(), options,
+                                       producers);
+  if (wait && columns.count > 0) {
+    arrays.stream().synchronize(
+        DeviceView(static_cast<const std::uint8_t*>(columns.output.x.address), 1).verify());
+  }
 }
 
-/// `columns` is x, y, z and t, then the same of the outputs. `unseen` says that the outputs are new arrays of
-/// a library that knows nothing of writes: they are written even if immutable, and are complete on return.
-void run(const Transformer& transformer, const nb::tuple& columns, const TransformOptions& options,
+/// `given` is x, y, z and t, then the same of the outputs; or else an array of rows and its output. `unseen`
+/// says that the outputs are new arrays of a library that knows nothing of writes: they are written even if
+/// immutable, and are complete on return.
+void run(const Transformer& transformer, const nb::tuple& given, const TransformOptions& options,
          nb::handle stream, bool unseen, bool chunked, nb::handle progress) {
-  static constexpr std::array<const char*, Borrowed::most> names = {"x",     "y",     "z",     "t",
-                                                                    "out_x", "out_y", "out_z", "out_t"};
-  if (columns.size() != names.size()) fail<InternalError>("a call takes {} columns", names.size());
+  static constexpr std::array separate_names = {"x", "y", "z", "t", "out_x", "out_y", "out_z", "out_t"};
+  static constexpr std::array row_names = {"the array", "the result"};
+  const bool rows = given.size() == row_names.size();
+  const std::span<const char* const> names = rows ? std::span<const char* const>(row_names) : separate_names;
+  if (given.size() != names.size()) fail<InternalError>("a call takes {} arrays", names.size());
   std::array<nb::handle, Borrowed::most> objects;
-  for (std::size_t index = 0; index < objects.size(); ++index)
-    objects[index] = PyTuple_GetItem(columns.ptr(), index);
-  Borrowed arrays(objects, names, stream);
-  for (std::size_t index = 0; index < objects.size(); ++index) {
-    std::optional<Array>& array = arrays[index];
-    if (!array && index % first_output < 2) fail("{} is None", names[index]);
-    if (!array || index < first_output) continue;
-    if (array->read_only && !unseen)
+  for (std::size_t index = 0; index < names.size(); ++index) objects[index] = given[index];
+  Borrowed arrays({objects.data(), names.size()}, names, stream);
+  for (std::size_t index = 0; index < names.size(); ++index) {
+    const std::optional<Array>& array = arrays[index];
+    if (!array && index % 4 < 2) fail("{} is None", names[index]);
+    if (array && index >= names.size() / 2 && array->read_only && !unseen) {
       fail("{} is read-only, so the result cannot be written to it", array->name);
-    array->read_only = false;
+    }
   }
-  if (!arrays.on_device()) return run_on_host(transformer, arrays, options, chunked, progress);
+  const BorrowedColumns columns = rows ? columns_of_rows(arrays) : separate_columns(arrays);
+  if (!arrays.on_device()) return run_on_host(transformer, columns, options, progress);
   if (chunked) fail("transform_chunked takes host arrays: for arrays on a GPU, use transform_buffers");
-  run_on_device(transformer, arrays, options, unseen);
+  run_on_device(transformer, arrays, columns, options, unseen);
+}
+
+nb::dict describe_job(const Transformer& transformer, const TransformOptions& options) {
+  const Description found = without_gil([&] { return transformer.describe(options.direction); });
+  const auto end = [](const EndInfo& info) {
+    constexpr std::array kinds = {"unknown", "geographic", "projected", "geocentric"};
+    return nb::make_tuple(kinds[static_cast<std::size_t>(info.kind)], info.turn, info.latitude_first,
+                          info.semi_major_axis);
+  };
+  return record({{"input", end(found.input)},
+                 {"output", end(found.output)},
+                 {"reads_z", found.reads_z},
+                 {"changes_z", found.changes_z},
+                 {"reads_t", found.reads_t},
+                 {"changes_t", found.changes_t}});
+}
+
+nb::tuple parameters(const Transformer& transformer, const TransformOptions& options,
+                     const Workload& workload) {
+  const TransformBody body = without_gil([&] { return transformer.body(options, workload); });
+  const ParameterBlock block = body.parameters();
+  const auto table = [](const ParameterBlock::Table& each) {
+    return nb::make_tuple(each.offset, nb::bytes(each.bytes.data(), each.bytes.size()));
+  };
+  return nb::make_tuple(nb::bytes(block.bytes.data(), block.bytes.size()), tuple_of(block.tables, table));
 }
 
 nb::tuple run_point(const Transformer& transformer, std::vector<double> point,
@@ -224,7 +245,14 @@ void bind_transformer(nb::module_& module) {
              return tuple_of(found.decisions, describe_decision);
            })
       .def("compile", &Transformer::compile, Released())
-      .def("ptx", &Transformer::ptx, Released());
+      .def("describe", describe_job)
+      .def("ptx", &Transformer::ptx, Released())
+      .def("parameters", parameters)
+      .def(
+          "source",
+          [](const Transformer& self, const std::string& name, const TransformOptions& options,
+             const Workload& workload) { return self.body(options, workload).source(name); },
+          Released());
   module.def("warm_up", warm_up, Released());
   module.def("strategies", [] { return tuple_of(list_strategies(), describe_strategy); });
   module.def("qualification_warnings", [] { return qualification_warnings(); });

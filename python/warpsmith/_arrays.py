@@ -1,6 +1,7 @@
-"""Takes coordinates in any form to contiguous float64 arrays, and the results back to the same form."""
+"""Takes coordinates in any form to arrays that a kernel reads, and the results back to the same form."""
 
 import array
+import itertools
 import numbers
 from collections.abc import Callable, Sequence
 from typing import Any, TypeAlias
@@ -8,12 +9,14 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from warpsmith._errors import FailedPoints, InvalidInput, Unsupported
-from warpsmith._libraries import HOST, Library, is_subclass, library_of
+from warpsmith._libraries import HOST, Library, Shape, is_subclass, library_of
+from warpsmith._records import Scaled
 
 NAMES = ("x", "y", "z", "t")
 
 Kernel: TypeAlias = Callable[[tuple[Any, ...], bool], None]
-"""Takes the four inputs and the four outputs, with None for a missing one, and Library.unseen_writes."""
+"""Takes the four inputs and the four outputs, with None for a missing one, or else an array of rows and its
+output; and Library.unseen_writes."""
 
 
 def _is_scalar(value: Any) -> bool:
@@ -28,22 +31,36 @@ def _common_library(values: Sequence[Any]) -> Library:
     return libraries.pop() if libraries else HOST
 
 
-def _to_doubles(library: Library, values: Sequence[Any]) -> list[Any]:
-    """A scalar among arrays stands for every point."""
-    if all(value is None or _is_scalar(value) for value in values):
-        return [
-            None if value is None else HOST.doubles(value, name)
-            for name, value in zip(NAMES, values, strict=True)
-        ]
-    columns = [
-        None if value is None or _is_scalar(value) else library.doubles(value, name)
+def _to_numbers(library: Library, values: Sequence[Any]) -> tuple[list[Any], Any, Shape]:
+    """Each value as an array, one of those, and the shape that they broadcast to."""
+    arrays = [
+        None if value is None or _is_scalar(value) else library.numbers(unscaled(value), name)
         for name, value in zip(NAMES, values, strict=True)
     ]
-    first = next(column for column in columns if column is not None)
+    given = [array for array in arrays if array is not None]
+    like = given[0] if given else None
+    shapes = {tuple(array.shape) for array in given}
+    try:
+        shape = shapes.pop() if len(shapes) == 1 else np.broadcast_shapes(*shapes)
+    except ValueError:
+        listed = ", ".join(
+            f"{name} has shape {tuple(array.shape)}"
+            for name, array in zip(NAMES, arrays, strict=True)
+            if array is not None
+        )
+        raise InvalidInput(f"the coordinates do not broadcast together: {listed}") from None
     for axis, value in enumerate(values):
         if _is_scalar(value):
-            columns[axis] = library.full(first, float(HOST.doubles(value, NAMES[axis])))
-    return columns
+            arrays[axis] = library.scalar(like, float(HOST.numbers(value, NAMES[axis])))
+    return arrays, like, shape
+
+
+def unscaled(value: Any) -> Any:
+    return value.values if isinstance(value, Scaled) else value
+
+
+def _scaled_like(model: Any, array: Any) -> Any:
+    return Scaled(array, model.scale, model.offset) if isinstance(model, Scaled) else array
 
 
 def _like(model: Any, result: Any) -> Any:
@@ -71,6 +88,12 @@ def _like(model: Any, result: Any) -> Any:
     return result
 
 
+def _has_shape(value: Any, shape: Shape) -> bool:
+    if len(shape) == 1 and isinstance(value, list | tuple):
+        return len(value) == shape[0]
+    return np.shape(unscaled(value)) == shape
+
+
 def _pandas() -> Any:
     import pandas
 
@@ -95,44 +118,50 @@ def _writable(library: Library, value: Any, name: str) -> Any:
     return target
 
 
-def _run(
-    kernel: Kernel, library: Library, inputs: Sequence[Any], outputs: Sequence[Any], errcheck: bool
-) -> None:
-    kernel((*inputs, *outputs), library.unseen_writes)
-    if errcheck and (count := library.count_infinite(outputs[0])):
-        raise FailedPoints(
-            f"{count} of {np.prod(outputs[0].shape, dtype=int)} points could not be transformed", count
-        )
+def _check_failures(library: Library, x: Any) -> None:
+    if count := library.count_infinite(x):
+        raise FailedPoints(f"{count} of {np.prod(x.shape, dtype=int)} points could not be transformed", count)
 
 
 def _new_results(kernel: Kernel, library: Library, values: Sequence[Any], errcheck: bool) -> list[Any]:
-    inputs = _to_doubles(library, values)
-    outputs = [None if column is None else library.empty(column) for column in inputs]
-    _run(kernel, library, inputs, outputs, errcheck)
+    arrays, like, shape = _to_numbers(library, values)
+    outputs = [None if array is None else library.empty(like, shape) for array in arrays]
+    inputs = [
+        None if array is None else _scaled_like(value, library.column(array, output))
+        for value, array, output in zip(values, arrays, outputs, strict=True)
+    ]
+    kernel((*inputs, *outputs), library.unseen_writes)
+    if errcheck:
+        _check_failures(library, outputs[0])
     return outputs
 
 
 def _overwrite(kernel: Kernel, library: Library, targets: Sequence[Any], errcheck: bool) -> None:
-    """`targets` are writable arrays, or scalars that stand for every point."""
-    arrays = [target for target in targets if target is not None and not _is_scalar(target)]
+    """`targets` are writable arrays, or a scalar time that stands for every point."""
+    outputs = [None if _is_scalar(target) else target for target in targets]
+    arrays = [output for output in outputs if output is not None]
     if library is HOST and any(np.shares_memory(a, b) for end, b in enumerate(arrays) for a in arrays[:end]):
         raise InvalidInput("inplace=True needs coordinates that do not share memory")
-    inputs = _to_doubles(library, targets)
+    if len(shapes := {tuple(array.shape) for array in arrays}) > 1:
+        raise InvalidInput(f"inplace=True needs coordinates of one shape, not {sorted(shapes)}")
     # A failed check must leave the caller's coordinates as they were.
-    outputs = [library.empty(column) if errcheck and column is not None else column for column in inputs]
-    _run(kernel, library, inputs, outputs, errcheck)
-    for target, output in zip(targets, outputs, strict=True):
-        if target is not output and not _is_scalar(target):
-            target[...] = output
+    if not errcheck and all(map(library.is_column, arrays)):
+        time = targets[3]
+        if _is_scalar(time):
+            time = library.broadcast(library.scalar(arrays[0], float(HOST.numbers(time, "t"))), shapes.pop())
+        kernel((*targets[:3], time, *outputs), False)
+        return
+    for output, result in zip(outputs, _new_results(kernel, library, targets, errcheck), strict=True):
+        if output is not None:
+            output[...] = result
 
 
-def _split(table: Any) -> list[Any]:
+def _check_rows(table: Any) -> None:
     shape = tuple(table.shape)
     if not shape or not 2 <= shape[-1] <= 4:
         raise InvalidInput(
             f"without y, the last axis must hold the 2 to 4 coordinates, but the shape is {shape}"
         )
-    return [table[..., axis] if axis < shape[-1] else None for axis in range(4)]
 
 
 def is_packed(values: Sequence[Any]) -> bool:
@@ -148,8 +177,15 @@ def is_packed(values: Sequence[Any]) -> bool:
 def to_columns(values: Sequence[Any]) -> list[Any]:
     """x, y, z and t in any form, as contiguous float64 arrays or None."""
     if is_packed(values):
-        values = _split(library_of(values[0]).doubles(values[0], "the array"))
-    return _to_doubles(_common_library(values), values)
+        table = library_of(values[0]).numbers(values[0], "the array")
+        _check_rows(table)
+        values = [table[..., axis] if axis < table.shape[-1] else None for axis in range(4)]
+    library = _common_library(values)
+    arrays, _, shape = _to_numbers(library, values)
+    return [
+        None if array is None else library.doubles(library.broadcast(array, shape), name)
+        for name, array in zip(NAMES, arrays, strict=True)
+    ]
 
 
 def transform_columns(
@@ -171,10 +207,13 @@ def transform_columns(
         return tuple(result for result in results if result is not None)
     if (mask := _mask(values, results[0].shape)) is not None:
         return tuple(np.ma.MaskedArray(result, mask.copy()) for result in results if result is not None)
-    model = next((value for value in values if value is not None and not _is_scalar(value)), None)
+    # A coordinate that was broadcast comes back as one that had the whole shape does.
+    shape = results[0].shape
+    whole = [value is not None and _has_shape(value, shape) for value in values]
+    model = next(itertools.compress(values, whole), results[0])
     return tuple(
-        _like(model if model is not None and _is_scalar(value) else value, result)
-        for value, result in zip(values, results, strict=True)
+        _like(value if is_whole else model, result)
+        for value, is_whole, result in zip(values, whole, results, strict=True)
         if result is not None
     )
 
@@ -182,13 +221,22 @@ def transform_columns(
 def transform_rows(kernel: Kernel, points: Any, inplace: bool, errcheck: bool) -> Any:
     """`points` has 2 to 4 coordinates along its last axis."""
     library = library_of(points)
-    table = _writable(library, points, "the array") if inplace else library.doubles(points, "the array")
-    columns = _split(table)
-    if inplace:
-        _overwrite(kernel, library, columns, errcheck)
+    if isinstance(points, Scaled):
+        raise InvalidInput("give a Scaled for each coordinate, not for an array of rows")
+    table = _writable(library, points, "the array") if inplace else library.numbers(points, "the array")
+    _check_rows(table)
+    # A failed check must leave the caller's coordinates as they were.
+    if inplace and not errcheck and library.is_column(table, rows=True):
+        kernel((table, table), False)
         return points
 
-    result = library.stack(_new_results(kernel, library, columns, errcheck)[: table.shape[-1]])
+    result = library.empty(table, table.shape)
+    kernel((library.column(table, result, rows=True), result), library.unseen_writes)
+    if errcheck:
+        _check_failures(library, result[..., 0])
+    if inplace:
+        table[...] = result
+        return points
     if isinstance(points, np.ma.MaskedArray):
         mask = np.ma.getmaskarray(points).any(axis=-1, keepdims=True)
         return np.ma.MaskedArray(result, np.broadcast_to(mask, table.shape).copy())

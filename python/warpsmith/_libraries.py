@@ -1,13 +1,19 @@
 """The few things that a transform needs from each array library. None is imported before the caller has."""
 
+import itertools
 import sys
 from collections.abc import Sequence
 from functools import lru_cache
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 
 from warpsmith._errors import InvalidInput, Unsupported
+from warpsmith._records import Scaled
+
+Shape: TypeAlias = tuple[int, ...]
+
+_COLUMN_TYPES = tuple(map(np.dtype, (np.float64, np.float32, np.int32)))
 
 
 def is_subclass(kind: type, module: str, name: str) -> bool:
@@ -19,6 +25,12 @@ def _refuse_type(name: str, dtype: object) -> InvalidInput:
     return InvalidInput(f"{name} must hold real numbers, not {dtype}")
 
 
+def _is_evenly_spaced(shape: Sequence[int], strides: Sequence[int]) -> bool:
+    """Whether one stride leads from each element to the next, in C's order."""
+    axes = [(extent, stride) for extent, stride in zip(shape, strides, strict=True) if extent != 1]
+    return all(outer == extent * stride for (_, outer), (extent, stride) in itertools.pairwise(axes))
+
+
 class Library:
     """One that follows NumPy's names, as CuPy does."""
 
@@ -28,20 +40,44 @@ class Library:
     def __init__(self, namespace: Any) -> None:
         self.xp = namespace
 
-    def doubles(self, value: Any, name: str) -> Any:
-        """The values as a contiguous float64 array: the same memory where it already is one."""
+    def numbers(self, value: Any, name: str) -> Any:
+        """The values as an array of real numbers: the same memory where it already is one."""
         if value.dtype.kind not in "iuf":
             raise _refuse_type(name, value.dtype)
-        return value.astype(np.float64, order="C", copy=False)
+        return value
 
-    def empty(self, like: Any) -> Any:
-        return self.xp.empty_like(like)
+    def doubles(self, value: Any, name: str) -> Any:
+        """The same, as a contiguous float64 array."""
+        return self.numbers(value, name).astype(np.float64, order="C", copy=False)
 
-    def full(self, like: Any, value: float) -> Any:
-        return self.xp.full_like(like, value)
+    def broadcast(self, array: Any, shape: Shape) -> Any:
+        return array if array.shape == shape else self.xp.broadcast_to(array, shape)
 
-    def stack(self, columns: Sequence[Any]) -> Any:
-        return self.xp.stack(columns, -1)
+    def is_column(self, array: Any, rows: bool = False) -> bool:
+        """Whether a kernel can take the array as it lies. With `rows`, its last axis holds the coordinates."""
+        rank = array.ndim - rows
+        return array.dtype in _COLUMN_TYPES and (
+            rank < 2 or _is_evenly_spaced(array.shape[:rank], array.strides[:rank])
+        )
+
+    def column(self, array: Any, output: Any, rows: bool = False) -> Any:
+        """What a kernel reads for the array, in the output's shape. An array that it cannot take as it lies is
+        copied into the output, and transformed there."""
+        array = self.broadcast(array, output.shape)
+        if self.is_column(array, rows):
+            return array
+        output[...] = array
+        return output
+
+    def empty(self, like: Any, shape: Shape) -> Any:
+        """A new float64 array, on the device of `like`."""
+        return np.empty(shape)
+
+    def scalar(self, like: Any, value: float) -> Any:
+        """A float64 array with no axes."""
+        array = self.empty(like, ())
+        array[...] = value
+        return array
 
     def count_infinite(self, array: Any) -> int:
         return int(self.xp.isinf(array).sum())
@@ -54,7 +90,7 @@ class Library:
 class Host(Library):
     """NumPy, and all that converts to it."""
 
-    def doubles(self, value: Any, name: str) -> Any:
+    def numbers(self, value: Any, name: str) -> Any:
         if isinstance(value, np.ma.MaskedArray):
             return np.where(np.ma.getmaskarray(value), np.nan, self.doubles(value.data, name))
         try:
@@ -63,7 +99,10 @@ class Host(Library):
             raise InvalidInput(f"{name} is not an array: {error}") from None
         if array.dtype.kind == "O":
             array = self._from_objects(array, name)
-        array = super().doubles(array, name)
+        return super().numbers(array, name)
+
+    def doubles(self, value: Any, name: str) -> Any:
+        array = super().doubles(value, name)
         return array if array.flags.aligned else array.copy()
 
     @staticmethod
@@ -79,9 +118,6 @@ class Host(Library):
 
         return np.fromiter(map(convert, array.flat), np.float64, array.size).reshape(array.shape)
 
-    def empty(self, like: Any) -> Any:
-        return np.empty(np.shape(like))
-
     def writable(self, value: Any) -> Any | None:
         if isinstance(value, np.ma.MaskedArray):
             # Assigning through the mask would unmask; without it, the hidden values would be lost.
@@ -96,22 +132,34 @@ class Host(Library):
 
 
 class Cupy(Library):
-    def empty(self, like: Any) -> Any:
+    def empty(self, like: Any, shape: Shape) -> Any:
         with like.device:
-            return self.xp.empty(like.shape)
+            return self.xp.empty(shape)
 
 
 class Torch(Library):
-    def doubles(self, value: Any, name: str) -> Any:
+    def numbers(self, value: Any, name: str) -> Any:
         if value.is_complex() or value.dtype == self.xp.bool:
             raise _refuse_type(name, value.dtype)
-        return value.double().resolve_neg().contiguous()
+        return value.resolve_neg()
+
+    def doubles(self, value: Any, name: str) -> Any:
+        return self.numbers(value, name).double().contiguous()
+
+    def is_column(self, array: Any, rows: bool = False) -> bool:
+        rank = array.ndim - rows
+        return array.dtype in (self.xp.float64, self.xp.float32, self.xp.int32) and (
+            rank < 2 or _is_evenly_spaced(array.shape[:rank], array.stride()[:rank])
+        )
+
+    def empty(self, like: Any, shape: Shape) -> Any:
+        return like.new_empty(shape, dtype=self.xp.float64)
 
 
 class Jax(Library):
     unseen_writes = True
 
-    def doubles(self, value: Any, name: str) -> Any:
+    def numbers(self, value: Any, name: str) -> Any:
         if is_subclass(type(value), "jax.core", "Tracer"):
             raise Unsupported("a transform cannot be traced: call it outside jit, vmap and grad")
         if self.xp.issubdtype(value.dtype, np.complexfloating) or value.dtype == np.bool_:
@@ -120,11 +168,21 @@ class Jax(Library):
             raise Unsupported(
                 'JAX holds no float64 results without jax.config.update("jax_enable_x64", True)'
             )
-        return value if value.dtype == np.float64 else value.astype(np.float64)
+        return value
 
-    def empty(self, like: Any) -> Any:
+    def doubles(self, value: Any, name: str) -> Any:
+        return self.numbers(value, name).astype(np.float64)
+
+    def column(self, array: Any, output: Any, rows: bool = False) -> Any:
+        array = self.broadcast(array, output.shape)
+        return array if array.dtype in _COLUMN_TYPES else array.astype(np.float64)
+
+    def empty(self, like: Any, shape: Shape) -> Any:
         # A copy is sure to have memory of its own, which JAX does not promise of zeros.
-        return like.copy()
+        return self.broadcast(like, shape).astype(np.float64, copy=False).copy()
+
+    def scalar(self, like: Any, value: float) -> Any:
+        return self.xp.full_like(like, value, dtype=np.float64)
 
     def writable(self, value: Any) -> None:
         return None
@@ -133,8 +191,13 @@ class Jax(Library):
 class Foreign(Library):
     """Any other device array, such as numba's: it is taken as it is, and cannot be made."""
 
-    def doubles(self, value: Any, name: str) -> Any:
+    def numbers(self, value: Any, name: str) -> Any:
         return value
+
+    doubles = numbers
+
+    def is_column(self, array: Any, rows: bool = False) -> bool:
+        return True
 
     def writable(self, value: Any) -> Any:
         return value
@@ -145,7 +208,7 @@ class Foreign(Library):
             "use transform_buffers with out_x and out_y"
         )
 
-    empty = full = stack = count_infinite = _refuse
+    empty = count_infinite = _refuse
 
 
 HOST = Host(np)
@@ -163,5 +226,5 @@ def _library_of_type(kind: type) -> Library:
 
 
 def library_of(value: object) -> Library:
-    kind: type = type(value)
+    kind: type = type(value.values if isinstance(value, Scaled) else value)
     return _library_of_type(kind)

@@ -1,10 +1,68 @@
-"""What the library reports about operations, strategies and devices, as immutable values."""
+"""The immutable values that the library takes, and reports about jobs, strategies and devices."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple, TypeAlias
 
+from warpsmith._errors import InvalidInput
+
 Box: TypeAlias = tuple[float, float, float, float]
 """West, south, east, north. In degrees, west > east means that it crosses the antimeridian."""
+
+
+@dataclass(frozen=True)
+class Scaled:
+    """An array whose numbers stand for `values * scale + offset`, as the integers of a point cloud do. As an
+    output it takes the nearest numbers. In int32, -2**31 marks a point that failed or does not fit."""
+
+    values: Any
+    scale: float = 1.0
+    offset: float = 0.0
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "scale", float(self.scale))
+        object.__setattr__(self, "offset", float(self.offset))
+
+
+class EndInfo(NamedTuple):
+    """The coordinates at one end of a job. `kind` is "geographic", "projected", "geocentric" or "unknown", and
+    `turn` a full turn in the unit of a geographic end."""
+
+    kind: str
+    turn: float
+    latitude_first: bool
+    semi_major_axis: float | None
+
+
+@dataclass(frozen=True)
+class Description:
+    """What a job takes and gives. `reads_z` says that x or y depends on the height, and `reads_t` that x, y or
+    z depends on the time."""
+
+    input: EndInfo
+    output: EndInfo
+    reads_z: bool
+    changes_z: bool
+    reads_t: bool
+    changes_t: bool
+
+
+@dataclass(frozen=True)
+class ParameterBlock:
+    """The last argument of a job's PTX kernel. `tables` are the arrays that the kernel reads, each with the
+    offset in `data` at which its device address belongs."""
+
+    data: bytes
+    tables: tuple[tuple[int, bytes], ...]
+
+    def bind(self, addresses: Sequence[int] = ()) -> bytes:
+        """The block with the addresses of the tables' copies on the device written in."""
+        if len(addresses) != len(self.tables):
+            raise InvalidInput(f"the kernel reads {len(self.tables)} tables, not {len(addresses)}")
+        block = bytearray(self.data)
+        for (offset, _), address in zip(self.tables, addresses, strict=True):
+            block[offset : offset + 8] = int(address).to_bytes(8, "little")
+        return bytes(block)
 
 
 class Grid(NamedTuple):

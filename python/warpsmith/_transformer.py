@@ -9,6 +9,8 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import lru_cache
 from typing import Any, TypeAlias
 
+import numpy as np
+
 from warpsmith import _arrays, _native
 from warpsmith._errors import FailedPoints, InvalidInput, Unsupported, WarpsmithWarning
 from warpsmith._libraries import library_of
@@ -24,7 +26,16 @@ from warpsmith._options import (
     to_box,
     workload,
 )
-from warpsmith._records import Box, Explanation, Operation, to_decision, to_operation
+from warpsmith._records import (
+    Box,
+    Description,
+    EndInfo,
+    Explanation,
+    Operation,
+    ParameterBlock,
+    to_decision,
+    to_operation,
+)
 
 PICKLE_VERSION = 1
 
@@ -102,6 +113,11 @@ class Transformer:
         """The candidate operations, of which each point takes the best that covers it."""
         return tuple(map(to_operation, self._core.operations()))
 
+    def describe(self, direction: Direction = "FORWARD") -> Description:
+        """What the coordinates at each end are, and whether the job reads or changes heights and times."""
+        fields = self._core.describe(options(direction, "auto", "auto"))
+        return Description(**fields | {end: EndInfo(*fields[end]) for end in ("input", "output")})
+
     def transform(
         self,
         xx: Any,
@@ -123,7 +139,8 @@ class Transformer:
     ) -> Any:
         """Transforms scalars, sequences or arrays, on the host or on a GPU.
 
-        Returns a tuple with one float64 result for each coordinate given, of the input's kind and shape. With
+        Returns a tuple with one float64 result for each coordinate given, of the input's kind. The coordinates
+        broadcast against each other, and arrays of float64, float32 or int32 are read where they lie. With
         `xx` alone, its last axis holds the coordinates and the result is one such array. `z` is another name
         for `zz`. `errcheck` raises FailedPoints instead of returning inf. `inplace` overwrites the inputs,
         and raises InvalidInput if they are not writable float64 arrays.
@@ -220,9 +237,10 @@ class Transformer:
         strategy: str | None = None,
         epoch: float | None = None,
     ) -> tuple[Any, ...]:
-        """Transforms contiguous float64 arrays of one shape with no copy, and returns the output objects.
+        """Transforms arrays of one shape with no copy, and returns the output objects.
 
-        The arrays offer DLPack, the CUDA Array Interface or a buffer. An output may be one of the inputs; one
+        The arrays offer DLPack, the CUDA Array Interface or a buffer. They hold float64 or float32, or are
+        `Scaled`, and may have any stride. An output may be one of the inputs; one
         that is missing is made by the input's library. On a GPU this enqueues one kernel, on `stream` or else
         on the arrays' current stream, and returns without waiting.
         """
@@ -245,8 +263,9 @@ class Transformer:
         library = library_of(inputs[0])
         if library.unseen_writes and any(output is not None for output in given):
             raise InvalidInput("with immutable inputs, give every output or none")
+        like = _arrays.unscaled(inputs[0])
         outputs = [
-            library.empty(inputs[0]) if output is None and column is not None else output
+            library.empty(like, np.shape(like)) if output is None and column is not None else output
             for column, output in zip(inputs, given, strict=True)
         ]
         self._core.run((*inputs, *outputs), settings, stream, library.unseen_writes, False, None)
@@ -330,10 +349,46 @@ class Transformer:
         device: str = "sm_90",
         workload_size: int | None = None,
         dimensions: int = 2,
+        radians: bool = False,
+        epoch: float | None = None,
     ) -> str:
-        """The kernel's PTX."""
-        settings = options(direction, precision, transcendentals, strategy)
+        """The kernel's PTX. Launch it with the `parameters` of the same keywords."""
+        settings = options(direction, precision, transcendentals, strategy, radians, epoch)
         return self._core.ptx(settings, workload(device, workload_size, dimensions))
+
+    def parameters(
+        self,
+        *,
+        direction: Direction = "FORWARD",
+        precision: Precision = "auto",
+        transcendentals: Transcendentals = "auto",
+        strategy: str | None = None,
+        device: str = "sm_90",
+        workload_size: int | None = None,
+        dimensions: int = 2,
+        radians: bool = False,
+        epoch: float | None = None,
+    ) -> ParameterBlock:
+        """The block of numbers that the kernel of `ptx` takes as its last argument."""
+        settings = options(direction, precision, transcendentals, strategy, radians, epoch)
+        return ParameterBlock(*self._core.parameters(settings, workload(device, workload_size, dimensions)))
+
+    def source(
+        self,
+        name: str = "transform",
+        *,
+        direction: Direction = "FORWARD",
+        precision: Precision = "auto",
+        transcendentals: Transcendentals = "auto",
+        strategy: str | None = None,
+        dimensions: int = 2,
+        radians: bool = False,
+        epoch: float | None = None,
+    ) -> str:
+        """A self-contained header for C, C++ and CUDA that defines `void name(double* x, double* y)`, with z
+        and t as `dimensions` asks. It gives the bits of `transform`. A job with a grid raises Unsupported."""
+        settings = options(direction, precision, transcendentals, strategy, radians, epoch)
+        return self._core.source(name, settings, workload(None, None, dimensions))
 
     def __repr__(self) -> str:
         constructor, *arguments = self._recipe

@@ -1,18 +1,16 @@
-// Transformer::transform_bounds: the box around the image of a box.
+#include "runtime/crs/bounds.h"
+
 #include <algorithm>
 #include <cmath>
 #include <numbers>
 
 #include "base/fail.h"
 #include "runtime/crs/area.h"
-#include "runtime/transformer_state.h"
 
-namespace warpsmith {
+namespace warpsmith::runtime {
 namespace {
 
 using projections::Units;
-using runtime::Axes;
-using runtime::Outline;
 
 constexpr int most_densify = 10000;
 
@@ -24,14 +22,14 @@ Axes as_called(Axes axes, Units units, bool radians) {
 
 /// With the eastern edge of a box that crosses the antimeridian moved on by a turn.
 Bounds unwrapped(const Bounds& given, const Axes& axes) {
-  Bounds box = axes.latitude_first ? runtime::transposed(given) : given;
+  Bounds box = axes.latitude_first ? transposed(given) : given;
   if (axes.geographic() && box.xmax < box.xmin) box.xmax += axes.turn;
   if (!std::isfinite(box.xmax - box.xmin) || !std::isfinite(box.ymax - box.ymin) || box.xmin > box.xmax ||
       box.ymin > box.ymax) {
     fail("the bounds ({}, {}, {}, {}) must be finite, with each minimum first; only longitudes may wrap",
          given.xmin, given.ymin, given.xmax, given.ymax);
   }
-  return axes.latitude_first ? runtime::transposed(box) : box;
+  return axes.latitude_first ? transposed(box) : box;
 }
 
 void transform_in_place(const Transformer& transformer, Outline& points, const TransformOptions& options) {
@@ -58,9 +56,8 @@ std::array<bool, 2> poles_within(const Transformer& transformer, const Bounds& b
 
 }  // namespace
 
-Bounds Transformer::transform_bounds(const Bounds& bounds, int densify,
-                                     const TransformOptions& options) const {
-  const runtime::Lookup& lookup = state_->lookup;
+Bounds image_bounds(const Transformer& transformer, const Lookup& lookup, const Bounds& bounds, int densify,
+                    const TransformOptions& options) {
   Axes from = as_called(lookup.source_axes, lookup.plan.source_units, options.radians);
   Axes to = as_called(lookup.target_axes, lookup.plan.target_units, options.radians);
   if (options.direction == Direction::inverse) std::swap(from, to);
@@ -76,26 +73,26 @@ Bounds Transformer::transform_bounds(const Bounds& bounds, int densify,
   TransformOptions plain = options;
   plain.progress = nullptr;
   if (plain.backend == Backend::automatic) plain.backend = Backend::cpu;
-  Outline ring = runtime::outline_of(box, densify + 1);
+  Outline ring = outline_of(box, densify + 1);
   if (from.geographic() && box != bounds) {
     for (double& longitude : from.latitude_first ? ring.y : ring.x) {
       if (longitude > from.turn / 2) longitude -= from.turn;
     }
   }
-  transform_in_place(*this, ring, plain);
-  const std::optional<Bounds> around = runtime::box_around_ring(ring, to);
+  transform_in_place(transformer, ring, plain);
+  const std::optional<Bounds> around = box_around_ring(ring, to);
   if (!around) {
     fail("no point on the edge of the bounds ({}, {}, {}, {}) can be transformed", bounds.xmin, bounds.ymin,
          bounds.xmax, bounds.ymax);
   }
   if (!to.geographic() || from.geographic()) return *around;
 
-  Bounds result = to.latitude_first ? runtime::transposed(*around) : *around;
-  const auto [north, south] = poles_within(*this, box, to, plain);
+  Bounds result = to.latitude_first ? transposed(*around) : *around;
+  const auto [north, south] = poles_within(transformer, box, to, plain);
   if (north) result.ymax = to.turn / 4;
   if (south) result.ymin = -to.turn / 4;
   if (north || south) result.xmin = -to.turn / 2, result.xmax = to.turn / 2;
-  return to.latitude_first ? runtime::transposed(result) : result;
+  return to.latitude_first ? transposed(result) : result;
 }
 
-}  // namespace warpsmith
+}  // namespace warpsmith::runtime

@@ -16,6 +16,7 @@
 #include "base/fail.h"
 #include "base/files.h"
 #include "runtime/crs/area.h"
+#include "warpsmith/grids.h"
 
 namespace warpsmith::runtime {
 namespace libproj {
@@ -562,9 +563,9 @@ std::string find_renamed_grid(const std::string& name) {
 
 }  // namespace libproj
 
-void use_proj_data_folder(const std::string& folders) {
-  const std::lock_guard lock(libproj::installation_mutex);
-  libproj::own_data_path = folders;
-}
-
 }  // namespace warpsmith::runtime
+
+void warpsmith::use_proj_data_folder(const std::string& folders) {
+  const std::lock_guard lock(runtime::libproj::installation_mutex);
+  runtime::libproj::own_data_path = folders;
+}

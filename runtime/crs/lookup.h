@@ -28,9 +28,4 @@ Lookup look_up_pipeline(const std::string& text, const std::optional<Bounds>& ar
 /// Where grids are found: PROJ's search path, under a grid's present name or its former one.
 projections::Environment proj_environment();
 
-/// Takes folders with colons between them. Later look-ups use the proj.db of the first, and search them all
-/// for grids after PROJ's own. It is for an installation that carries its own libproj. An empty list undoes
-/// it.
-[[gnu::visibility("default")]] void use_proj_data_folder(const std::string& folders);
-
 }  // namespace warpsmith::runtime

@@ -7,22 +7,20 @@
 namespace warpsmith::runtime::cuda {
 namespace {
 
-Allocation checked_allocation(const NamedView& named) {
-  const DeviceView& view = *named.view;
-  const Allocation found = find_allocation(view.address());
+Allocation checked_allocation(const NamedMemory& named) {
+  const Allocation found = find_allocation(named.address);
   if (found.managed) fail("{} is managed memory; it must be ordinary device memory", named.name);
   if (found.type == CU_MEMORYTYPE_HOST) fail("{} is pinned host memory, not device memory", named.name);
   if (found.type != CU_MEMORYTYPE_DEVICE) {
-    fail("{} is not device memory: address {:#x} is host memory, or was freed", named.name, view.address());
+    fail("{} is not device memory: address {:#x} is host memory, or was freed", named.name, named.address);
   }
-  if (!found.covers(view.address(), view.size_bytes())) {
-    fail("{} needs {} bytes, but its allocation ends after {}", named.name, view.size_bytes(),
-         found.start + found.size - view.address());
+  if (!found.covers(named.address, named.bytes)) {
+    fail("{} needs {} bytes, but its allocation ends after {}", named.name, named.bytes,
+         found.start + found.size - named.address);
   }
   // The range of a virtual mapping is all that was reserved, which may have no memory behind its end.
-  if (!found.context &&
-      find_allocation(view.address() + view.size_bytes() - 1).type != CU_MEMORYTYPE_DEVICE) {
-    fail("{} needs {} bytes, but its allocation ends before that", named.name, view.size_bytes());
+  if (!found.context && find_allocation(named.address + named.bytes - 1).type != CU_MEMORYTYPE_DEVICE) {
+    fail("{} needs {} bytes, but its allocation ends before that", named.name, named.bytes);
   }
   return found;
 }
@@ -48,14 +46,14 @@ Allocation find_allocation(std::uintptr_t address) {
   return found;
 }
 
-Context& borrow(std::span<const NamedView> views, const Stream& stream) {
+Context& borrow(std::span<const NamedMemory> arrays, const Stream& stream) {
   Context* context = nullptr;
   const char* first = nullptr;
   Allocation found;
-  for (const NamedView& named : views) {
-    if (named.view->empty()) continue;
+  for (const NamedMemory& named : arrays) {
+    if (named.bytes == 0) continue;
     // Arrays from a caching allocator often lie in one allocation, which then needs only one query.
-    if (found.context && found.covers(named.view->address(), named.view->size_bytes())) continue;
+    if (found.context && found.covers(named.address, named.bytes)) continue;
     found = checked_allocation(named);
     if (!context) {
       context = &Context::select(found.device);
@@ -76,11 +74,8 @@ Context& borrow(std::span<const NamedView> views, const Stream& stream) {
 
 template <class Action>
 void Producers::for_each(const Action& action) const {
-  for (auto named = views_.begin(); named != views_.end(); ++named) {
-    const std::optional<Stream>& producer = named->view->producer();
-    if (!producer || *producer == consumer_) continue;
-    const auto same = [&](const NamedView& other) { return other.view->producer() == producer; };
-    if (std::any_of(views_.begin(), named, same)) continue;
+  for (auto producer = streams_.begin(); producer != streams_.end(); ++producer) {
+    if (*producer == consumer_ || std::find(streams_.begin(), producer, *producer) != producer) continue;
     // A graph cannot depend on work outside it: whoever launches the graph orders it with the producer.
     if (capturing(consumer_) == capturing(*producer)) action(*producer);
   }

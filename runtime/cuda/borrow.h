@@ -21,20 +21,21 @@ struct Allocation {
 
 Allocation find_allocation(std::uintptr_t address);
 
-struct NamedView {
-  const DeviceView* view;
-  const char* name;  ///< For messages: "input x".
+struct NamedMemory {
+  std::uintptr_t address = 0;
+  std::size_t bytes = 0;
+  const char* name = "";  ///< For messages: "input x".
 };
 
-/// Checks that the views lie in device memory of one device and that they and the streams belong to the
+/// Checks that the arrays lie in device memory of one device and that they and the streams belong to the
 /// context that the work will run in, which it returns. Throws InvalidInput.
-Context& borrow(std::span<const NamedView> views, const Stream& stream);
+Context& borrow(std::span<const NamedMemory> arrays, const Stream& stream);
 
-/// The streams other than the consumer's on which the views' producers work. Needs the context to be current.
+/// The streams on which the producers of a call's arrays work. Needs the context to be current.
 class Producers {
  public:
-  Producers(Context& context, std::span<const NamedView> views, const Stream& consumer)
-      : context_(context), views_(views), consumer_(consumer) {}
+  Producers(Context& context, std::span<const Stream> streams, const Stream& consumer)
+      : context_(context), streams_(streams), consumer_(consumer) {}
 
   /// The consumer waits for what the producers have queued.
   void acquire() const;
@@ -47,7 +48,7 @@ class Producers {
   void for_each(const Action& action) const;
 
   Context& context_;
-  std::span<const NamedView> views_;
+  std::span<const Stream> streams_;
   Stream consumer_;
 };
 

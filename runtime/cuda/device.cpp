@@ -97,7 +97,7 @@ DeviceView DeviceView::subview(std::size_t first, std::size_t size) const {
 }
 
 int DeviceView::verify() const {
-  const NamedView named{this, "the array"};
+  const NamedMemory named{address_, size_bytes(), "the array"};
   return borrow({&named, 1}, producer_.value_or(Stream())).device().info.ordinal;
 }
 

@@ -1,6 +1,7 @@
 #include "runtime/cuda/loaded_program.h"
 
 #include "base/fail.h"
+#include "emit/entry/gpu_columns.h"
 
 namespace warpsmith::runtime::cuda {
 namespace {
@@ -30,30 +31,27 @@ std::shared_ptr<const UploadedTable> upload_once(const Context& context, const e
 
 }  // namespace
 
-LoadedProgram::LoadedProgram(Context& context, const Program& program)
-    : function_(context.function(program.kernel().structure(), emit::entry_name,
-                                 [&] { return program.ptx(context.target()); })),
-      block_(program.kernel().parameters.block) {
-  for (const auto& [slot, table] : program.kernel().parameters.tables) {
+LoadedProgram::LoadedProgram(Context& context, const Program& program, const emit::ColumnLayout& layout)
+    : layout_(layout),
+      function_(context.function(layout.key() + program.body().structure(), KernelOptions::entry,
+                                 [&] { return program.ptx(context.target(), layout); })),
+      block_(program.body().parameters.block) {
+  for (const auto& [slot, table] : program.body().parameters.tables) {
     const auto uploaded = upload_once(context, table);
     block_[slot] = uploaded->memory.get();
     tables_.push_back(uploaded);
   }
 }
 
-void LoadedProgram::launch(std::size_t count, std::span<const CUdeviceptr> inputs,
-                           std::span<const CUdeviceptr> outputs, CUstream stream) const {
-  constexpr std::size_t points_per_block = emit::threads_per_block * emit::points_per_thread;
+void LoadedProgram::launch(std::span<const Column> columns, std::size_t count, CUstream stream) const {
+  constexpr std::size_t points_per_block =
+      std::size_t{KernelOptions::threads_per_block} * KernelOptions().points_per_thread;
   constexpr std::size_t max_blocks = 0x7fffffff;
   const std::size_t blocks = (count + points_per_block - 1) / points_per_block;
   if (blocks > max_blocks) fail("{} points are more than one launch can take", count);
 
-  std::array<const void*, 2 * max_columns + 2> arguments{&count};
-  std::size_t next = 1;
-  for (const CUdeviceptr& column : inputs) arguments.at(next++) = &column;
-  for (const CUdeviceptr& column : outputs) arguments.at(next++) = &column;
-  arguments.at(next) = block_.data();
-  WARPSMITH_CU(cuLaunchKernel, function_, blocks, 1, 1, emit::threads_per_block, 1, 1, 0, stream,
+  emit::KernelArguments arguments = emit::kernel_arguments(layout_, columns, count, block_.data());
+  WARPSMITH_CU(cuLaunchKernel, function_, blocks, 1, 1, KernelOptions::threads_per_block, 1, 1, 0, stream,
                const_cast<void**>(arguments.data()), nullptr);
 }
 

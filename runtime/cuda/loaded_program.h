@@ -2,24 +2,23 @@
 #pragma once
 
 #include "runtime/cuda/resources.h"
-#include "runtime/program.h"
+#include "runtime/executor/program.h"
 
 namespace warpsmith::runtime::cuda {
-
-/// x, y, z and t.
-inline constexpr std::size_t max_columns = 4;
 
 class LoadedProgram {
  public:
   /// Loads the module and uploads the tables, unless another program in this context has already. The context
   /// must be current, here and for a launch.
-  LoadedProgram(Context& context, const Program& program);
+  LoadedProgram(Context& context, const Program& program, const emit::ColumnLayout& layout);
 
-  void launch(std::size_t count, std::span<const CUdeviceptr> inputs, std::span<const CUdeviceptr> outputs,
-              CUstream stream) const;
+  /// The columns are in device memory, and have the layout.
+  void launch(std::span<const Column> columns, std::size_t count, CUstream stream) const;
+  const emit::ColumnLayout& layout() const { return layout_; }
   bool has_tables() const { return !tables_.empty(); }
 
  private:
+  emit::ColumnLayout layout_;
   CUfunction function_;
   std::vector<std::uint64_t> block_;
   std::vector<std::shared_ptr<const void>> tables_;

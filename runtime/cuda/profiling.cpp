@@ -16,8 +16,8 @@ void require_equal(std::size_t from, std::size_t to) {
 }
 
 template <class Copy>
-void enqueue_copy(std::initializer_list<NamedView> views, const Stream& stream, const Copy& copy) {
-  if (!views.begin()->view->empty()) borrow(views, stream).run(copy);
+void enqueue_copy(std::initializer_list<NamedMemory> views, const Stream& stream, const Copy& copy) {
+  if (views.begin()->bytes != 0) borrow(views, stream).run(copy);
 }
 
 GraphNodes count_nodes(CUgraph graph) {
@@ -64,21 +64,21 @@ double time_on_device(const Stream& stream, const std::function<void()>& enqueue
 
 void copy_on_device(const DeviceView& from, const DeviceView& to, const Stream& stream) {
   require_equal(from.size_bytes(), to.size_bytes());
-  enqueue_copy({{&from, "the source"}, {&to, "the destination"}}, stream, [&] {
+  enqueue_copy({{from.address(), from.size_bytes(), "the source"}, {to.address(), to.size_bytes(), "the destination"}}, stream, [&] {
     WARPSMITH_CU(cuMemcpyDtoDAsync, to.address(), from.address(), from.size_bytes(), native(stream));
   });
 }
 
 void copy_to_device(std::span<const std::byte> from, const DeviceView& to, const Stream& stream) {
   require_equal(from.size(), to.size_bytes());
-  enqueue_copy({{&to, "the destination"}}, stream, [&] {
+  enqueue_copy({{to.address(), to.size_bytes(), "the destination"}}, stream, [&] {
     WARPSMITH_CU(cuMemcpyHtoDAsync, to.address(), from.data(), from.size(), native(stream));
   });
 }
 
 void copy_to_host(const DeviceView& from, std::span<std::byte> to, const Stream& stream) {
   require_equal(from.size_bytes(), to.size());
-  enqueue_copy({{&from, "the source"}}, stream, [&] {
+  enqueue_copy({{from.address(), from.size_bytes(), "the source"}}, stream, [&] {
     WARPSMITH_CU(cuMemcpyDtoHAsync, to.data(), from.address(), to.size(), native(stream));
   });
 }

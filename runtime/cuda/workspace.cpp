@@ -1,7 +1,6 @@
 #include "runtime/cuda/workspace.h"
 
 #include <algorithm>
-#include <cstring>
 
 #include "base/fail.h"
 #include "base/parallel.h"
@@ -28,21 +27,22 @@ std::size_t chunk_points(std::size_t count, std::size_t requested) {
 
 }  // namespace
 
-bool is_pinned(const double* column, std::size_t count) {
-  const auto address = reinterpret_cast<std::uintptr_t>(column);
+bool is_pinned(const Column& column, std::size_t count) {
+  const auto address = reinterpret_cast<std::uintptr_t>(column.address);
   const Allocation found = find_allocation(address);
   if (found.managed) return false;
   if (found.type == CU_MEMORYTYPE_DEVICE) {
     fail("a host array is really device memory; pass device arrays to transform_buffers");
   }
-  return found.type == CU_MEMORYTYPE_HOST && found.covers(address, count * sizeof(double));
+  return column.is_plain() && found.type == CU_MEMORYTYPE_HOST &&
+         found.covers(address, count * sizeof(double));
 }
 
 /// One call's trip through the workspace. Chunk i uses slot i modulo their number, and each slot's stream
 /// runs upload, kernel and download in order, so different slots overlap.
 class Workspace::Pass {
  public:
-  Pass(Workspace& workspace, const LoadedProgram& program, const HostColumns& host,
+  Pass(Workspace& workspace, const LoadedProgram& program, const CallColumns& host,
        const TransformOptions& options)
       : workspace_(workspace),
         program_(program),
@@ -51,14 +51,14 @@ class Workspace::Pass {
         chunk_(chunk_points(host.count, options.chunk_size)),
         chunks_((host.count + chunk_ - 1) / chunk_),
         slots_(std::min(chunks_, slot_count)),
-        columns_(std::max(host.inputs.size(), host.outputs.size())),
+        columns_(std::max(host.inputs().size(), host.outputs().size())),
         pitch_(std::bit_ceil(std::max<std::size_t>(chunk_, 32))) {}
 
   bool prepare() {
-    for (std::size_t i = 0; i < host_.inputs.size(); ++i)
-      stage_in_[i] = !is_pinned(host_.inputs[i], host_.count);
-    for (std::size_t i = 0; i < host_.outputs.size(); ++i) {
-      stage_out_[i] = !is_pinned(host_.outputs[i], host_.count);
+    for (std::size_t i = 0; i < host_.inputs().size(); ++i)
+      stage_in_[i] = !is_pinned(host_.inputs()[i], host_.count);
+    for (std::size_t i = 0; i < host_.outputs().size(); ++i) {
+      stage_out_[i] = !is_pinned(host_.outputs()[i], host_.count);
     }
     staged_ = stage_in_ != Flags{} || stage_out_ != Flags{};
     const std::size_t bytes = columns_ * pitch_ * sizeof(double);
@@ -79,7 +79,7 @@ class Workspace::Pass {
           if (entering.count > 0) enqueue(slot, entering);
         });
         // Outside our context, since the callback is the caller's code.
-        if (leaving.count > 0) report(leaving.first + leaving.count);
+        if (leaving.count > 0) report_progress(options_, leaving.first + leaving.count, host_.count);
       }
     } catch (...) {
       drain_and_rethrow(workspace_.context_, std::span(streams).first(slots_));
@@ -87,7 +87,7 @@ class Workspace::Pass {
   }
 
  private:
-  using Flags = std::array<bool, max_columns>;
+  using Flags = std::array<bool, max_dimensions>;
   struct Range {
     std::size_t first = 0, count = 0;
   };
@@ -107,15 +107,14 @@ class Workspace::Pass {
     const std::size_t pieces = (std::max(leaving.count, entering.count) + piece_points - 1) / piece_points;
     const auto move_piece = [&](std::size_t task) {
       const std::size_t column = task / pieces, offset = task % pieces * piece_points;
-      const auto bytes = [&](const Range& part) {
-        return std::min(piece_points, part.count - offset) * sizeof(double);
+      const auto piece = [&](const Range& part) {
+        return std::span(staging(slot, column) + offset, std::min(piece_points, part.count - offset));
       };
-      double* piece = staging(slot, column) + offset;
       if (stage_out_[column] && offset < leaving.count) {
-        std::memcpy(host_.outputs[column] + leaving.first + offset, piece, bytes(leaving));
+        write_column(host_.outputs()[column].from(leaving.first + offset), piece(leaving));
       }
       if (stage_in_[column] && offset < entering.count) {
-        std::memcpy(piece, host_.inputs[column] + entering.first + offset, bytes(entering));
+        read_column(host_.inputs()[column].from(entering.first + offset), piece(entering));
       }
     };
     parallel_for(pieces * columns_, pieces > 1 ? options_.threads : 1, move_piece);
@@ -124,30 +123,29 @@ class Workspace::Pass {
   void enqueue(const Slot& slot, const Range& part) const {
     CUstream stream = slot.stream.get();
     const std::size_t bytes = part.count * sizeof(double);
-    std::array<CUdeviceptr, max_columns> device{};
-    for (std::size_t i = 0; i < columns_; ++i) device[i] = slot.device.get() + i * pitch_ * sizeof(double);
+    const auto device = [&](std::size_t column) {
+      return slot.device.get() + column * pitch_ * sizeof(double);
+    };
+    const std::span inputs = host_.inputs(), outputs = host_.outputs();
 
-    for (std::size_t i = 0; i < host_.inputs.size(); ++i) {
-      const double* source = stage_in_[i] ? staging(slot, i) : host_.inputs[i] + part.first;
-      WARPSMITH_CU(cuMemcpyHtoDAsync, device[i], source, bytes, stream);
+    for (std::size_t i = 0; i < inputs.size(); ++i) {
+      const void* source = stage_in_[i] ? staging(slot, i) : inputs[i].from(part.first).address;
+      WARPSMITH_CU(cuMemcpyHtoDAsync, device(i), source, bytes, stream);
     }
-    program_.launch(part.count, std::span(device).first(host_.inputs.size()),
-                    std::span(device).first(host_.outputs.size()), stream);
-    for (std::size_t i = 0; i < host_.outputs.size(); ++i) {
-      double* destination = stage_out_[i] ? staging(slot, i) : host_.outputs[i] + part.first;
-      WARPSMITH_CU(cuMemcpyDtoHAsync, destination, device[i], bytes, stream);
+    std::array<Column, 2 * max_dimensions> columns;
+    for (std::size_t i = 0; i < host_.all().size(); ++i) {
+      columns[i].address = reinterpret_cast<const void*>(device(i < inputs.size() ? i : i - inputs.size()));
     }
-  }
-
-  void report(std::size_t done) const {
-    if (options_.progress && !options_.progress(done, host_.count)) {
-      fail<Cancelled>("cancelled after {} of {} points", done, host_.count);
+    program_.launch(std::span(columns).first(host_.all().size()), part.count, stream);
+    for (std::size_t i = 0; i < outputs.size(); ++i) {
+      const void* destination = stage_out_[i] ? staging(slot, i) : outputs[i].from(part.first).address;
+      WARPSMITH_CU(cuMemcpyDtoHAsync, const_cast<void*>(destination), device(i), bytes, stream);
     }
   }
 
   Workspace& workspace_;
   const LoadedProgram& program_;
-  const HostColumns& host_;
+  const CallColumns& host_;
   const TransformOptions& options_;
   const std::size_t chunk_, chunks_, slots_, columns_;
   /// The points from one column of a slot to the next. A power of two, so that growing calls seldom
@@ -176,7 +174,7 @@ bool Workspace::reserve(std::size_t slots, std::size_t device_bytes, std::size_t
   return grew;
 }
 
-bool Workspace::run(const LoadedProgram& program, const HostColumns& host, const TransformOptions& options) {
+bool Workspace::run(const LoadedProgram& program, const CallColumns& host, const TransformOptions& options) {
   Pass pass(*this, program, host, options);
   bool grew = false;
   context_.run([&] { grew = pass.prepare(); });

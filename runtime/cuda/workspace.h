@@ -2,12 +2,13 @@
 #pragma once
 
 #include "runtime/cuda/loaded_program.h"
-#include "runtime/transformer_state.h"
+#include "runtime/executor/executor.h"
 
 namespace warpsmith::runtime::cuda {
 
-/// Whether the GPU can copy this host array directly. Throws InvalidInput for device memory.
-bool is_pinned(const double* column, std::size_t count);
+/// Whether the GPU can copy this host column directly: it is a plain array in pinned memory. Throws
+/// InvalidInput for device memory.
+bool is_pinned(const Column& column, std::size_t count);
 
 /// Serves one call at a time. It grows to the largest chunk seen and is then reused without allocating.
 class Workspace {
@@ -15,7 +16,7 @@ class Workspace {
   explicit Workspace(const Context& context) : context_(context) {}
 
   /// Nothing is in flight when this returns or throws. Returns whether it had to grow.
-  bool run(const LoadedProgram& program, const HostColumns& host, const TransformOptions& options);
+  bool run(const LoadedProgram& program, const CallColumns& host, const TransformOptions& options);
 
  private:
   class Pass;

@@ -4,7 +4,7 @@
 #include <charconv>
 
 #include "base/fail.h"
-#include "runtime/cuda/device_hasher.h"
+#include "runtime/fingerprint/device_hasher.h"
 #include "runtime/fingerprint/kernels.h"
 
 namespace warpsmith {

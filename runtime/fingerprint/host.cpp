@@ -4,8 +4,8 @@
 #include <numeric>
 
 #include "base/parallel.h"
+#include "runtime/executor/program.h"
 #include "runtime/fingerprint/blake2b.h"
-#include "runtime/program.h"
 
 namespace warpsmith::runtime::hashing {
 namespace {
@@ -84,6 +84,8 @@ class Lanes {
 
   Lanes() : storage_(column_count * pitch) {
     for (std::size_t i = 0; i < column_count; ++i) columns_[i] = storage_.data() + i * pitch;
+    for (std::size_t i = 0; i < arguments_.size(); ++i)
+      arguments_[i] = Column::of(columns_[i % column_count]);
   }
 
   /// Hashes up to `width` records, and gives each to `finish(record, contribution)`.
@@ -103,8 +105,7 @@ class Lanes {
         set(bytes_column, lane, 8 * end);
         set(last_column, lane, end == messages.words(records[lane]) ? all_ones : 0);
       }
-      code_.run(program().kernel().parameters, std::span<const double* const>(columns_.data(), column_count),
-                std::span(columns_).first(8), count, 1);
+      code_.run(program().body().parameters, arguments_, count, 1);
 
       // The records that have more blocks move to the front.
       std::size_t kept = 0;
@@ -147,6 +148,7 @@ class Lanes {
   const emit::HostCode& code_ = program().host_code();
   std::vector<double> storage_;
   std::array<double*, column_count> columns_;
+  std::array<Column, column_count + 8> arguments_;
 };
 
 template <class Records>

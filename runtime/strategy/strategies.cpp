@@ -5,16 +5,14 @@
 #include <set>
 
 #include "base/fail.h"
-#include "runtime/workload.h"
+#include "emit/trace/body.h"
 #include "warpsmith/profiling.h"
 
 namespace warpsmith {
 
-Processor describe_processor(const Workload& workload) { return runtime::processor_of(workload, {}); }
-
 int hot_instruction_count(const Transformer& transformer, const TransformOptions& options,
                           const Workload& workload) {
-  return runtime::prepare(transformer, options, workload)->program->kernel().hot_cost();
+  return transformer.body(options, workload).traced().hot_cost();
 }
 
 void warm_up(const std::vector<std::string>& families, const TransformOptions& options,

@@ -241,15 +241,14 @@ TEST_F(Modules, ATableIsUploadedOnceAndItsSlotPointsAtTheDevice) {
   const runtime::Program program(
       emit::trace(1, [&](std::span<const emit::Real> x) { return std::vector{table.real(to_word(x[0]))}; }));
   auto& context = runtime::cuda::Context::select();
-  const runtime::cuda::LoadedProgram first(context, program), second(context, program);
+  const runtime::cuda::LoadedProgram first(context, program, {}), second(context, program, {});
   EXPECT_EQ(count_of(fake::take_calls(), "cuMemcpyHtoDAsync"), 1);
 
   std::uintptr_t address = 0;
   fake::set_kernel([&](const fake::Launch& launch) {
-    address = launch.arguments.back().at(program.kernel().parameters.tables.at(0).slot);
+    address = launch.arguments.back().at(program.body().parameters.tables.at(0).slot);
   });
-  const std::array<CUdeviceptr, 1> column{};
-  second.launch(1, column, column, nullptr);
+  second.launch(std::array<Column, 2>{}, 1, nullptr);
   Stream().synchronize();
   EXPECT_EQ(described(address, {3}).verify(), 0);
   EXPECT_EQ(reinterpret_cast<const double*>(address)[2], 42);

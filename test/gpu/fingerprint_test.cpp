@@ -1,7 +1,7 @@
 // Fingerprints on a real GPU, against hashlib.
 #include <algorithm>
 
-#include "runtime/cuda/device_hasher.h"
+#include "runtime/fingerprint/device_hasher.h"
 #include "test/support/fingerprint_cases.h"
 #include "warpsmith/profiling.h"
 

@@ -1,6 +1,7 @@
 // The generated kernels on a real GPU.
 #include <algorithm>
 
+#include "test/support/layout_cases.h"
 #include "test/support/portable_cases.h"
 #include "test/support/transform_checks.h"
 #include "warpsmith/device.h"
@@ -10,28 +11,6 @@ namespace warpsmith::test {
 namespace {
 
 const TransformOptions on_gpu = {.backend = Backend::cuda};
-
-Columns run_on_device(const emit::Body& kernel, const Columns& inputs) {
-  const std::uint64_t count = inputs[0].size();
-  std::vector<DeviceBuffer> buffers;
-  for (const auto& column : inputs) buffers.push_back(DeviceBuffer::from(column));
-  for (int i = 0; i < kernel.output_count(); ++i) buffers.emplace_back(count * sizeof(double));
-  std::vector<std::uint64_t> words = {count}, block = kernel.parameters.block;
-  for (const DeviceBuffer& buffer : buffers) words.push_back(buffer.address());
-  for (const auto& [slot, table] : kernel.parameters.tables) {
-    block[slot] = buffers.emplace_back(DeviceBuffer::from(table.bytes())).address();
-  }
-  std::vector<std::span<const std::byte>> arguments;
-  arguments.reserve(words.size() + 1);
-  for (const std::uint64_t& word : words) arguments.push_back(std::as_bytes(std::span(&word, 1)));
-  arguments.push_back(std::as_bytes(std::span(block)));
-  const unsigned blocks = count / (emit::threads_per_block * emit::points_per_thread) + 1;
-  const DeviceModule module(emit::device_code(kernel, Target()));
-  module.launch_bytes(emit::entry_name, {{blocks}, {emit::threads_per_block}}, arguments);
-  Columns outputs;
-  for (int i = 0; i < kernel.output_count(); ++i) outputs.push_back(buffers[inputs.size() + i].download());
-  return outputs;
-}
 
 TEST(GpuKernels, ControlFlowMeansWhatItDoesWhenRunDirectly) {
   const Columns inputs = random_columns(2, 5001, 0, 100);
@@ -86,6 +65,24 @@ TEST(GpuTransforms, AnyLengthAndAlignmentWorksInPlaceAndTouchesNothingElse) {
       EXPECT_TRUE(same_bits(points, {x.download(), y.download()}, expected)) << count << " from " << first;
     }
   }
+}
+
+TEST(GpuTransforms, EveryLayoutGivesTheBitsOfPlainColumnsOnTheCpu) {
+  const Transformer utm = Transformer::from_crs("EPSG:4326", "EPSG:32631");
+  const auto on_device = [&](std::span<std::byte> arena, const ColumnsAt& at, std::size_t count) {
+    const DeviceBuffer copy = DeviceBuffer::from(arena);
+    const auto [input, output] = at(copy.address());
+    utm.transform_device_columns(input, output, count, {});
+    copy.read(arena);
+  };
+  const auto from_host = [&](std::span<std::byte> arena, const ColumnsAt& at, std::size_t count) {
+    const auto [input, output] = at(reinterpret_cast<std::uintptr_t>(arena.data()));
+    utm.transform_columns(input, output, count, {.backend = Backend::cuda, .chunk_size = 3000});
+  };
+  for (const std::size_t count : {1, 2, 31, 33, 64, 65, 255, 256, 257, 20'011}) {
+    expect_bits_of_plain_columns(utm, {.backend = Backend::cpu}, count, on_device);
+  }
+  expect_bits_of_plain_columns(utm, {.backend = Backend::cpu}, 20'011, from_host);
 }
 
 }  // namespace

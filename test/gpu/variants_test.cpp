@@ -3,27 +3,14 @@
 
 #include "test/support/variant_checks.h"
 #include "tools/measure/gates.h"
-#include "warpsmith/target.h"
 
 namespace warpsmith::test {
 namespace {
 
-Columns run_sincos(const emit::Body& kernel, const Columns& inputs) {
-  const DeviceInfo device = device_info();
-  const DeviceModule module(emit::device_code(kernel, Target::for_device(device.major, device.minor)));
-  const DeviceBuffer angles = DeviceBuffer::from(inputs[0]), sines(angles.size_bytes()),
-                     cosines(angles.size_bytes());
-  const std::uint64_t words[] = {inputs[0].size(), angles.address(), sines.address(), cosines.address()};
-  const auto word = [&](int i) { return std::as_bytes(std::span(words + i, 1)); };
-  const std::span<const std::byte> arguments[] = {word(0), word(1), word(2), word(3),
-                                                  std::as_bytes(std::span(kernel.parameters.block))};
-  const auto blocks =
-      static_cast<unsigned>(words[0] / (emit::threads_per_block * emit::points_per_thread) + 1);
-  module.launch_bytes(emit::entry_name, {{blocks}, {emit::threads_per_block}}, arguments);
-  return {sines.download(), cosines.download()};
+TEST(FixedPoint, MeetsItsBound) {
+  check_fixed_point(
+      [](const emit::Body& body, const Columns& inputs) { return run_on_device(body, inputs); });
 }
-
-TEST(FixedPoint, MeetsItsBound) { check_fixed_point(run_sincos); }
 
 TEST(FixedPoint, KeepsTheHeightsOfADatumShift) { check_helmert_height(Backend::cuda); }
 

@@ -102,7 +102,6 @@ def test_rows_of_coordinates(utm, oracle, columns):
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [
-        ((LON, LAT[0]), "shape"),
         ((LON, LAT.T), "shape"),
         ((np.zeros((2, 5)),), r"\(2, 5\)"),
         ((2.0,), "last axis"),
@@ -170,6 +169,12 @@ def test_buffers_are_written_where_they_are(utm, oracle, wrap):
     assert_near((x, y), oracle.transform(LON, LAT))
 
 
+def test_buffers_need_no_alignment(utm, oracle):
+    x, y = misaligned(LON), misaligned(LAT)
+    utm.transform_buffers(x, y, out_x=x, out_y=y)
+    assert_near((x, y), oracle.transform(LON.ravel(), LAT.ravel()))
+
+
 def test_missing_outputs_are_made(utm, oracle):
     assert_near(utm.transform_buffers(read_only(LON), LAT, LON), oracle.transform(LON, LAT, LON))
 
@@ -185,23 +190,25 @@ class OnDevice:
         return {"version": 3, "shape": (2, 3), "typestr": "<f8", "data": (4096, False)} | self.changes
 
 
+ON_DEVICE = dict.fromkeys(("x", "y", "out_x", "out_y"), OnDevice())
+
+
 @pytest.mark.parametrize(
     ("changes", "cause"),
     [
-        ({"y": LAT.astype(np.float32)}, "y must be float64, but is float32"),
+        ({"y": LAT.astype(np.float16)}, "y must be float64, float32 or int32, but is float16"),
         ({"y": LAT.astype(">f8")}, "byte order"),
         ({"y": LAT.tolist()}, "y is a list"),
         ({"y": np.ma.array(LAT)}, "masked"),
-        ({"y": np.asfortranarray(LAT)}, "y is not C-contiguous"),
-        ({"y": OnlyDlpack(np.asfortranarray(LAT))}, "y is not C-contiguous"),
-        ({"y": misaligned(LAT).reshape(2, 3)}, "y is not aligned"),
+        ({"y": np.asfortranarray(LAT)}, "points of y are not evenly spaced"),
+        ({"y": OnlyDlpack(np.asfortranarray(LAT))}, "points of y are not evenly spaced"),
         ({"out_y": np.empty(6)}, "out_y has shape"),
         ({"out_y": read_only(LAT)}, "out_y is read-only"),
         ({"out_y": OnlyDlpack(read_only(LAT))}, "out_y is read-only"),
         ({"stream": 7}, "on the host"),
         ({"y": OnDevice()}, "y is on a GPU, but x is on the host"),
-        ({"y": OnDevice(typestr="<i8")}, "int64"),
-        ({"y": OnDevice(strides=(8, 16))}, "contiguous"),
+        (ON_DEVICE | {"y": OnDevice(typestr="<i8")}, "int64"),
+        (ON_DEVICE | {"y": OnDevice(strides=(8, 16))}, "evenly spaced"),
         ({"y": OnDevice(stream=0)}, "positive"),
         ({"y": OnDevice(mask=LON)}, "mask"),
         ({"y": OnDevice(data=None)}, "lacks"),

@@ -8,6 +8,7 @@ EXAMPLES = [
     ("warp_reduction", "sm_75", "shfl.sync.down.b32"),
     ("matrix_tile", "sm_80", "mma.sync.aligned.m16n8k16"),
     ("bulk_copy", "sm_90", "cp.async.bulk"),
+    ("density_map", "sm_75", "fma.rn.f64"),
 ]
 
 

@@ -7,7 +7,6 @@
 
 #include "base/parallel.h"
 #include "projections/fit/forms.h"
-#include "runtime/workload.h"
 #include "test/support/portable_cases.h"
 #include "test/support/transform_checks.h"
 #include "warpsmith/profiling.h"
@@ -183,12 +182,11 @@ TEST(FastVariants, PointsAreIndependent) { expect_points_are_independent(on_cpu)
 TEST(FastVariants, GiveTheSameBitsWithAvx2) {
   parallel_for(jobs().size(), 0, [&](std::size_t i) {
     const Job& job = jobs()[i];
-    const auto prepared = runtime::prepare(job.transformer, {.direction = job.direction}, {"cpu"});
+    const TransformBody body = job.transformer.body({.direction = job.direction}, {"cpu"});
     PointSet points = awkward_points(job);
     points.x.insert(points.x.end(), job.points.x.begin(), job.points.x.end());
     points.y.insert(points.y.end(), job.points.y.begin(), job.points.y.end());
-    const Columns narrow =
-        run_on_host(prepared->program->kernel(), {points.x, points.y}, emit::HostIsa::avx2);
+    const Columns narrow = run_on_host(body.traced(), {points.x, points.y}, emit::HostIsa::avx2);
     EXPECT_TRUE(same_bits(points, run(job, points, ""), {narrow[0], narrow[1]})) << job.name;
   });
 }

@@ -10,6 +10,7 @@
 
 #include "base/files.h"
 #include "runtime/crs/lookup.h"
+#include "warpsmith/grids.h"
 
 namespace warpsmith::test {
 namespace {
@@ -93,11 +94,11 @@ Bounds CrsOracle::bounds(const Bounds& box, int densify) const {
 
 ExtraGrids::ExtraGrids() {
   std::filesystem::create_symlink(proj_context_get_database_path(context()), folder_ / "proj.db");
-  runtime::use_proj_data_folder(folder_.path());
+  use_proj_data_folder(folder_.path());
 }
 
 ExtraGrids::~ExtraGrids() {
-  runtime::use_proj_data_folder("");
+  use_proj_data_folder("");
   renew_context();
 }
 

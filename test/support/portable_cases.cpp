@@ -5,18 +5,41 @@
 #include <random>
 
 #include "emit/math/own_math.h"
+#include "warpsmith/device.h"
 
 namespace warpsmith::test {
 
 using namespace emit;
 
-Columns run_on_host(const Body& kernel, const Columns& inputs, HostIsa isa) {
-  Columns outputs(kernel.output_count(), std::vector<double>(inputs[0].size()));
-  std::vector<const double*> from;
-  std::vector<double*> to;
-  for (const auto& column : inputs) from.push_back(column.data());
-  for (auto& column : outputs) to.push_back(column.data());
-  HostCode(host_object(kernel, isa)).run(kernel.parameters, from, to, inputs[0].size());
+Columns run_on_host(const Body& body, const Columns& inputs, HostIsa isa) {
+  Columns outputs(body.output_count(), std::vector<double>(inputs[0].size()));
+  std::vector<Column> columns;
+  for (const auto& column : inputs) columns.push_back(Column::of(column.data()));
+  for (auto& column : outputs) columns.push_back(Column::of(column.data()));
+  HostCode(std::make_shared<HostFunction>(host_object(body, {}, isa)), body)
+      .run(body.parameters, columns, inputs[0].size());
+  return outputs;
+}
+
+Columns run_on_device(const Body& body, const Columns& inputs, const std::string& ptx) {
+  const std::uint64_t count = inputs[0].size();
+  std::vector<DeviceBuffer> buffers;
+  for (const auto& column : inputs) buffers.push_back(DeviceBuffer::from(column));
+  for (int i = 0; i < body.output_count(); ++i) buffers.emplace_back(count * sizeof(double));
+  std::vector<std::uint64_t> words = {count}, block = body.parameters.block;
+  for (const DeviceBuffer& buffer : buffers) words.push_back(buffer.address());
+  for (const auto& [slot, table] : body.parameters.tables) {
+    block[slot] = buffers.emplace_back(DeviceBuffer::from(table.bytes())).address();
+  }
+  std::vector<std::span<const std::byte>> arguments;
+  arguments.reserve(words.size() + 1);
+  for (const std::uint64_t& word : words) arguments.push_back(std::as_bytes(std::span(&word, 1)));
+  arguments.push_back(std::as_bytes(std::span(block)));
+  const unsigned blocks = count / KernelOptions::threads_per_block + 1;
+  const DeviceModule module(ptx.empty() ? device_code(body, Target()) : ptx);
+  module.launch_bytes(KernelOptions::entry, {{blocks}, {KernelOptions::threads_per_block}}, arguments);
+  Columns outputs;
+  for (int i = 0; i < body.output_count(); ++i) outputs.push_back(buffers[inputs.size() + i].download());
   return outputs;
 }
 

@@ -3,13 +3,17 @@
 
 #include <vector>
 
-#include "emit/trace/body.h"
+#include "emit/entry/cpu_columns.h"
+#include "emit/entry/gpu_columns.h"
 
 namespace warpsmith::test {
 
 using Columns = std::vector<std::vector<double>>;
 
-Columns run_on_host(const emit::Body& kernel, const Columns& inputs, emit::HostIsa isa = emit::HostIsa::best);
+Columns run_on_host(const emit::Body& body, const Columns& inputs, emit::HostIsa isa = emit::HostIsa::best);
+
+/// On a GPU, by the body's own kernel unless the PTX of another is given.
+Columns run_on_device(const emit::Body& body, const Columns& inputs, const std::string& ptx = {});
 
 /// The same function called with uniforms: in quadruple precision, with no code generated.
 Columns run_directly(const emit::PointFunction& function, const Columns& inputs);

@@ -4,10 +4,11 @@
 #include <random>
 
 #include "base/files.h"
-#include "runtime/workload.h"
 #include "test/support/environment.h"
+#include "test/support/portable_cases.h"
 #include "test/transpile/rebuilt.h"
 #include "warpsmith/device.h"
+#include "warpsmith/transformer.h"
 
 namespace warpsmith {
 namespace {
@@ -55,27 +56,14 @@ TEST(Transpiled, NvccKernelsGiveTheSameBits) {
 TEST(Transpiled, TypedPtxGivesTheSameBits) { compare_kernels("typed.ptx", rebuild_typed(), {"typed"}); }
 
 TEST(Transpiled, ATransformGivesTheSameBits) {
-  const auto [program, target] =
-      runtime::prepare_for_gpu(Transformer::from_pipeline("+proj=moll +R=6371000"),
-                               {.transcendentals = Transcendentals::native}, {.device = "sm_75"});
-  const emit::Body& kernel = program->kernel();
-  const DeviceBuffer longitudes = uniform(200, 2);
-  const DeviceBuffer latitudes = uniform(95, 3);  // Some are out of range.
-  std::vector<Bits> results;
-  for (const std::string& ptx :
-       {emit::device_code(kernel, target, {.points_per_thread = 1}), rebuild_mollweide().ptx()}) {
-    const DeviceBuffer output = DeviceBuffer::from(Bits(size_t{2} * count));
-    const Bits scalars = {count, longitudes.address(), latitudes.address(), output.address(),
-                          output.address() + count * sizeof(double)};
-    std::vector<std::span<const std::byte>> arguments;
-    arguments.reserve(scalars.size() + 1);
-    for (const std::uint64_t& scalar : scalars) arguments.emplace_back(std::as_bytes(std::span(&scalar, 1)));
-    arguments.push_back(std::as_bytes(std::span(kernel.parameters.block)));
-    DeviceModule(ptx).launch_bytes(
-        emit::entry_name, {{count / emit::threads_per_block + 1}, {emit::threads_per_block}}, arguments);
-    results.push_back(output.download<std::uint64_t>());
-  }
-  expect_same_bits(results[0], results[1], count);
+  const TransformBody body = Transformer::from_pipeline("+proj=moll +R=6371000")
+                                 .body({.transcendentals = Transcendentals::native}, {.device = "sm_75"});
+  // Some are out of range.
+  const test::Columns points = {uniform(200, 2).download(), uniform(95, 3).download()};
+  const auto run = [&](const std::string& ptx) {
+    return test::bits_of(test::run_on_device(body.traced(), points, ptx));
+  };
+  expect_same_bits(run(body.kernel({.points_per_thread = 1})), run(rebuild_mollweide().ptx()), count);
 }
 
 }  // namespace

@@ -1,4 +1,5 @@
-// Loads CPU objects through ORC, and runs them.
+#include "emit/codegen/host_loader.h"
+
 #include <llvm/ExecutionEngine/Orc/AbsoluteSymbols.h>
 #include <llvm/ExecutionEngine/Orc/LLJIT.h>
 
@@ -6,17 +7,11 @@
 #include <cmath>
 
 #include "base/fail.h"
-#include "base/parallel.h"
-#include "emit/codegen/host_abi.h"
 #include "emit/codegen/nvptx.h"
-#include "emit/trace/body.h"
 #include "emit/trace/graph.h"
 
 namespace warpsmith::emit {
 namespace {
-
-/// A thread's share of a call: large enough to hide the hand-over, small enough to balance.
-constexpr std::size_t task_points = 1 << 14;
 
 void both(double x, double* sine, double* cosine) { ::sincos(x, sine, cosine); }
 void both(float x, float* sine, float* cosine) { ::sincosf(x, sine, cosine); }
@@ -75,56 +70,25 @@ llvm::orc::LLJIT& jit() {
 
 }  // namespace
 
-struct HostCode::Loaded {
+struct HostFunction::Loaded {
   llvm::orc::JITDylib* library = nullptr;
-  HostEntry entry = nullptr;
 
   ~Loaded() {
     if (library) llvm::consumeError(jit().getExecutionSession().removeJITDylib(*library));
   }
 };
 
-HostCode::HostCode(const std::string& object) : loaded_(std::make_unique<Loaded>()) {
+HostFunction::HostFunction(const std::string& object) : loaded_(std::make_unique<Loaded>()) {
   static std::atomic<std::uint64_t> serial = 0;
   auto library = jit().createJITDylib(fmt::format("kernel{}", serial++));
   check(library.takeError());
   loaded_->library = &*library;
   check(jit().addObjectFile(*library, llvm::MemoryBuffer::getMemBufferCopy(object)));
-  auto entry = jit().lookup(*library, entry_name);
+  auto entry = jit().lookup(*library, host_entry_name);
   check(entry.takeError());
-  loaded_->entry = entry->toPtr<HostEntry>();
+  address_ = entry->toPtr<void*>();
 }
 
-HostCode::~HostCode() = default;
-
-void HostCode::run(const Parameters& parameters, std::span<const double* const> inputs,
-                   std::span<double* const> outputs, std::size_t count, int threads) const {
-  const std::size_t whole = count - count % host_batch;
-  llvm::SmallVector<const double*, 8> from(inputs.begin(), inputs.end());
-  llvm::SmallVector<double*, 8> to(outputs.begin(), outputs.end());
-  parallel_for((whole + task_points - 1) / task_points, threads, [&](std::size_t task) {
-    const std::size_t first = task * task_points;
-    auto task_from = from;
-    auto task_to = to;
-    for (const double*& array : task_from) array += first;
-    for (double*& array : task_to) array += first;
-    loaded_->entry(task_from.data(), task_to.data(), std::min(task_points, whole - first),
-                   parameters.block.data());
-  });
-  if (whole == count) return;
-
-  // The last points are padded to a batch with copies of the very last, which cannot wake a rare region.
-  llvm::SmallVector<std::array<double, host_batch>, 8> padded(from.size() + to.size());
-  for (std::size_t column = 0; column < from.size(); ++column) {
-    padded[column].fill(inputs[column][count - 1]);
-    std::copy(inputs[column] + whole, inputs[column] + count, padded[column].begin());
-    from[column] = padded[column].data();
-  }
-  for (std::size_t column = 0; column < to.size(); ++column) to[column] = padded[from.size() + column].data();
-  loaded_->entry(from.data(), to.data(), host_batch, parameters.block.data());
-  for (std::size_t column = 0; column < to.size(); ++column) {
-    std::copy_n(to[column], count - whole, outputs[column] + whole);
-  }
-}
+HostFunction::~HostFunction() = default;
 
 }  // namespace warpsmith::emit

@@ -1,4 +1,4 @@
-#include "runtime/cuda/device_hasher.h"
+#include "runtime/fingerprint/device_hasher.h"
 
 #include <algorithm>
 
@@ -216,12 +216,14 @@ Digest hash_on_device(std::span<const DeviceView> columns, const Stream& stream,
                       TransferCounts& transfers) {
   Reduction reduction{nullptr, columns.front().size(), options.start, options.threads_per_block};
   std::array<std::string, max_device_columns> names;
-  std::vector<NamedView> views;
+  std::vector<NamedMemory> views;
+  std::vector<Stream> producers;
   std::vector<ElementType> types;
   for (const DeviceView& column : columns) {
     std::string& name = names.at(views.size());
     name = fmt::format("column {}", views.size());
-    views.push_back({&column, name.c_str()});
+    views.push_back({column.address(), column.size_bytes(), name.c_str()});
+    if (column.producer()) producers.push_back(*column.producer());
     types.push_back(column.type());
     reduction.inputs.push_back(column.address());
   }
@@ -233,7 +235,7 @@ Digest hash_on_device(std::span<const DeviceView> columns, const Stream& stream,
   context.run([&] {
     reduction.kernel = rows_kernel(context, options, types);
     total = reduction.run(context, native(stream), each ? *each : std::span<Digest>(), transfers,
-                          [&] { Producers(context, views, stream).acquire(); });
+                          [&] { Producers(context, producers, stream).acquire(); });
   });
   return total;
 }

@@ -1,0 +1,116 @@
+#include "runtime/cpu/executors.h"
+
+#include <algorithm>
+#include <chrono>
+
+#include "base/parallel.h"
+
+namespace warpsmith::runtime {
+namespace {
+
+using AllColumns = std::array<Column, 2 * max_dimensions>;
+
+/// Up to so many points, converting them is quicker than compiling a kernel for their layout.
+constexpr std::size_t few_points = 1024;
+
+emit::ColumnLayout layout_of(const CallColumns& columns) {
+  return {columns.all(), columns.present.input_count(), emit::ColumnLayout::Alignment::ignored};
+}
+
+AllColumns from_point(const CallColumns& columns, std::size_t first) {
+  AllColumns rest;
+  std::ranges::transform(columns.all(), rest.begin(),
+                         [&](const Column& column) { return column.from(first); });
+  return rest;
+}
+
+/// For a few points of any layout.
+void run_through_doubles(const Program& program, const CallColumns& columns, std::size_t first,
+                         std::size_t count) {
+  std::vector<double> storage(columns.all().size() * count);
+  const auto values = [&](std::size_t column) { return std::span(storage).subspan(column * count, count); };
+  const AllColumns given = from_point(columns, first);
+  AllColumns plain;
+  for (std::size_t i = 0; i < columns.all().size(); ++i) plain[i] = Column::of(values(i).data());
+  for (std::size_t i = 0; i < columns.inputs().size(); ++i) read_column(given[i], values(i));
+  program.host_code().run(program.body().parameters, std::span(plain).first(columns.all().size()), count, 1);
+  for (std::size_t i = columns.inputs().size(); i < columns.all().size(); ++i)
+    write_column(given[i], values(i));
+}
+
+/// Times short stretches from all over the columns, since the cost may depend on where a point lies.
+double time_one_core(const Program& program, const CallColumns& columns) {
+  constexpr std::size_t stretches = 32;
+  const std::size_t length = std::min<std::size_t>(128, columns.count / stretches);
+  const emit::HostCode& code = program.host_code(layout_of(columns));
+  // Each output has room for the longest run that it may lead.
+  const std::size_t room = length * max_dimensions;
+  std::vector<double> scratch(columns.outputs().size() * room);
+  auto best = std::chrono::duration<double>::max();
+  for (int attempt = 0; attempt < 3; ++attempt) {
+    const auto start = std::chrono::steady_clock::now();
+    for (std::size_t i = 0; i < stretches; ++i) {
+      AllColumns some = from_point(columns, i * (columns.count / stretches));
+      for (std::size_t output = 0; output < columns.outputs().size(); ++output) {
+        some[columns.inputs().size() + output] = Column::of(&scratch[output * room], 0);
+      }
+      code.run(program.body().parameters, std::span(some).first(columns.all().size()), length, 1);
+    }
+    best = std::min<std::chrono::duration<double>>(best, std::chrono::steady_clock::now() - start);
+  }
+  return best.count() / static_cast<double>(stretches * length);
+}
+
+}  // namespace
+
+void CpuExecutor::load(const std::shared_ptr<const Program>& program, const TransformOptions& /*options*/) {
+  program->host_code();
+}
+
+void CpuExecutor::run(const CallColumns& columns, const TransformOptions& options) {
+  const auto prepared = planner_.prepare(options, columns.present, host_processor(), columns.count);
+  const Program& program = *prepared->program;
+  const emit::ColumnLayout layout = layout_of(columns);
+  in_chunks(
+      columns.count, std::size_t(core_count()) << 21, options, [&](std::size_t first, std::size_t count) {
+        if (!layout.is_plain() && columns.count <= few_points)
+          return run_through_doubles(program, columns, first, count);
+        const AllColumns chunk = from_point(columns, first);
+        program.host_code(layout).run(program.body().parameters, std::span(chunk).first(columns.all().size()),
+                                      count, options.threads);
+      });
+}
+
+double CpuExecutor::sample(const CallColumns& columns, const TransformOptions& options) {
+  const auto program = planner_.prepare(options, columns.present, host_processor(), columns.count)->program;
+  std::unique_lock lock(mutex_);
+  if (const auto found = samples_.find(program); found != samples_.end()) return found->second;
+  lock.unlock();
+  const double seconds = time_one_core(*program, columns);
+  lock.lock();
+  std::erase_if(samples_, [](const auto& known) { return known.first.expired(); });
+  return samples_[program] = seconds;
+}
+
+void ReferenceExecutor::run(const CallColumns& columns, const TransformOptions& options) {
+  const projections::Call call{options.direction, columns.present, options.radians, options.epoch};
+  const emit::PointFunction reference = make_reference(plan_, call);
+  in_chunks(columns.count, std::size_t(core_count()) << 10, options,
+            [&](std::size_t first, std::size_t count) {
+              parallel_for(count, options.threads, [&](std::size_t offset) {
+                std::vector<emit::Real> inputs;
+                double value = 0;
+                for (const Column& column : columns.inputs()) {
+                  read_column(column.from(first + offset), {&value, 1});
+                  inputs.push_back(emit::Real::uniform(value));
+                }
+                const std::vector<emit::Real> outputs = reference(inputs);
+                for (std::size_t i = 0; i < outputs.size(); ++i) {
+                  value = outputs[i].value();
+                  write_column(columns.outputs()[i].from(first + offset), {&value, 1});
+                }
+              });
+            });
+}
+
+}  // namespace warpsmith::runtime

@@ -1,0 +1,51 @@
+// The columns of one call, checked as far as that goes without knowing whose memory they are.
+#pragma once
+
+#include <array>
+#include <span>
+
+#include "projections/select/call.h"
+#include "warpsmith/columns.h"
+
+namespace warpsmith::runtime {
+
+/// x, y, z and t.
+inline constexpr std::size_t max_dimensions = 4;
+
+class CallColumns {
+ public:
+  /// Throws InvalidInput for a column that makes no sense, and for an output that overlaps another output, or
+  /// another point of an input.
+  CallColumns(const PointColumns& input, const PointColumns& output, std::size_t points);
+
+  /// The inputs and then the outputs, as an entry takes them.
+  std::span<const Column> all() const { return {columns_.data(), size_}; }
+  std::span<const Column> inputs() const { return all().first(present.input_count()); }
+  std::span<const Column> outputs() const { return all().subspan(present.input_count()); }
+  /// For messages: "input x".
+  const char* name(std::size_t column) const { return names_[column]; }
+
+  const projections::Columns present;
+  const std::size_t count;
+
+ private:
+  void add(const PointColumns& side, const std::array<const char*, max_dimensions>& names);
+  void check_output(std::size_t column) const;
+
+  std::array<Column, 2 * max_dimensions> columns_;
+  std::array<const char*, 2 * max_dimensions> names_ = {};
+  std::size_t size_ = 0;
+};
+
+/// The bytes from a column's lowest number to the end of its highest.
+struct Extent {
+  std::uintptr_t address = 0;
+  std::size_t bytes = 0;
+};
+Extent extent_of(const Column& column, std::size_t count);
+
+/// Convert between a column of host memory and doubles, with the bits that the entries give.
+void read_column(const Column& column, std::span<double> values);
+void write_column(const Column& column, std::span<const double> values);
+
+}  // namespace warpsmith::runtime

@@ -1,0 +1,43 @@
+// From a call's options to its program: resolves the strategies and traces the body, once for each kind of
+// call.
+#pragma once
+
+#include <shared_mutex>
+
+#include "runtime/executor/program.h"
+#include "runtime/strategy/resolver.h"
+
+namespace warpsmith::runtime {
+
+/// A resolved call.
+struct Prepared {
+  std::shared_ptr<const Program> program;
+  std::vector<Decision> decisions;
+};
+
+class Planner {
+ public:
+  explicit Planner(const projections::Plan& job) : plan(job) {}
+
+  /// A repeated call allocates nothing.
+  std::shared_ptr<const Prepared> prepare(const TransformOptions& options,
+                                          const projections::Columns& columns, const Processor& processor,
+                                          std::optional<std::size_t> size);
+
+  const projections::Plan& plan;
+
+ private:
+  struct Known {
+    projections::Call call;
+    Precision precision;
+    Transcendentals transcendentals;
+    std::string strategy;
+    Processor processor;
+    std::size_t min_size, max_size;
+    std::shared_ptr<const Prepared> prepared;
+  };
+  std::shared_mutex mutex_;
+  std::vector<Known> known_;
+};
+
+}  // namespace warpsmith::runtime

@@ -1,0 +1,26 @@
+// A body, and its code for each back end and layout of columns, compiled on first use through the cache.
+#pragma once
+
+#include <map>
+#include <mutex>
+
+#include "emit/entry/cpu_columns.h"
+#include "warpsmith/target.h"
+
+namespace warpsmith::runtime {
+
+class Program {
+ public:
+  explicit Program(emit::Body body) : body_(std::move(body)) {}
+
+  const emit::Body& body() const { return body_; }
+  std::string ptx(const Target& target, const emit::ColumnLayout& layout = {}) const;
+  const emit::HostCode& host_code(const emit::ColumnLayout& layout = {}) const;
+
+ private:
+  emit::Body body_;
+  mutable std::mutex mutex_;
+  mutable std::map<emit::ColumnLayout, emit::HostCode> host_code_;
+};
+
+}  // namespace warpsmith::runtime
