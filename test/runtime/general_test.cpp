@@ -7,6 +7,7 @@
 
 #include "base/parallel.h"
 #include "projections/fit/forms.h"
+#include "runtime/transformer_state.h"
 #include "test/support/portable_cases.h"
 #include "test/support/transform_checks.h"
 #include "warpsmith/profiling.h"
