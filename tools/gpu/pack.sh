@@ -27,8 +27,12 @@ rm -rf "$stage/python/warpsmith/__pycache__"
 
 binaries=("$stage"/bin/* "$stage"/lib/libwarpsmith.so.*.* "$stage"/python/warpsmith/*.so)
 strip "${binaries[@]}"
-(cd "$root" && python -m tools.wheel.libraries "$stage/lib" "${binaries[@]}")
-strip -o "$stage/lib/libstdc++.so.6" "$prefix/lib/libstdc++.so.6"
+(cd "$root" && python -m tools.wheel.libraries "$stage/lib" "$stage/bin/warpsmith" "$stage"/lib/libwarpsmith.so.*.*)
+# The tests need the toolchain's own C++ runtime.
+for library in "$prefix"/lib/{libstdc++.so.6,libg{test,mock}{,_main}.so.*}; do
+  cp -L "$library" "$stage/lib"
+  strip "$stage/lib/${library##*/}"
+done
 # shellcheck disable=SC2016
 patchelf --force-rpath --set-rpath '$ORIGIN/../lib:$ORIGIN/../../lib' "${binaries[@]}"
 
