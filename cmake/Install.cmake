@@ -28,6 +28,12 @@ foreach(target warpsmith warpsmith_cli warpsmith_audit)
   endif()
 endforeach()
 
+# The libraries of a conda environment need its C++ runtime, which may be newer than that of a user's compiler.
+cmake_path(GET PROJ_LIBRARY PARENT_PATH proj_folder)
+if(EXISTS ${proj_folder}/../conda-meta)
+  target_link_libraries(warpsmith INTERFACE $<INSTALL_INTERFACE:${proj_folder}/libstdc++.so.6>)
+endif()
+
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/warpsmith)
 install(TARGETS warpsmith EXPORT warpsmith)
 install(TARGETS warpsmith_cli)

@@ -6,8 +6,8 @@
 
 #include "base/fail.h"
 #include "emit/codegen/nvptx.h"
-#include "registry/intrinsic_floors.h"
 #include "registry/decision.h"
+#include "registry/intrinsic_floors.h"
 
 namespace warpsmith::emit {
 namespace {

@@ -1,10 +1,13 @@
+// For x86-64. Another kind of processor needs its own version of this file.
 #include "emit/codegen/host_isa.h"
 
+#include <cpuid.h>
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/ADT/StringMap.h>
 #include <llvm/TargetParser/Host.h>
 
 #include <algorithm>
+#include <array>
 #include <cstdlib>
 #include <vector>
 
@@ -24,6 +27,22 @@ InstructionSet best_instruction_set() {
 }
 
 }  // namespace
+
+std::string host_architecture() { return "x86-64"; }
+
+// Asks the processor itself, as reading /proc/cpuinfo takes milliseconds on a large machine.
+std::string host_processor_name() {
+  constexpr unsigned first_brand_leaf = 0x80000002;
+  std::array<unsigned, 13> words{};
+  for (unsigned part = 0; part < 3; ++part) {
+    unsigned* out = &words[4 * part];
+    if (!__get_cpuid(first_brand_leaf + part, out, out + 1, out + 2, out + 3)) return host_architecture();
+  }
+  const std::string name = reinterpret_cast<const char*>(words.data());
+  const std::size_t first = name.find_first_not_of(' ');
+  if (first == std::string::npos) return host_architecture();
+  return name.substr(first, name.find_last_not_of(' ') - first + 1);
+}
 
 InstructionSet instruction_set(HostIsa isa) {
   if (const char* limit = std::getenv("WARPSMITH_CPU_ISA"); limit && *limit && isa == HostIsa::best) {

@@ -14,6 +14,10 @@ struct InstructionSet {
   int parts;                  ///< Vectors interleaved, which the number of registers limits.
 };
 
+/// The kind of processor, such as "x86-64", and the name that its maker gives this one.
+std::string host_architecture();
+std::string host_processor_name();
+
 InstructionSet instruction_set(HostIsa isa);
 
 /// Names the processor and features that code for `isa` is compiled for.

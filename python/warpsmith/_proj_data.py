@@ -10,7 +10,7 @@ OWN = Path(__file__).parent / "proj"
 
 
 def search_path() -> str:
-    """Our own folder, then those in which the user's PROJ and pyproj keep grids. libproj adds the user's own."""
+    """Our folder, then those of the system's PROJ and of pyproj. libproj adds the one in the user's home."""
     named = os.environ.get("PROJ_DATA") or os.environ.get("PROJ_LIB")
     usual = [f"{prefix}/share/proj" for prefix in (sys.prefix, "/usr/local", "/usr")]
     folders = [str(OWN), *(named.split(":") if named else usual)]

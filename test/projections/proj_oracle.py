@@ -8,6 +8,7 @@ import importlib
 import math
 import os
 import re
+import sys
 from pathlib import Path
 
 POINTER = ctypes.c_void_p
@@ -46,10 +47,11 @@ class Info(ctypes.Structure):
 
 
 class Proj:
-    """The PROJ installed under WARPSMITH_PROJ_PREFIX, or else the one inside pyproj."""
+    """The PROJ installed under WARPSMITH_PROJ_PREFIX, else that of a conda environment, else pyproj's."""
 
     def __init__(self):
-        if prefix := os.environ.get("WARPSMITH_PROJ_PREFIX"):
+        prefix = os.environ.get("WARPSMITH_PROJ_PREFIX", sys.prefix)
+        if prefix != sys.prefix or Path(prefix, "lib/libproj.so").exists():
             library, data = f"{prefix}/lib/libproj.so", f"{prefix}/share/proj"
         else:
             # Importing it loads the libraries that its PROJ needs.

@@ -1,6 +1,6 @@
 """Compares every non-deprecated projected CRS of EPSG and ESRI with PROJ, in both directions.
 
-    WARPSMITH_PROJ_PREFIX=/path/to/proj build/venv/bin/python test/projections/sweep.py
+    ./dev python test/projections/sweep.py
 
 PROJ supplies each CRS's pipeline from its own geodetic CRS, and its results at random points in the area of
 use. They go into a gie file, which `warpsmith gie` runs. Exits with 1 if any supported CRS disagrees, or if

@@ -74,7 +74,7 @@ def link_to_stand_ins(library: Path, provided: set[str]) -> None:
 
 
 def forget_prefix(library: Path) -> None:
-    """conda writes its own folder into libproj as the place of last resort for grids. This puts the system's."""
+    """conda writes its own folder into libproj as a place to look for grids. This puts the system's."""
     ours = f"{PREFIX}/share/proj".encode()
     library.write_bytes(library.read_bytes().replace(ours, b"/usr/share/proj".ljust(len(ours), b"\0")))
 

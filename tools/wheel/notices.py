@@ -9,7 +9,7 @@ from pathlib import Path
 
 from tools.wheel.libraries import PREFIX, run
 
-# Their headers only describe what the user's system provides. GCC's runtime is the exception: see PREFACE.
+# These describe what the user's system provides, or are the compiler's own runtime, for which see PREFACE.
 PLATFORM = ("sysroot_", "kernel-headers_", "gcc_", "gxx_", "libgcc", "libstdcxx", "libiconv", "python")
 
 # What a package's own record leaves out: its licence, and a source file whose first comment is a notice.
@@ -29,7 +29,7 @@ proj.db holds the EPSG Dataset of IOGP, under the terms at https://epsg.org/term
 
 This software is based in part on the work of the Independent JPEG Group.
 
-The compiler linked parts of its own runtime in, which the GCC Runtime Library Exception 3.1 frees of conditions.
+Parts of GCC's runtime are linked in, under the GCC Runtime Library Exception 3.1, which sets no conditions.
 """
 
 

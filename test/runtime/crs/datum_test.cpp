@@ -5,6 +5,7 @@
 #include <cmath>
 #include <random>
 
+#include "runtime/crs/libproj.h"
 #include "test/support/crs_oracle.h"
 #include "test/support/datum_cases.h"
 
@@ -61,12 +62,12 @@ TEST(Datums, AMissingDeformationModelIsPassedOver) {
 }
 
 /// Two kinds of inverse are more exact than the linked PROJ's: that of cass, for which it stops iterating at
-/// 1e-12 radians, and those for which releases before 9.9 may use a short series of the authalic latitude.
+/// 1e-12 radians, and those for which releases before 9.7 use a short series of the authalic latitude.
 double inverse_tolerance(const Transformer& transformer) {
   const auto has = [&](const std::string& family) {
     return transformer.operations()[0].pipeline.find("+proj=" + family + " ") != std::string::npos;
   };
-  if (has("laea") || has("cea") || has("eqearth")) return 2e-3;
+  if (runtime::libproj::version() < 907 && (has("laea") || has("cea") || has("eqearth"))) return 2e-3;
   return has("cass") ? 1e-5 : 1e-6;
 }
 

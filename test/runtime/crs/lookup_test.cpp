@@ -67,7 +67,8 @@ TEST(Lookup, WarnsOnceAndNamesTheMissingGrid) {
 TEST(Lookup, RefusesByName) {
   testing::internal::CaptureStderr();
   EXPECT_REFUSED("unknown CRS 'EPSG:99999' (crs not found", look_up_crs("EPSG:4326", "EPSG:99999", {}));
-  EXPECT_REFUSED("unknown CRS 'foo' (the nearest name is 'Amersfoort')", look_up_crs("EPSG:4326", "foo", {}));
+  EXPECT_REFUSED("unknown CRS 'amersfoor' (the nearest name is 'Amersfoort')",
+                 look_up_crs("EPSG:4326", "amersfoor", {}));
   EXPECT_REFUSED("unknown CRS 'wgs'", look_up_crs("wgs", "EPSG:3857", {}));
   EXPECT_REFUSED("is empty", look_up_crs(" ", "EPSG:4326", {}));
   EXPECT_REFUSED("is not a CRS", look_up_crs("urn:ogc:def:ellipsoid:EPSG::7030", "EPSG:4326", {}));
