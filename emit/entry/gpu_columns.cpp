@@ -93,6 +93,25 @@ class ColumnKernel {
     return given.address + (run.dense ? point * run.bytes() : point * given.stride);
   }
 
+  /// A body's registers leave room for too few warps to hide the latency of memory. So each thread asks for
+  /// the inputs of a block that starts a little later, which then finds them in the L2 cache. That needs a
+  /// cache of some tens of megabytes, and does nothing for a body so long that arithmetic is its limit.
+  void prefetch(const Register& point) const {
+    constexpr std::int64_t ahead = 3 << 16;
+    constexpr int longest_body = 128;
+    const int architecture = kernel_.target().number();
+    const bool large_cache = architecture == 80 || architecture >= 89;
+    const bool scattered = std::ranges::count(inputs_, false, &Run::dense) > 1;
+    if (points_ == 1 || !large_cache || scattered || body_.hot_cost() > longest_body) return;
+    kernel_.when(point.as(s64) < count_.as(s64) - ahead, [&] {
+      for (const Run& run : inputs_) {
+        const Register here = address(run, point);
+        kernel_.ptx("prefetch.global.L2", run.dense ? Operand::address(here, ahead * run.bytes())
+                                                    : here + arguments_[run.columns[0]].stride * ahead);
+      }
+    });
+  }
+
   /// Fills in the outputs' numbers from the inputs'.
   void transform(Numbers& numbers) const {
     Registers coordinates(points_ * body_.input_count());
@@ -184,9 +203,10 @@ class ColumnKernel {
         points_ == 1 ? narrow() : kernel_.when(together, wide, narrow);
       };
       const auto place = [&](const Run& run, int point) {
-        return address(run, point == 0 ? first : first + has_last.to(u64));
+        return point == 0 ? address(run, first) : address(run, first) + select(has_last, run.bytes(), 0);
       };
 
+      prefetch(first);
       std::vector<std::vector<Variable>> loaded(points_);
       for (std::vector<Variable>& point : loaded) {
         for (const Run& run : inputs_) point.push_back(kernel_.variable(type_of(run)));
@@ -232,6 +252,7 @@ class ColumnKernel {
     kernel_.when(start < count_, [&] {
       Numbers numbers(points_, Registers(arguments_.size()));
       const auto position = [&](int point) { return start + lane + point * warp_size; };
+      prefetch(start + lane * points_);
       for (int point = 0; point < points_; ++point) {
         const Register source = select(position(point) < count_, position(point), start);
         for (const Run& run : inputs_) {

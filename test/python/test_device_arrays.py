@@ -89,8 +89,8 @@ def test_transform_converts_on_the_device(utm, oracle, upload):
     np.testing.assert_allclose(to_host(utm.transform(upload(points))), wanted, rtol=0, atol=1e-6)
     with pytest.raises(warpsmith.FailedPoints, match="1 of 2"):
         utm.transform(upload(np.array([2, 2])), upload(np.array([49, 100])), errcheck=True)
-    with pytest.raises(warpsmith.InvalidInput, match="float32"):
-        utm.transform_buffers(upload(points[0]), upload(points[1]))
+    with pytest.raises(warpsmith.InvalidInput, match="float16"):
+        utm.transform_buffers(*map(upload, points[:2].astype(np.float16)))
 
 
 def test_fingerprints_are_those_of_the_host(upload):

@@ -144,7 +144,8 @@ def kernel_of(name, dimensions):
 def test_a_raw_kernel_gives_the_bits_of_transform(name):
     import cupy
 
-    header, points, wanted = case(name, "cuda" if name == "native" else "cpu")
+    # These call the math library, which is another on the GPU.
+    header, points, wanted = case(name, "cuda" if name in ("native", "single", "fixed_point") else "cpu")
     rows = cupy.asarray(points)
     kernel = cupy.RawKernel(header + kernel_of(name, points.shape[1]), "each")
     kernel((len(points) // 128 + 1,), (128,), (rows, np.int32(len(points))))
@@ -170,7 +171,9 @@ def test_nvcc_gives_the_bits_of_transform_on_both_sides(tmp_path, name):
 
 
 @pytest.mark.gpu
-def test_numba_gives_the_bits_of_transform():
+def test_numba_gives_the_bits_of_transform(monkeypatch):
+    # numba-cuda looks for a name that NumPy 2.5 has dropped.
+    monkeypatch.setattr(np, "row_stack", np.vstack, raising=False)
     from numba import cuda
 
     header, points, wanted = case("fitted")

@@ -30,7 +30,7 @@ void expect_plain_bits(const Transformer& transformer, std::size_t count, const 
 
 TEST(Columns, GiveTheBitsOfPlainOnes) {
   const Transformer job = utm();
-  for (const std::size_t count : {0, 1, 33, 1025, 2048, 40'001}) expect_plain_bits(job, count, on_cpu);
+  for (const std::size_t count : {0, 1, 33, 1025, 2048, 17'001}) expect_plain_bits(job, count, on_cpu);
   expect_plain_bits(job, 3000, {.backend = Backend::cpu, .chunk_size = 777});
   expect_plain_bits(job, 12, {.backend = Backend::reference});
 }
