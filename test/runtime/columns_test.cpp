@@ -43,7 +43,14 @@ TEST(Columns, GiveTheBitsOfPlainOnesWithEveryInstructionSet) {
   unsetenv("WARPSMITH_CPU_ISA");
 }
 
-TEST(Columns, AreSampledWithoutAWriteWhenTheBackEndIsAutomatic) { expect_plain_bits(affine(), 1 << 17, {}); }
+TEST(Columns, AreSampledWithoutAWriteWhenTheBackEndIsAutomatic) {
+  constexpr std::size_t count = 1 << 17;
+  std::vector<double> rows(3 * count, 1);
+  const PointColumns columns = {Column::of(rows.data(), 24), Column::of(&rows[1], 24),
+                                Column::of(&rows[2], 24)};
+  affine().transform_columns(columns, columns, count);
+  for (const double image : {100'003.0, 110'000.0, 2.0}) EXPECT_EQ(std::ranges::count(rows, image), count);
+}
 
 TEST(Columns, ThatMakeNoSenseAreRefused) {
   std::vector<double> memory(400, 1);
