@@ -10,7 +10,7 @@ target_link_libraries(warpsmith_measure PUBLIC warpsmith_private PRIVATE depende
 file(GLOB_RECURSE cli_sources CONFIGURE_DEPENDS cli/*.cpp)
 add_executable(warpsmith_cli ${cli_sources})
 set_target_properties(warpsmith_cli PROPERTIES OUTPUT_NAME warpsmith)
-target_link_libraries(warpsmith_cli PRIVATE warpsmith_measure warpsmith warpsmith_base CLI11::CLI11 TBB::tbb)
+target_link_libraries(warpsmith_cli PRIVATE warpsmith_measure warpsmith warpsmith_base CLI11::CLI11)
 target_link_libraries(warpsmith_cli PRIVATE FastFloat::fast_float)
 # The C library's iconv serves. A conda environment puts GNU libiconv's header first, which renames the functions.
 target_compile_definitions(warpsmith_cli PRIVATE libiconv=iconv libiconv_open=iconv_open libiconv_close=iconv_close)

@@ -20,6 +20,7 @@ TABLES = {
     "plain names first": ("v_x,v_y,northing,easting\n1,1,4,3\n", "v_x,v_y,northing,easting\n1,1,8,1.5\n"),
     "commented header": ("# lat lon\n4 3\n", "# lat lon\n8 1.5\n"),
     "comment about the columns": ("# x and y follow\n3 4\n", "# x and y follow\n1.5 8\n"),
+    "comment with as many words": ("# x and y\n3.5 4 5\n", "# x and y\n1.75 8 5\n"),
     "quotes": ('n,x,y\n"a, ""b""\n1,2,3","3",4\n', 'n,x,y\n"a, ""b""\n1,2,3","1.5",8\n'),
     "inch mark": ('n,x,y\n5" pipe,3,4\nb,3,4\n', 'n,x,y\n5" pipe,1.5,8\nb,1.5,8\n'),
     "comments": ("# it's \"a\nx,y\n#1,2\n3,4 # b\n", "# it's \"a\nx,y\n#1,2\n1.5,8 # b\n"),
@@ -49,7 +50,7 @@ TABLES = {
 def test_all_but_the_coordinates_is_copied(cli, table, wanted):
     result = cli(*SCALE, stdin=table.encode())
     assert result.stdout.decode() == wanted
-    assert result.stderr == b""
+    assert [line for line in result.stderr.splitlines() if b"rows have no point" not in line] == []
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"])

@@ -16,8 +16,7 @@ class Job {
   Transformer transformer() const;
   TransformOptions options() const;
   bool authority_axes() const { return authority_axes_; }
-  /// Whether the first coordinate is known to be the longitude or the easting.
-  bool is_east_first() const { return pipeline_.empty() && !authority_axes_; }
+  bool is_pipeline() const { return !pipeline_.empty(); }
 
  private:
   std::string source_, target_, pipeline_, strategy_, operation_;

@@ -2,6 +2,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <cmath>
 #include <cstdio>
 
 #include "base/fail.h"
@@ -22,23 +23,56 @@ struct Arguments {
   bool verbose = false;
 };
 
-io::WriteOptions write_options(const Arguments& arguments, const io::PointReader& reader,
+io::Expectations expectations_of(const Job& job, const Transformer& transformer,
+                                 const Description& description) {
+  using Need = io::Expectations::Need;
+  const EndInfo& input = description.input;
+  io::Expectations expected = {.moves_points = true,
+                               .east_first = !job.authority_axes() && !input.latitude_first,
+                               .area = transformer.area_of_use(job.options().direction)};
+  if (input.kind != EndInfo::Kind::unknown) expected.angular = input.turn == 360;
+  if (input.kind == EndInfo::Kind::geographic) expected.latitude_axis = input.latitude_first ? 0 : 1;
+  // A datum shift between 2-D CRSs reads z too, but only a column that is called z is meant for it.
+  if (description.reads_z && job.is_pipeline()) expected.heights = Need::optional;
+  if (description.changes_z || input.kind == EndInfo::Kind::geocentric) expected.heights = Need::needed;
+  if (description.reads_t || description.changes_t) {
+    expected.times = job.options().epoch ? Need::optional : Need::needed;
+  }
+  return expected;
+}
+
+io::WriteOptions write_options(const Arguments& arguments, const io::PointFile& file,
                                const io::Output& output, const Description& job) {
   io::WriteOptions options;
   const std::string& path = arguments.output;
   const bool text_name = path.ends_with(".csv") || path.ends_with(".tsv") || path.ends_with(".txt");
   options.npy = arguments.format == "auto"
-                    ? path.ends_with(".npy") || (reader.is_npy() && !text_name && !output.is_terminal())
+                    ? path.ends_with(".npy") || (file.is_npy() && !text_name && !output.is_terminal())
                     : arguments.format == "npy";
   options.separator = path.ends_with(".csv") ? ',' : path.ends_with(".tsv") ? '\t' : ' ';
-  options.dimensions = std::max(reader.dimensions(), job.output.kind == EndInfo::Kind::geocentric ? 3 : 2);
+  options.add_z = !file.has(2) && job.output.kind == EndInfo::Kind::geocentric;
   if (arguments.rename.empty()) return options;
-  io::CellCursor names(arguments.rename, ',');
-  for (io::Cell name; names.next(name);) options.names.emplace_back(name.text);
-  if (std::ssize(options.names) > options.dimensions) {
-    fail("--rename has {} names for {} coordinates", options.names.size(), options.dimensions);
+  for (const std::string_view name : io::cells_of(arguments.rename, ',')) options.names.emplace_back(name);
+  if (const int dimensions = file.dimensions() + options.add_z; std::ssize(options.names) > dimensions) {
+    fail("--rename has {} names for {} coordinates", options.names.size(), dimensions);
   }
   return options;
+}
+
+/// Gives --epoch to the points that have no time, and refuses a time in another unit than years. A column
+/// that the user has named may count years from anywhere.
+void check_times(io::Points& points, const io::PointFile& file, const Arguments& arguments) {
+  const double earliest = arguments.read.columns.empty() ? 1000 : -3000, latest = 3000;
+  const std::optional<double> epoch = arguments.job.options().epoch;
+  for (std::size_t index = 0; index < points.count; ++index) {
+    double& time = points.columns[3][index];
+    if (std::isinf(time)) {
+      time = epoch.value_or(time);
+    } else if (time < earliest || time > latest) {
+      fail("{}, {}: the time {} is no decimal year; to leave its column out, give --columns and --epoch",
+           file.input().name(), file.locate(index), time);
+    }
+  }
 }
 
 template <class Number>
@@ -56,42 +90,35 @@ Status transform(Arguments& arguments) {
   if (options.backend == Backend::cuda) device_info();
   const Transformer transformer = arguments.job.transformer();
   const Description job = transformer.describe(options.direction);
-  if (job.input.kind != EndInfo::Kind::unknown) arguments.read.angular = job.input.turn == 360;
-  arguments.read.heights = job.changes_z;
-  arguments.read.east_first = arguments.job.is_east_first();
+  arguments.read.job = expectations_of(arguments.job, transformer, job);
 
-  const auto reader = io::open_points(arguments.input, arguments.read);
-  if (reader->has_compass_names() && arguments.job.authority_axes()) {
-    fail(
-        "the header of {} already says which column points east: drop --authority-axes, or list the columns "
-        "in "
-        "the authority's order with --columns",
-        reader->input().name());
-  }
+  const auto file = io::open_points(arguments.input, arguments.read);
   io::Output output(arguments.output);
-  const io::WriteOptions written = write_options(arguments, *reader, output, job);
-  const auto writer = reader->writer(output, written);
-  TransformReport report(*reader, transformer.area_of_use(options.direction),
-                         isatty(STDERR_FILENO) && !output.is_terminal() && !reader->input().interactive());
+  const io::WriteOptions written = write_options(arguments, *file, output, job);
+  file->start_writing(output, written);
+  TransformReport report(*file, arguments.read.job,
+                         isatty(STDERR_FILENO) && !output.is_terminal() && !file->input().interactive());
 
+  const int inputs = file->has(3) ? 4 : file->dimensions(), outputs = std::max(inputs, 2 + written.add_z);
   io::Points before, after;
-  for (bool first = true; reader->read(before); first = false) {
+  for (bool first = true; file->read(before); first = false) {
+    if (file->has(3) && job.reads_t && !job.changes_t) check_times(before, *file, arguments);
     // The size of a call picks its strategy. Every batch of a long file is padded to the same size, so that a
     // point's digits do not depend on where in the file it stands.
-    const bool alone = (first && reader->finished()) || reader->input().interactive();
+    const bool alone = (first && file->finished()) || file->input().interactive();
     const std::size_t count = alone || options.backend == Backend::reference ? before.count : io::batch_size;
     if (before.count > 0) {
       for (std::vector<double>& column : before.columns) {
         std::fill(column.begin() + before.count, column.begin() + count, column.front());
       }
-      options.backend = transformer.transform(columns_of<const double>(before, reader->dimensions(), count),
-                                              columns_of<double>(after, written.dimensions, count), options);
+      options.backend = transformer.transform(columns_of<const double>(before, inputs, count),
+                                              columns_of<double>(after, outputs, count), options);
     }
     after.count = before.count;
-    writer->write(before, after);
+    file->write(before, after);
     report.add(before, after);
   }
-  writer->finish();
+  file->finish_writing();
   output.commit();
   report.print_warnings();
   if (arguments.verbose) {

@@ -8,35 +8,34 @@
 namespace warpsmith::cli {
 namespace {
 
-bool contains(const Bounds& box, double x, double y) {
-  const bool across_antimeridian = box.xmin > box.xmax;
-  const bool in_x = across_antimeridian ? (x >= box.xmin && x <= 360) || (x <= box.xmax && x >= -180)
-                                        : x >= box.xmin && x <= box.xmax;
-  return in_x && y >= box.ymin && y <= box.ymax;
-}
-
 void warn(const std::string& message) { fmt::print(stderr, "warpsmith: warning: {}\n", message); }
 
 }  // namespace
 
-TransformReport::TransformReport(const io::PointReader& reader, const std::optional<Bounds>& area,
-                                 bool show_progress)
-    : reader_(reader), area_(area), wants_progress_(show_progress) {}
+TransformReport::TransformReport(const io::PointFile& file, const io::Expectations& job, bool show_progress)
+    : file_(file), job_(job), wants_progress_(show_progress) {}
 
 void TransformReport::add(const io::Points& before, const io::Points& after) {
   for (std::size_t index = 0; index < before.count; ++index) {
     const double x = before.columns[0][index], y = before.columns[1][index];
-    if (std::isnan(x) || std::isnan(y)) continue;
+    if (std::isnan(x) || std::isnan(y)) {
+      if (missing_++ == 0) first_missing_ = file_.locate(index);
+      continue;
+    }
     ++points_;
-    if (std::isinf(after.columns[0][index]) && failed_++ == 0) first_failure_ = reader_.locate(index);
-    if (area_ && !contains(*area_, x, y) && contains(*area_, y, x)) ++inside_only_if_swapped_;
+    if (std::isinf(after.columns[0][index]) && failed_++ == 0) first_failure_ = file_.locate(index);
+    if (!job_.covers(x, y) && job_.covers(y, x)) ++inside_only_if_swapped_;
   }
   if (wants_progress_) show_progress();
 }
 
 void TransformReport::print_warnings() {
   clear_progress();
-  for (const std::string& note : reader_.notes()) warn(note);
+  for (const std::string& note : file_.notes()) warn(note);
+  if (missing_ > 0) {
+    warn(fmt::format("{} of {} rows have no point; the first is at {}", missing_, missing_ + points_,
+                     first_missing_));
+  }
   if (failed_ > 0) {
     warn(fmt::format("{} of {} points failed and are written as inf; the first is at {}", failed_, points_,
                      first_failure_));
@@ -53,7 +52,7 @@ void TransformReport::show_progress() {
   const auto now = std::chrono::steady_clock::now();
   if (now - last_shown_ < std::chrono::milliseconds(250)) return;
   last_shown_ = now;
-  const io::Input& input = reader_.input();
+  const io::Input& input = file_.input();
   const std::uint64_t size = input.size().value_or(0);
   const std::string share = size > 0 ? fmt::format(" ({}%)", 100 * input.bytes_read() / size) : "";
   fmt::print(stderr, "\r{:.1f} million points{}\x1B[K", static_cast<double>(points_) / 1e6, share);

@@ -11,8 +11,7 @@ namespace warpsmith::cli {
 
 class TransformReport {
  public:
-  /// `area` is the area of use in the input's coordinates.
-  TransformReport(const io::PointReader& reader, const std::optional<Bounds>& area, bool show_progress);
+  TransformReport(const io::PointFile& file, const io::Expectations& job, bool show_progress);
   TransformReport(const TransformReport&) = delete;
   TransformReport& operator=(const TransformReport&) = delete;
   ~TransformReport() { clear_progress(); }
@@ -25,12 +24,12 @@ class TransformReport {
   void show_progress();
   void clear_progress();
 
-  const io::PointReader& reader_;
-  std::optional<Bounds> area_;
+  const io::PointFile& file_;
+  io::Expectations job_;
   bool wants_progress_, progress_shown_ = false;
   std::chrono::steady_clock::time_point last_shown_ = std::chrono::steady_clock::now();
-  std::uint64_t points_ = 0, failed_ = 0, inside_only_if_swapped_ = 0;
-  std::string first_failure_;
+  std::uint64_t points_ = 0, missing_ = 0, failed_ = 0, inside_only_if_swapped_ = 0;
+  std::string first_missing_, first_failure_;
 };
 
 }  // namespace warpsmith::cli

@@ -1,42 +1,26 @@
 #include "tools/cli/io/cells.h"
 
 #include <algorithm>
+#include <cctype>
 
 namespace warpsmith::cli::io {
 namespace {
 
 constexpr std::size_t none = std::string_view::npos;
 
-bool is_blank(char character) { return character == ' ' || character == '\t'; }
-
-bool is_padding(char character, char separator) {
-  return is_blank(character) && (separator == blank || character != separator);
-}
-
-/// The quote that closes the one at `open`. A doubled quote stands for itself.
-std::size_t closing_quote(std::string_view text, std::size_t open) {
-  for (std::size_t at = open + 1;; at += 2) {
-    at = text.find('"', at);
-    if (at == none || at + 1 == text.size() || text[at + 1] != '"') return at;
-  }
-}
-
 /// A quote anywhere else is an ordinary character, as in 2d21'8"E.
 bool starts_cell(std::string_view text, std::size_t at, char separator) {
-  if (separator == blank) return at == 0 || is_blank(text[at - 1]);
-  while (at > 0 && is_padding(text[at - 1], separator)) --at;
+  while (at > 0 && is_blank(text[at - 1]) && text[at - 1] != separator) --at;
   return at == 0 || text[at - 1] == separator;
 }
 
 }  // namespace
 
-std::string_view Record::content() const {
-  std::string_view result = text;
-  // 0x1A is the end-of-file mark of DOS.
-  while (!result.empty() && (result.back() == '\n' || result.back() == '\r' || result.back() == '\x1A')) {
-    result.remove_suffix(1);
+std::size_t closing_quote(std::string_view text, std::size_t open) {
+  for (std::size_t at = open + 1;; at += 2) {
+    at = text.find('"', at);
+    if (at == none || at + 1 == text.size() || text[at + 1] != '"') return at;
   }
-  return result;
 }
 
 Record next_record(std::string_view text, const Dialect& dialect, bool quotes) {
@@ -53,46 +37,24 @@ Record next_record(std::string_view text, const Dialect& dialect, bool quotes) {
   return {text.substr(0, end == none ? none : end + 1), lines, end != none};
 }
 
-bool CellCursor::next(Cell& cell) {
-  if (ended_) return false;
-  const std::size_t size = rest_.size();
-  std::size_t begin = 0;
-  while (begin < size && is_padding(rest_[begin], separator_)) ++begin;
-  if (separator_ == blank && (begin == size || rest_[begin] == '#')) return false;
-
-  const std::size_t close = begin < size && rest_[begin] == '"' ? closing_quote(rest_, begin) : none;
-  std::size_t end = close == none ? begin : close;
-  if (separator_ == blank) {
-    while (end < size && !is_blank(rest_[end])) ++end;
-  } else {
-    while (end < size && rest_[end] != separator_) ++end;
-  }
-  ended_ = end == size;
-
-  std::size_t last = end;
-  while (last > begin && is_blank(rest_[last - 1])) --last;
-  cell.quoted = close != none && close + 1 == last;
-  if (cell.quoted) {
-    ++begin;
-    --last;
-    while (begin < last && is_blank(rest_[begin])) ++begin;
-    while (last > begin && is_blank(rest_[last - 1])) --last;
-  }
-  cell.text = {rest_.data() + begin, last - begin};
-  if (!ended_) rest_.remove_prefix(end + 1);
-  return true;
+std::vector<std::string_view> cells_of(std::string_view content, char separator) {
+  std::vector<std::string_view> cells;
+  for (CellCursor cursor = {content.begin(), content.end(), separator}; cursor.advance();)
+    cells.push_back(cursor.take().text);
+  return cells;
 }
 
-bool is_comment(std::string_view content) {
-  const auto first = std::ranges::find_if_not(content, is_blank);
-  return first != content.end() &&
-         (*first == '#' || std::string_view(first, content.end()).starts_with("//"));
+bool equal_ignoring_case(std::string_view first, std::string_view second) {
+  const auto lower = [](unsigned char character) { return std::tolower(character); };
+  return std::ranges::equal(first, second, {}, lower, lower);
 }
 
-bool is_empty_row(std::string_view content, char separator) {
-  return std::ranges::all_of(content, [&](char character) {
-    return is_blank(character) || character == separator || character == '"';
-  });
+bool is_one_of(std::string_view text, std::string_view words) {
+  for (std::size_t begin = 0, end = 0; begin < words.size(); begin = end + 1) {
+    end = std::min(words.find(' ', begin), words.size());
+    if (equal_ignoring_case(text, words.substr(begin, end - begin))) return true;
+  }
+  return false;
 }
 
 std::string excerpt(std::string_view text) {

@@ -1,7 +1,6 @@
 #include "tools/cli/io/input.h"
 
 #include <fcntl.h>
-#include <iconv.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -9,6 +8,7 @@
 #include <array>
 #include <cerrno>
 #include <cstring>
+#include <utility>
 
 #include "base/fail.h"
 
@@ -17,64 +17,19 @@ namespace {
 
 using namespace std::string_view_literals;
 
-struct Encoding {
-  std::string_view mark;
-  const char* name;
-};
+constexpr std::size_t longest_character = 4;
 
-// UTF-32LE's mark begins with UTF-16LE's, so it comes first.
-constexpr std::array<Encoding, 4> wide_encodings = {{{"\xFF\xFE\0\0"sv, "UTF-32LE"},
-                                                     {"\0\0\xFE\xFF"sv, "UTF-32BE"},
-                                                     {"\xFF\xFE"sv, "UTF-16LE"},
-                                                     {"\xFE\xFF"sv, "UTF-16BE"}}};
-constexpr std::string_view utf8_mark = "\xEF\xBB\xBF";
-
-/// UTF-16 without a mark shows in the zero half of each ASCII character.
-const char* unmarked_utf16(std::string_view head) {
-  if (head.size() < 4) return nullptr;
-  if (head[0] && !head[1] && head[2] && !head[3]) return "UTF-16LE";
-  if (!head[0] && head[1] && !head[2] && head[3]) return "UTF-16BE";
+/// iconv's name for text that has several bytes to each character; null for a superset of ASCII.
+const char* wide_encoding(std::string_view head) {
+  if (head.starts_with("\xFF\xFE\0\0"sv)) return "UTF-32LE";
+  if (head.starts_with("\0\0\xFE\xFF"sv)) return "UTF-32BE";
+  if (head.size() < longest_character) return head == "\xFF\xFE" ? "UTF-16LE" : nullptr;
+  if (head.starts_with("\xFF\xFE") || (head[0] && !head[1] && head[2] && !head[3])) return "UTF-16LE";
+  if (head.starts_with("\xFE\xFF") || (!head[0] && head[1] && !head[2] && head[3])) return "UTF-16BE";
   return nullptr;
 }
 
 }  // namespace
-
-class Input::Decoder {
- public:
-  Decoder(const char* encoding, std::string_view first_bytes)
-      : encoding_(encoding), converter_(iconv_open("UTF-8", encoding)), pending_(first_bytes) {
-    if (converter_ == reinterpret_cast<iconv_t>(-1))
-      fail<Unsupported>("this system cannot read {}", encoding);
-  }
-  Decoder(const Decoder&) = delete;
-  Decoder& operator=(const Decoder&) = delete;
-  ~Decoder() { iconv_close(converter_); }
-
-  /// Returns 0 at the end. `room` must hold a whole character.
-  std::size_t read(Input& input, char* bytes, std::size_t room) {
-    for (char* output = bytes;;) {
-      char* next = pending_.data();
-      std::size_t left = pending_.size();
-      const bool stopped = iconv(converter_, &next, &left, &output, &room) == static_cast<std::size_t>(-1);
-      if (stopped && errno == EILSEQ) fail("{} is not valid {}", input.name(), encoding_);
-      pending_.erase(0, pending_.size() - left);
-      if (output != bytes) return output - bytes;
-
-      std::array<char, 65536> block;
-      const std::size_t count = input.read_some(block.data(), block.size());
-      if (count == 0 && left > 0) fail("{} ends in the middle of a {} character", input.name(), encoding_);
-      if (count == 0) return 0;
-      pending_.append(block.data(), count);
-    }
-  }
-
- private:
-  const char* encoding_;
-  iconv_t converter_;
-  std::string pending_;
-};
-
-constexpr std::size_t longest_character = 4;
 
 Input::Input(const std::string& path)
     : name_("standard input"), buffer_(std::make_unique_for_overwrite<char[]>(capacity + longest_character)) {
@@ -91,6 +46,7 @@ Input::Input(const std::string& path)
 }
 
 Input::~Input() {
+  if (decoder_) iconv_close(decoder_);
   if (descriptor_ != STDIN_FILENO) close(descriptor_);
 }
 
@@ -105,6 +61,22 @@ std::size_t Input::read_some(char* bytes, std::size_t count) {
   }
 }
 
+std::size_t Input::read_decoded(char* bytes, std::size_t room) {
+  for (char* output = bytes;;) {
+    char* next = undecoded_.data();
+    std::size_t left = undecoded_.size();
+    const bool invalid = iconv(decoder_, &next, &left, &output, &room) == SIZE_MAX && errno == EILSEQ;
+    undecoded_.erase(0, undecoded_.size() - left);
+    if (output != bytes) return output - bytes;
+    std::array<char, 65536> block;
+    const std::size_t count = read_some(block.data(), block.size());
+    if (invalid || (count == 0 && left > 0))
+      fail("{} is not valid UTF-16 or UTF-32: save it as UTF-8", name_);
+    if (count == 0) return 0;
+    undecoded_.append(block.data(), count);
+  }
+}
+
 std::string_view Input::peek(std::size_t count) {
   count = std::min(count, capacity);
   if (end_ - begin_ < count && !ended_) {
@@ -113,7 +85,7 @@ std::string_view Input::peek(std::size_t count) {
     do {
       char* const target = buffer_.get() + end_;
       const std::size_t room = (interactive_ ? capacity : count) + longest_character - end_;
-      const std::size_t received = decoder_ ? decoder_->read(*this, target, room) : read_some(target, room);
+      const std::size_t received = decoder_ ? read_decoded(target, room) : read_some(target, room);
       end_ += received;
       ended_ = received == 0;
     } while (end_ < count && !ended_ && !interactive_);
@@ -121,37 +93,26 @@ std::string_view Input::peek(std::size_t count) {
   return {buffer_.get() + begin_, end_ - begin_};
 }
 
-void Input::consume(std::size_t count) { begin_ += count; }
-
 bool Input::decode_text() {
-  const std::string_view head = peek(longest_character);
-  if (head.starts_with(utf8_mark)) {
-    consume(utf8_mark.size());
-    return true;
+  if (const char* const encoding = wide_encoding(peek(longest_character))) {
+    const iconv_t decoder = iconv_open("UTF-8", encoding);
+    if (decoder == reinterpret_cast<iconv_t>(-1)) fail<Unsupported>("this system cannot read {}", encoding);
+    decoder_ = decoder;
+    undecoded_ = peek(0);
+    begin_ = end_ = 0;
+    ended_ = false;
   }
-  Encoding found = {"", unmarked_utf16(head)};
-  for (const Encoding& encoding : wide_encodings) {
-    if (!head.starts_with(encoding.mark)) continue;
-    found = encoding;
-    break;
-  }
-  if (!found.name) return false;
-  decoder_ = std::make_unique<Decoder>(found.name, head.substr(found.mark.size()));
-  begin_ = end_ = 0;
-  ended_ = false;
-  return !found.mark.empty();
+  const bool marked = peek(byte_order_mark.size()).starts_with(byte_order_mark);
+  if (marked) consume(byte_order_mark.size());
+  return marked;
 }
 
-bool Input::read_at(std::uint64_t offset, char* bytes, std::size_t count) const {
-  while (count > 0) {
-    const ssize_t received = pread(descriptor_, bytes, count, static_cast<off_t>(offset));
-    if (received < 0) fail("cannot read {}: {}", name_, std::strerror(errno));
-    if (received == 0) return false;
-    bytes += received;
-    offset += received;
-    count -= received;
+void Input::seek(std::uint64_t offset) {
+  if (lseek(descriptor_, static_cast<off_t>(offset), SEEK_SET) < 0) {
+    fail("cannot read {}: {}", name_, std::strerror(errno));
   }
-  return true;
+  begin_ = end_ = 0;
+  ended_ = false;
 }
 
 }  // namespace warpsmith::cli::io

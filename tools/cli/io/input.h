@@ -1,6 +1,8 @@
 // Buffered bytes from a file or from standard input, in constant memory.
 #pragma once
 
+#include <iconv.h>
+
 #include <cstdint>
 #include <memory>
 #include <optional>
@@ -8,6 +10,8 @@
 #include <string_view>
 
 namespace warpsmith::cli::io {
+
+inline constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
 
 class Input {
  public:
@@ -23,14 +27,14 @@ class Input {
   /// What has not been consumed: at least `count` bytes, unless the input ends first or a person is typing
   /// it. The view lasts until the next peek.
   std::string_view peek(std::size_t count);
-  void consume(std::size_t count);
+  void consume(std::size_t count) { begin_ += count; }
   /// Whether nothing follows what peek() last returned.
   bool exhausted() const { return ended_; }
   /// Drops a byte-order mark and turns UTF-16 or UTF-32 into UTF-8 from here on. Returns whether there was a
   /// mark.
   bool decode_text();
-  /// Reads a regular file at an offset, beside the stream. Returns false where the file is too short.
-  bool read_at(std::uint64_t offset, char* bytes, std::size_t count) const;
+  /// For a regular file only.
+  void seek(std::uint64_t offset);
 
   const std::string& name() const { return name_; }
   bool interactive() const { return interactive_; }
@@ -39,8 +43,9 @@ class Input {
   std::uint64_t bytes_read() const { return bytes_read_; }
 
  private:
-  class Decoder;
+  /// Both return 0 at the end.
   std::size_t read_some(char* bytes, std::size_t count);
+  std::size_t read_decoded(char* bytes, std::size_t room);
 
   std::string name_;
   int descriptor_ = 0;
@@ -49,7 +54,8 @@ class Input {
   std::uint64_t bytes_read_ = 0;
   std::unique_ptr<char[]> buffer_;
   std::size_t begin_ = 0, end_ = 0;
-  std::unique_ptr<Decoder> decoder_;
+  iconv_t decoder_ = nullptr;
+  std::string undecoded_;
 };
 
 }  // namespace warpsmith::cli::io

@@ -1,10 +1,8 @@
 #include "tools/cli/io/names.h"
 
 #include <algorithm>
-#include <array>
 #include <cctype>
 #include <charconv>
-#include <functional>
 #include <map>
 
 #include "base/fail.h"
@@ -13,27 +11,22 @@
 namespace warpsmith::cli::io {
 namespace {
 
-using Words = std::vector<std::string>;
-
-/// The spellings of one pair of axes, each between spaces.
-struct AxisNames {
-  std::string_view x, y;
-  bool compass;
-};
-
-constexpr std::array<AxisNames, 3> axis_names = {{
-    {" lon long lng longitude longitud ", " lat latitude latitud ", true},
-    {" easting eastings east e rechtswert ", " northing northings north n hochwert ", true},
-    {" x xcoord ", " y ycoord ", false},
+/// The spellings of x and of y. All but the last tell east from north.
+constexpr std::array<std::array<std::string_view, 2>, 3> axis_names = {{
+    {"lon long lng longitude longitud", "lat latitude latitud"},
+    {"easting eastings east e rechtswert", "northing northings north n hochwert"},
+    {"x xcoord", "y ycoord"},
 }};
-constexpr std::string_view height_names = " z h height alt altitude ele elev elevation ";
-constexpr std::string_view time_names = " t epoch ";
+/// Beside an axis, each of these names something that is no position.
+constexpr std::string_view other_quantities =
+    "err error errors sigma sig sd std stdev stddev rms var unc uncertainty acc accuracy precision res "
+    "residual "
+    "d delta diff offset shift v vel velocity speed accel size scale pixel px";
 
-/// The lower-case words of a name, without a unit in brackets.
-Words words_of(std::string_view name) {
-  Words words;
+std::vector<std::string> words_of(std::string_view text) {
+  std::vector<std::string> words;
   unsigned char previous = ' ';
-  for (const unsigned char character : name.substr(0, name.find_first_of("(["))) {
+  for (const unsigned char character : text) {
     if (std::isalnum(character)) {
       if (!std::isalnum(previous) || (std::islower(previous) && std::isupper(character)))
         words.emplace_back();
@@ -44,118 +37,70 @@ Words words_of(std::string_view name) {
   return words;
 }
 
-bool is_one_of(const std::string& word, std::string_view spellings) {
-  return spellings.find(' ' + word + ' ') != std::string_view::npos;
-}
-
-/// A name with its axis word blanked, so that "stop_lon" and "stop_lat" are equal; nothing without that word.
-std::optional<Words> around_axis(Words words, std::string_view spellings) {
-  const auto axis =
-      std::ranges::find_if(words, [&](const std::string& word) { return is_one_of(word, spellings); });
-  if (axis == words.end()) return {};
-  axis->clear();
-  return words;
-}
-
-struct Pair {
-  std::size_t x, y;
-  bool compass;
-  Words around;
-};
-
-std::vector<Pair> find_pairs(const std::vector<Words>& names) {
-  std::vector<Pair> pairs;
-  for (const AxisNames& axes : axis_names) {
-    std::multimap<Words, std::size_t> ys;
-    for (std::size_t y = 0; y < names.size(); ++y) {
-      if (const std::optional<Words> around = around_axis(names[y], axes.y)) ys.emplace(*around, y);
-    }
-    for (std::size_t x = 0; x < names.size(); ++x) {
-      const std::optional<Words> around = around_axis(names[x], axes.x);
-      if (!around) continue;
-      // Two partners are enough to show an ambiguity.
-      auto y = ys.lower_bound(*around);
-      for (int partner = 0; partner < 2 && y != ys.end() && y->first == *around; ++partner, ++y) {
-        pairs.push_back({x, y->second, axes.compass, *around});
-      }
-    }
-  }
-  return pairs;
-}
-
-std::optional<std::size_t> find_beside(const std::vector<Words>& names, const Pair& pair,
-                                       std::string_view spellings) {
-  for (std::size_t position = 0; position < names.size(); ++position) {
-    const std::optional<Words> around = around_axis(names[position], spellings);
-    if (around && (*around == pair.around || around->size() == 1)) return position;
-  }
-  return {};
-}
-
-std::optional<std::size_t> parse_position(std::string_view text) {
-  std::size_t position = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), position);
-  if (error != std::errc() || end != text.data() + text.size()) return {};
-  return position;
-}
-
-bool equal_ignoring_case(std::string_view first, std::string_view second) {
-  const auto lower = [](unsigned char character) { return std::tolower(character); };
-  return std::ranges::equal(first, second, {}, lower, lower);
+auto is_in(std::string_view list) {
+  return [list](const std::string& word) { return is_one_of(word, list); };
 }
 
 }  // namespace
 
-std::optional<NamedColumns> find_coordinate_names(std::span<const std::string_view> names, bool heights) {
-  std::vector<Words> words;
-  for (const std::string_view name : names) words.push_back(words_of(name));
-  std::vector<Pair> pairs = find_pairs(words);
-  // Beside "lon" and "lat", a pair such as "accel_x" and "accel_y" is something else.
-  const auto is_plain = [](const Pair& pair) { return pair.around.size() == 1; };
-  if (std::ranges::any_of(pairs, is_plain)) std::erase_if(pairs, std::not_fn(is_plain));
-  if (pairs.empty()) return {};
-  if (pairs.size() > 1) {
-    const auto describe = [&](const Pair& pair) {
-      return fmt::format("{} and {} (--columns {},{})", excerpt(names[pair.x]), excerpt(names[pair.y]),
-                         pair.x + 1, pair.y + 1);
-    };
-    return NamedColumns{.ambiguity = fmt::format("the coordinates could be {}, or {}", describe(pairs[0]),
-                                                 describe(pairs[1]))};
-  }
-
-  const Pair& pair = pairs.front();
-  NamedColumns found = {{pair.x, pair.y}, pair.compass};
-  std::optional<std::size_t> z = find_beside(words, pair, " z ");
-  if (!z && heights) z = find_beside(words, pair, height_names);
-  if (!z) return found;
-  found.positions.push_back(*z);
-  if (const auto t = find_beside(words, pair, time_names)) found.positions.push_back(*t);
-  return found;
+Name::Name(std::string_view text) {
+  const std::size_t bracket = std::min(text.find_first_of("(["), text.size());
+  words = words_of(text.substr(0, bracket));
+  unit = words_of(text.substr(bracket));
 }
 
-ColumnChoice::ColumnChoice(std::string_view text) {
-  if (text.empty()) return;
-  CellCursor cursor(text, ',');
-  for (Cell cell; cursor.next(cell);) {
-    if (parse_position(cell.text) == 0U) fail("--columns counts from 1");
-    entries_.emplace_back(cell.text);
-  }
-  if (entries_.size() < 2 || entries_.size() > 4) {
-    fail("--columns takes 2 to 4 names or positions, as in lon,lat or 2,3; it got {}", excerpt(text));
-  }
+bool Name::mentions(std::string_view list) const {
+  return std::ranges::any_of(words, is_in(list)) || std::ranges::any_of(unit, is_in(list));
 }
 
-bool ColumnChoice::has_names() const {
-  return !std::ranges::all_of(entries_,
-                              [](const std::string& entry) { return parse_position(entry).has_value(); });
+bool Name::is(std::string_view list, std::string_view qualifiers) const {
+  const auto fits = [&](const std::string& word) {
+    return is_one_of(word, list) || is_one_of(word, qualifiers);
+  };
+  return std::ranges::any_of(words, is_in(list)) && std::ranges::all_of(words, fits);
 }
 
-std::optional<std::vector<std::size_t>> ColumnChoice::resolve(std::span<const std::string_view> names) const {
-  std::vector<std::size_t> positions;
-  for (const std::string& entry : entries_) {
-    std::optional<std::size_t> position = parse_position(entry);
-    if (!position) {
-      const bool exact = std::ranges::find(names, entry) != names.end();
+std::vector<NamedPair> find_named_pairs(std::span<const std::string_view> names) {
+  std::vector<NamedPair> pairs;
+  for (const auto& axes : axis_names) {
+    // The columns of x and of y, by the other words of their names.
+    std::map<std::string, std::array<std::vector<std::size_t>, 2>> groups;
+    for (std::size_t column = 0; column < names.size(); ++column) {
+      const Name name(names[column]);
+      for (const int axis : {0, 1}) {
+        const auto found = std::ranges::find_if(name.words, is_in(axes[axis]));
+        if (found == name.words.end() || std::ranges::any_of(name.words, is_in(other_quantities))) continue;
+        std::string others;
+        for (const std::string& word : name.words) others += &word == &*found ? "" : word + ' ';
+        groups[others][axis].push_back(column);
+      }
+    }
+    for (const auto& [qualifiers, columns] : groups) {
+      const auto& [xs, ys] = columns;
+      if (xs.empty() || ys.empty() || xs == ys) continue;
+      const bool compass = &axes != &axis_names.back();
+      pairs.push_back({xs.front(), ys.front(), compass, qualifiers});
+      if (xs.size() + ys.size() > 2) pairs.push_back({xs.back(), ys.back(), compass, qualifiers});
+    }
+  }
+  const auto is_qualified = [](const NamedPair& pair) { return !pair.qualifiers.empty(); };
+  if (!std::ranges::all_of(pairs, is_qualified)) std::erase_if(pairs, is_qualified);
+  return pairs;
+}
+
+std::optional<Columns> resolve_columns(std::string_view option, std::span<const std::string_view> names) {
+  const std::vector<std::string_view> entries = cells_of(option, ',');
+  if (entries.size() < 2 || entries.size() > 4 || entries[0].empty() || entries[1].empty()) {
+    fail("--columns takes 2 to 4 names or positions, as in lon,lat or 2,3; it got {}", excerpt(option));
+  }
+  Columns columns = {absent, absent, absent, absent};
+  for (std::size_t axis = 0; axis < entries.size(); ++axis) {
+    const std::string_view entry = entries[axis];
+    if (entry.empty()) continue;
+    std::uint32_t position = 0;
+    const auto [end, error] = std::from_chars(entry.begin(), entry.end(), position);
+    if (error != std::errc() || end != entry.end()) {
+      const bool exact = std::ranges::count(names, entry) > 0;
       const auto matches = [&](std::string_view name) {
         return exact ? name == entry : equal_ignoring_case(name, entry);
       };
@@ -164,10 +109,11 @@ std::optional<std::vector<std::size_t>> ColumnChoice::resolve(std::span<const st
       if (count > 1) fail("several columns are called {}: give --columns their positions", excerpt(entry));
       position = std::ranges::find_if(names, matches) - names.begin() + 1;
     }
-    if (std::ranges::count(positions, *position - 1)) fail("--columns names column {} twice", *position);
-    positions.push_back(*position - 1);
+    if (position == 0) fail("--columns counts from 1");
+    if (std::ranges::count(columns, position - 1) > 0) fail("--columns names column {} twice", position);
+    columns[axis] = position - 1;
   }
-  return positions;
+  return columns;
 }
 
 }  // namespace warpsmith::cli::io

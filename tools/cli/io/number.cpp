@@ -12,6 +12,9 @@
 #include <span>
 #include <string>
 
+#include "base/proj_syntax.h"
+#include "tools/cli/io/cells.h"
+
 namespace warpsmith::cli::io {
 namespace {
 
@@ -29,19 +32,10 @@ constexpr auto blanks = std::to_array<std::string_view>({" ", "\t", "\u00A0", "\
 
 bool is_digit(char character) { return character >= '0' && character <= '9'; }
 
-bool take(std::string_view& text, char character) {
-  if (!text.starts_with(character)) return false;
-  text.remove_prefix(1);
-  return true;
-}
+bool take(std::string_view& text, char character) { return consume(text, {&character, 1}); }
 
 bool take(std::string_view& text, Marks marks) {
-  for (const std::string_view mark : marks) {
-    if (!text.starts_with(mark)) continue;
-    text.remove_prefix(mark.size());
-    return true;
-  }
-  return false;
+  return std::ranges::any_of(marks, [&](std::string_view mark) { return consume(text, mark); });
 }
 
 void skip_blanks(std::string_view& text) {
@@ -57,9 +51,8 @@ std::string_view take_digits(std::string_view& text) {
 
 std::optional<double> parse_plain(std::string_view text, char decimal = '.') {
   double value = 0;
-  const char *const begin = text.data(), *const end = begin + text.size();
-  if (text.empty() || read_plain_number(begin, end, decimal, value) != end) return {};
-  return value;
+  return !text.empty() && read_plain_number(text, decimal, value) == text.size() ? std::optional(value)
+                                                                                 : std::nullopt;
 }
 
 /// Takes an unsigned number off the front of the text. Thousands count as grouped only in whole threes.
@@ -93,42 +86,45 @@ char take_hemisphere(std::string_view& text) {
   return letter;
 }
 
-/// Degrees, then perhaps minutes and seconds. Only the last part may have a fraction.
-std::optional<double> take_angle(std::string_view& text, const NumberStyle& style) {
-  const std::array<Marks, 3> marks = {degree_marks, minute_marks, second_marks};
-  double angle = 0, divisor = 1;
-  for (const Marks unit : marks) {
-    if (divisor > 1 && (text.empty() || !is_digit(text[0]))) break;
-    const std::optional<double> part = take_decimal(text, style, true);
-    if (!part || (divisor > 1 && *part > 60)) return {};
-    angle += *part / divisor;
-    divisor *= 60;
-    const bool marked = take(text, unit);
-    skip_blanks(text);
-    if (!marked || *part != std::floor(*part)) break;
-  }
-  return angle;
-}
-
 bool at_end(std::string_view text) {
   skip_blanks(text);
   return text.empty();
 }
 
+/// Degrees, then perhaps minutes and seconds. Only the last part may have a fraction.
+std::optional<Number> parse_angle(std::string_view text, const NumberStyle& style, Number angle) {
+  double divisor = 1;
+  bool unmarked = false;
+  for (const Marks unit : std::array<Marks, 3>{degree_marks, minute_marks, second_marks}) {
+    const std::optional<double> part = take_decimal(text, style, true);
+    if (!part || (divisor > 1 && *part > 60)) return {};
+    angle.value += *part / divisor;
+    divisor *= 60;
+    const bool marked = take(text, unit);
+    skip_blanks(text);
+    if (*part != std::floor(*part) || text.empty() || !is_digit(text[0])) break;
+    unmarked |= !marked;
+  }
+  if (!angle.hemisphere) angle.hemisphere = take_hemisphere(text);
+  // "50 05" could be two numbers, where "50 05 N" and "50 05 12" are angles.
+  if (!at_end(text) || (unmarked && !angle.hemisphere && divisor <= 3600)) return {};
+  return angle;
+}
+
 std::optional<Number> parse_decorated(std::string_view text, const NumberStyle& style) {
   skip_blanks(text);
-  char hemisphere = take_hemisphere(text);
+  const char hemisphere = take_hemisphere(text);
   skip_blanks(text);
   const bool negative = !take(text, '+') && take(text, minus_signs);
   if (std::string_view rest = text; !hemisphere) {
     const std::optional<double> value = take_decimal(rest, style, false);
     if (value && at_end(rest)) return Number{negative ? -*value : *value};
   }
-  const std::optional<double> angle = take_angle(text, style);
-  if (!hemisphere) hemisphere = take_hemisphere(text);
+  std::optional<Number> angle = parse_angle(text, style, {0, true, hemisphere});
   // A minus sign beside a hemisphere could mean either side.
-  if (!angle || !at_end(text) || (negative && hemisphere)) return {};
-  return Number{negative || hemisphere == 'S' || hemisphere == 'W' ? -*angle : *angle, true, hemisphere};
+  if (!angle || (negative && angle->hemisphere)) return {};
+  if (negative || angle->hemisphere == 'S' || angle->hemisphere == 'W') angle->value = -angle->value;
+  return angle;
 }
 
 /// The values of a number's eight digits, one a byte, the first lowest. Each step halves all groups at once.
@@ -170,12 +166,11 @@ std::uint64_t eight_digits(std::uint32_t number) {
 
 }  // namespace
 
-const char* read_plain_number(const char* begin, const char* end, char decimal, double& value) {
+[[gnu::flatten]] std::size_t read_plain_number(std::string_view text, char decimal, double& value) {
   const fast_float::parse_options options(fast_float::chars_format::general, decimal);
-  const auto result = fast_float::from_chars_advanced(begin, end, value, options);
+  const auto [end, error] = fast_float::from_chars_advanced(text.begin(), text.end(), value, options);
   // Some releases of fast_float take 1e999 for infinity.
-  if (result.ec != std::errc() || (std::isinf(value) && is_digit(result.ptr[-1]))) return nullptr;
-  return result.ptr;
+  return error != std::errc() || (std::isinf(value) && is_digit(end[-1])) ? 0 : end - text.begin();
 }
 
 std::optional<Number> parse_number(std::string_view text, const NumberStyle& style) {
@@ -184,12 +179,7 @@ std::optional<Number> parse_number(std::string_view text, const NumberStyle& sty
 }
 
 bool is_missing(std::string_view text) {
-  constexpr auto words =
-      std::to_array<std::string_view>({"na", "n/a", "#n/a", "<na>", "null", "none", "\\n", "-", "*"});
-  const auto lower = [](unsigned char character) { return std::tolower(character); };
-  return at_end(text) || std::ranges::any_of(words, [&](std::string_view word) {
-           return std::ranges::equal(text, word, {}, lower);
-         });
+  return at_end(text) || is_one_of(text, "na n/a #n/a <na> null none \\n - *");
 }
 
 char* write_number(char* output, double value, char decimal) {

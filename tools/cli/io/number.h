@@ -10,6 +10,8 @@ struct NumberStyle {
   char decimal = '.';
   /// Whether a plain space may group thousands, which is safe only where it cannot separate cells.
   bool spaced_groups = false;
+
+  NumberStyle with_other_mark() const { return {decimal == '.' ? ',' : '.', spaced_groups}; }
 };
 
 struct Number {
@@ -21,11 +23,11 @@ struct Number {
 };
 
 /// The whole of `text` as a decimal number, perhaps with grouped thousands, or as an angle such as
-/// 2d21'8"E or N 48° 51.4′.
+/// 2d21'8"E, N 48° 51.4′ or 48 51 24 N.
 std::optional<Number> parse_number(std::string_view text, const NumberStyle& style);
 
-/// Reads a number such as -1.5e3 from the start of a range, and returns its end, or null.
-const char* read_plain_number(const char* begin, const char* end, char decimal, double& value);
+/// Reads a number such as -1.5e3 from the start of the text, and returns its length, or 0.
+std::size_t read_plain_number(std::string_view text, char decimal, double& value);
 
 /// Whether a cell is empty, or holds one of the usual ways to say so: NA, null, #N/A, cs2cs's *.
 bool is_missing(std::string_view text);

@@ -8,6 +8,7 @@
 #include <cstring>
 
 #include "base/fail.h"
+#include "base/parallel.h"
 
 namespace warpsmith::cli::io {
 namespace {
@@ -42,6 +43,18 @@ void Output::write(std::string_view bytes) {
     const ssize_t count = ::write(STDOUT_FILENO, bytes.data(), bytes.size());
     if (count < 0 && errno != EINTR) fail("cannot write to standard output: {}", std::strerror(errno));
     if (count > 0) bytes.remove_prefix(count);
+  }
+}
+
+void Output::write_rows(std::size_t count,
+                        const std::function<void(std::size_t, std::size_t, std::string&)>& print) {
+  parts_.resize((count + part_size - 1) / part_size);
+  parallel_for(parts_.size(), 0, [&](std::size_t part) {
+    print(part * part_size, std::min(count, (part + 1) * part_size), parts_[part]);
+  });
+  for (std::string& text : parts_) {
+    write(text);
+    if (constexpr std::size_t most_kept = 1 << 20; text.capacity() > most_kept) std::string().swap(text);
   }
 }
 

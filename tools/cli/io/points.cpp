@@ -2,18 +2,13 @@
 
 #include "base/fail.h"
 #include "tools/cli/command.h"
-#include "tools/cli/io/npy.h"
-#include "tools/cli/io/table.h"
+#include "tools/cli/io/formats.h"
 
 namespace warpsmith::cli::io {
 namespace {
 
-struct ForeignFormat {
-  std::string_view signature;
-  const char* advice;
-};
-
-constexpr std::array<ForeignFormat, 7> foreign_formats = {{
+/// How the files begin that are often given by mistake, and what to do with them.
+constexpr std::array<std::pair<std::string_view, const char*>, 7> foreign_formats = {{
     {"\x1F\x8B", "compressed with gzip: pipe it through zcat"},
     {"\x28\xB5\x2F\xFD", "compressed with zstd: pipe it through zstdcat"},
     {"PK\x03\x04", "a zip archive, such as .xlsx or .npz: save it as CSV or .npy"},
@@ -27,19 +22,19 @@ constexpr std::array<ForeignFormat, 7> foreign_formats = {{
 
 void ReadOptions::declare(Command& command) {
   command.option("--columns", columns,
-                 "The x, y[, z[, t]] columns: names, or positions from 1, as in lon,lat");
+                 "The x, y[, z[, t]] columns: names, or positions from 1, as in lon,lat or 2,3,,5");
   command.choice("--separator", separator, {"auto", "comma", "semicolon", "tab", "pipe", "blank"},
                  "What separates the cells of a row");
   command.choice("--decimal", decimal, {"auto", "point", "comma"}, "The decimal mark");
 }
 
-std::unique_ptr<PointReader> open_points(const std::string& path, const ReadOptions& options) {
+std::unique_ptr<PointFile> open_points(const std::string& path, const ReadOptions& options) {
   auto input = std::make_unique<Input>(path);
   if (!input->interactive()) {
     const std::string_view head = input->peek(npy_signature.size());
     if (head.starts_with(npy_signature)) return read_npy(std::move(input), options);
-    for (const ForeignFormat& format : foreign_formats) {
-      if (head.starts_with(format.signature)) fail("{} is {}", input->name(), format.advice);
+    for (const auto& [signature, advice] : foreign_formats) {
+      if (head.starts_with(signature)) fail("{} is {}", input->name(), advice);
     }
   }
   return read_table(std::move(input), options);

@@ -1,7 +1,7 @@
-// Streams the coordinate columns of a text table or a .npy file, in batches.
+// Streams the coordinate columns of a text table or a .npy file in batches, and writes the file again.
 //
-//   const auto reader = io::open_points(path);
-//   for (io::Points points; reader->read(points);) use(points.columns, points.count, reader->dimensions());
+//   const auto file = io::open_points(path);
+//   for (io::Points points; file->read(points);) use(points.columns, points.count, file->dimensions());
 #pragma once
 
 #include <array>
@@ -12,6 +12,7 @@
 
 #include "tools/cli/io/input.h"
 #include "tools/cli/io/output.h"
+#include "warpsmith/transformer.h"
 
 namespace warpsmith::cli {
 class Command;
@@ -22,7 +23,7 @@ namespace warpsmith::cli::io {
 /// The most points in a batch.
 inline constexpr std::size_t batch_size = std::size_t{1} << 16;
 
-/// x, y, z and t. Each column has room for a whole batch; a point with an empty x or y is NaN.
+/// x, y, z and t, each with room for a whole batch. A missing x or y is NaN, a missing z 0, a missing t inf.
 struct Points {
   std::array<std::vector<double>, 4> columns = {
       std::vector<double>(batch_size), std::vector<double>(batch_size), std::vector<double>(batch_size),
@@ -30,65 +31,92 @@ struct Points {
   std::size_t count = 0;
 };
 
-struct ReadOptions {
-  /// Names, or positions from 1, separated by commas. Empty means that they are looked for.
-  std::string columns;
-  /// "auto", "comma", "semicolon", "tab", "pipe" or "blank".
-  std::string separator = "auto";
-  /// "auto", "point" or "comma".
-  std::string decimal = "auto";
+inline constexpr std::size_t absent = SIZE_MAX;
+/// Where x, y, z and t stand in a row, from 0. z and t may be absent.
+using Columns = std::array<std::size_t, 4>;
 
-  /// Whether x and y are in degrees, where the caller knows.
+/// What a job expects of its input.
+struct Expectations {
+  enum class Need { none, optional, needed };
+
+  /// False when the numbers are only to be read, so that none can be taken for what it is not.
+  bool moves_points = false;
+  Need heights = Need::none, times = Need::none;
+  /// Whether x and y are in degrees, and which of them is the latitude, where the job says.
   std::optional<bool> angular;
-  /// Whether the first coordinate is known to be the east-west one.
+  std::optional<int> latitude_axis;
+  /// False where the first coordinate may be the one that points north.
   bool east_first = true;
-  /// Whether a column called "height" or the like is z. One called "z" always is.
-  bool heights = false;
+  std::optional<Bounds> area;
 
-  /// Adds --columns, --separator and --decimal.
+  /// Whether a point lies in the area of use. Without one, every point does.
+  bool covers(double x, double y) const {
+    if (!area) return true;
+    const bool across_antimeridian = area->xmin > area->xmax;
+    const bool in_x = across_antimeridian ? (x >= area->xmin && x <= 360) || (x <= area->xmax && x >= -180)
+                                          : x >= area->xmin && x <= area->xmax;
+    return in_x && y >= area->ymin && y <= area->ymax;
+  }
+};
+
+struct ReadOptions {
+  /// The values of the options that declare() adds: --columns, --separator and --decimal.
+  std::string columns, separator = "auto", decimal = "auto";
+  Expectations job;
+
   void declare(Command& command);
 };
 
 struct WriteOptions {
   bool npy = false;
-  /// More than the reader's when the result has a z that the input lacks.
-  int dimensions = 2;
+  /// The result has a z that the input lacks.
+  bool add_z = false;
   /// New names for the coordinate columns of a header.
   std::vector<std::string> names;
   /// For text that is made from .npy. A table keeps its own.
   char separator = ' ';
 };
 
-class PointWriter {
+class PointFile {
  public:
-  virtual ~PointWriter() = default;
-  /// Writes the batch that the reader last gave, with `after` in place of `before`.
-  virtual void write(const Points& before, const Points& after) = 0;
-  virtual void finish() {}
-};
-
-class PointReader {
- public:
-  virtual ~PointReader() = default;
-  /// The columns that read() fills: 2, 3 or 4.
-  virtual int dimensions() const = 0;
+  virtual ~PointFile() = default;
   /// Returns false at the end. A batch may hold no point. Throws InvalidInput naming the line of a bad row.
   virtual bool read(Points& points) = 0;
-  /// Whether the last batch is known to have been the final one.
-  virtual bool finished() const = 0;
   /// Where a point of the last batch stands in the file: "line 12".
   virtual std::string locate(std::size_t index) const = 0;
-  /// Whether names such as "lon" or "easting" said which column points east.
-  virtual bool has_compass_names() const { return false; }
   /// What the user should know about the way the file was read, so far.
   virtual std::vector<std::string> notes() const { return {}; }
   virtual bool is_npy() const = 0;
-  virtual const Input& input() const = 0;
-  /// A writer of the same rows. The reader and the output must outlive it.
-  virtual std::unique_ptr<PointWriter> writer(Output& output, const WriteOptions& options) const = 0;
+
+  /// Comes before the first read(). The output must last until finish_writing().
+  void start_writing(Output& output, WriteOptions options) {
+    output_ = &output;
+    options_ = std::move(options);
+    write_head();
+  }
+  /// Writes the batch that read() last gave, with `after` in place of `before`.
+  virtual void write(const Points& before, const Points& after) = 0;
+  virtual void finish_writing() {}
+
+  bool has(int axis) const { return columns_[axis] != absent; }
+  /// 2, 3 or 4. A t without a z does not count.
+  int dimensions() const { return has(2) ? 3 + has(3) : 2; }
+  /// Whether the last batch is known to have been the final one.
+  bool finished() const { return finished_; }
+  const Input& input() const { return *input_; }
+
+ protected:
+  explicit PointFile(std::unique_ptr<Input> input) : input_(std::move(input)) {}
+  virtual void write_head() = 0;
+
+  std::unique_ptr<Input> input_;
+  Output* output_ = nullptr;
+  WriteOptions options_;
+  Columns columns_ = {};
+  bool finished_ = false;
 };
 
 /// An empty path or "-" is standard input. The content decides between text and .npy.
-std::unique_ptr<PointReader> open_points(const std::string& path, const ReadOptions& options = {});
+std::unique_ptr<PointFile> open_points(const std::string& path, const ReadOptions& options = {});
 
 }  // namespace warpsmith::cli::io

@@ -1,11 +1,12 @@
-#include "tools/cli/io/table.h"
-
+// Text tables: CSV, TSV and blank-separated rows.
 #include <algorithm>
 #include <atomic>
+#include <map>
+#include <utility>
 
 #include "base/fail.h"
-#include "tools/cli/io/npy.h"
-#include "tools/cli/io/parallel.h"
+#include "base/parallel.h"
+#include "tools/cli/io/formats.h"
 #include "tools/cli/io/row.h"
 
 namespace warpsmith::cli::io {
@@ -15,61 +16,52 @@ constexpr std::size_t longest_line = std::size_t{1} << 20;
 constexpr std::size_t block_size = 4 * longest_line;
 constexpr std::size_t sample_size = std::size_t{1} << 17;
 
-bool is_ascii(std::string_view text) {
-  return std::ranges::all_of(text, [](unsigned char byte) { return byte < 0x80; });
-}
+/// In the order of Row::Remark.
+constexpr std::array<std::string_view, 6> remarks = {
+    "",
+    "quoted cells with lines that look like rows were copied as text",
+    "rows with only one of x and y now have neither",
+    "rows with S or W beside a positive coordinate were taken as they stand",
+    "rows without a height were transformed at height 0",
+    "rows without a time were transformed without one"};
 
 Point point_at(const Points& points, std::size_t index) {
   const auto& [x, y, z, t] = points.columns;
   return {x[index], y[index], z[index], t[index]};
 }
 
-/// The first whole lines of the input.
-std::string_view sample_of(Input& input) {
-  const std::string_view text = input.peek(block_size);
-  if (text.substr(0, sample_size).find('\0') != std::string_view::npos) {
-    fail("{} is neither text nor .npy", input.name());
-  }
-  if (input.exhausted() && text.size() <= sample_size) return text;
-  const char newline = text.find('\n') == std::string_view::npos ? '\r' : '\n';
-  const std::size_t end = std::min(text.find(newline, sample_size), text.size());
-  const std::size_t previous = text.rfind(newline, std::min(sample_size, end - 1));
-  const std::size_t begin = previous == std::string_view::npos ? 0 : previous + 1;
-  if (end - begin > longest_line) {
-    fail("{}, line {}: the line is longer than 1 MiB", input.name(),
-         std::ranges::count(text.substr(0, begin), newline) + 1);
-  }
-  return text.substr(0, end + 1);
-}
-
-class TableReader final : public PointReader {
+class Table final : public PointFile {
  public:
-  TableReader(std::unique_ptr<Input> input, const ReadOptions& options)
-      : input_(std::move(input)),
-        marked_(!input_->interactive() && input_->decode_text()),
-        format_(find_layout(sample_of(*input_), input_->name(), options), options, input_->name()),
-        read_ahead_(input_->interactive()) {}
+  Table(std::unique_ptr<Input> input, const ReadOptions& options)
+      : PointFile(std::move(input)), format_(layout_of_first_lines(options), options) {
+    columns_ = format_.layout().columns;
+  }
 
-  int dimensions() const override { return static_cast<int>(format_.layout().columns.size()); }
-  bool finished() const override { return finished_; }
-  bool has_compass_names() const override { return format_.layout().compass_names; }
   bool is_npy() const override { return false; }
-  const Input& input() const override { return *input_; }
 
   bool read(Points& points) override {
     if (!cut_rows()) return false;
     std::atomic<bool> only_points = true;
     point_of_row_.resize(rows_.size());
-    for_parts(rows_.size(), [&](std::size_t begin, std::size_t end) {
-      const int columns = dimensions();
-      Point point;
-      for (std::size_t index = begin; index < end; ++index) {
-        format_.parse(rows_[index], point);
-        for (int axis = 0; axis < columns; ++axis) points.columns[axis][index] = point[axis];
-        point_of_row_[index] = index;
-        if (rows_[index].kind != Row::Kind::point) only_points.store(false, std::memory_order_relaxed);
+    std::vector<std::string> errors((rows_.size() + part_size - 1) / part_size);
+    parallel_for(errors.size(), 0, [&](std::size_t part) {
+      const int axes = has(3) ? 4 : dimensions();
+      Point point = {};
+      std::size_t index = part * part_size;
+      try {
+        for (const std::size_t end = std::min(rows_.size(), index + part_size); index < end; ++index) {
+          format_.parse(rows_[index], point);
+          for (int axis = 0; axis < axes; ++axis) points.columns[axis][index] = point[axis];
+          point_of_row_[index] = index;
+          if (!rows_[index].has_point() || rows_[index].remark != Row::Remark::none) only_points = false;
+        }
+      } catch (const InvalidInput& error) {
+        errors[part] = message(rows_[index].line, error.what());
       }
     });
+    for (const std::string& error : errors) {
+      if (!error.empty()) throw InvalidInput(error);
+    }
     points.count = rows_.size();
     if (!only_points) close_gaps(points);
     return true;
@@ -81,78 +73,86 @@ class TableReader final : public PointReader {
   }
 
   std::vector<std::string> notes() const override {
-    std::vector<std::string> notes;
-    if (const std::size_t line = format_.layout().title_line) {
-      notes.push_back(
-          fmt::format("the text down to line {} holds no coordinates and was taken for a title", line));
-    }
-    if (half_empty_rows_ > 0) {
-      notes.push_back(fmt::format("rows with only one of x and y now have neither: {}, the first on line {}",
-                                  half_empty_rows_, first_half_empty_line_));
+    std::vector<std::string> notes = format_.layout().notes;
+    for (const auto& [remark, tally] : tallies_) {
+      notes.push_back(fmt::format("{}: {}, the first on line {}", remarks[static_cast<int>(remark)],
+                                  tally.rows, tally.first_line));
     }
     return notes;
   }
 
-  std::unique_ptr<PointWriter> writer(Output& output, const WriteOptions& options) const override {
-    const Layout& layout = format_.layout();
-    if (!options.names.empty() && (options.npy || layout.header.empty() || is_comment(layout.header))) {
+  void write_head() override {
+    const std::string& header = format_.layout().header;
+    if (!options_.names.empty() && (options_.npy || header.empty() || is_comment(header))) {
       fail("--rename needs a table with a header");
     }
-    if (options.npy) return write_npy(output, options.dimensions);
+    if (options_.npy) {
+      if (!output_->is_regular_file()) fail("text can become .npy only in a file: give -o NAME.npy");
+      return output_->write(npy_header({0, width()}));
+    }
     // Excel needs the mark to see that a file is UTF-8; ASCII and other programs do better without it.
-    if (marked_ && output.is_regular_file() && !is_ascii(input_->peek(0))) output.write("\uFEFF");
-    return std::make_unique<Writer>(*this, output, options);
+    const auto is_ascii = [](unsigned char byte) { return byte < 0x80; };
+    if (marked_ && output_->is_regular_file() && !std::ranges::all_of(input_->peek(0), is_ascii)) {
+      output_->write(byte_order_mark);
+    }
+  }
+
+  void write(const Points& before, const Points& after) override {
+    points_written_ += after.count;
+    if (options_.npy) return output_->write(scatter(after, {0, 1, 2, 3}, width(), values_));
+    std::size_t growth = RowFormat::growth;
+    for (const std::string& name : options_.names) growth += 2 * name.size();
+    output_->write_rows(rows_.size(), [&](std::size_t begin, std::size_t end, std::string& text) {
+      std::size_t size = 0;
+      for (std::size_t index = begin; index < end; ++index) {
+        const std::size_t point = point_of_row_[index];
+        const std::size_t room = size + rows_[index].text.size() + growth;
+        if (room > text.size()) text.resize(room * 3 / 2);
+        size = format_.write(&text[size], rows_[index], point_at(before, point), point_at(after, point),
+                             options_) -
+               text.data();
+      }
+      text.resize(size);
+    });
+  }
+
+  void finish_writing() override {
+    if (options_.npy) output_->overwrite_start(npy_header({points_written_, width()}));
   }
 
  private:
-  class Writer final : public PointWriter {
-   public:
-    Writer(const TableReader& reader, Output& output, WriteOptions options)
-        : reader_(reader), output_(output), options_(std::move(options)) {}
-
-    void write(const Points& before, const Points& after) override {
-      const bool add_z = options_.dimensions > reader_.dimensions();
-      write_parts(output_, reader_.rows_.size(), [&](std::size_t begin, std::size_t end, std::string& text) {
-        std::size_t size = 0;
-        const auto room_for = [&](std::size_t bytes) {
-          if (size + bytes > text.size()) text.resize(std::max(size + bytes, text.size() * 3 / 2));
-          return text.data() + size;
-        };
-        const auto append = [&](std::string_view bytes) {
-          size += bytes.copy(room_for(bytes.size()), bytes.size());
-        };
-        for (std::size_t index = begin; index < end; ++index) {
-          const Row& row = reader_.rows_[index];
-          if (row.has_point()) {
-            const std::size_t point = reader_.point_of_row_[index];
-            char* const start = room_for(row.text.size() + RowFormat::growth);
-            size +=
-                reader_.format_.write(start, row, point_at(before, point), point_at(after, point), add_z) -
-                start;
-          } else if (row.kind == Row::Kind::header) {
-            append(reader_.format_.write_header(row, options_));
-          } else {
-            append(row.text);
-          }
-        }
-        text.resize(size);
-      });
-    }
-
-   private:
-    const TableReader& reader_;
-    Output& output_;
-    WriteOptions options_;
+  struct Tally {
+    std::uint64_t first_line, rows = 0;
   };
 
-  /// Moves the points up over the rows that have none.
+  std::size_t width() const { return dimensions() + options_.add_z; }
+  std::string message(std::uint64_t line, std::string_view reason) const {
+    return fmt::format("{}, line {}: {}", input_->name(), line, reason);
+  }
+
+  Layout layout_of_first_lines(const ReadOptions& options) {
+    std::string_view text = input_->peek(block_size);
+    if (text.substr(0, sample_size).find('\0') < sample_size)
+      fail("{} is neither text nor .npy", input_->name());
+    text = text.substr(0, text.find_first_of("\r\n", sample_size));
+    std::uint64_t line = std::ranges::count(text, '\n') + 1;
+    try {
+      if (text.size() > sample_size + longest_line) fail("the line is longer than 1 MiB");
+      line = 1;
+      return find_layout(text, options, line);
+    } catch (const InvalidInput& error) {
+      throw InvalidInput(message(line, error.what()));
+    }
+  }
+
+  /// Moves the points up over the rows that have none, and counts the remarks.
   void close_gaps(Points& points) {
     points.count = 0;
     for (std::size_t index = 0; index < rows_.size(); ++index) {
       const Row& row = rows_[index];
       point_of_row_[index] = points.count;
       if (!row.has_point()) continue;
-      if (row.kind == Row::Kind::half_empty && half_empty_rows_++ == 0) first_half_empty_line_ = row.line;
+      if (row.remark != Row::Remark::none) ++tallies_.emplace(row.remark, Tally{row.line}).first->second.rows;
       for (std::vector<double>& column : points.columns) column[points.count] = column[index];
       ++points.count;
     }
@@ -168,14 +168,14 @@ class TableReader final : public PointReader {
       std::string_view rest = block;
       while (!rest.empty() && rows_.size() < batch_size) {
         const Record record = next_record(rest, format_.layout().dialect, quotes);
-        const bool too_long = record.text.size() > longest_line && record.content().size() > longest_line;
+        const bool too_long =
+            record.text.size() > longest_line && content_of(record.text).size() > longest_line;
         if (record.open_quote && (too_long || input_->exhausted())) {
-          format_.refuse(line_, "a quotation mark opens a cell and none closes it");
+          throw InvalidInput(message(line_, "a quotation mark opens a cell and none closes it"));
         }
-        if (too_long) format_.refuse(line_, "the line is longer than 1 MiB");
+        if (too_long) throw InvalidInput(message(line_, "the line is longer than 1 MiB"));
         if (!record.complete && !input_->exhausted()) break;
-        rows_.emplace_back().text = record.text;
-        rows_.back().line = line_;
+        rows_.emplace_back(record.text, line_, record.lines > 1);
         line_ += record.lines;
         rest.remove_prefix(record.text.size());
       }
@@ -185,49 +185,20 @@ class TableReader final : public PointReader {
     return !rows_.empty();
   }
 
-  std::unique_ptr<Input> input_;
-  bool marked_;
+  bool marked_ = !input_->interactive() && input_->decode_text(), read_ahead_ = input_->interactive();
   RowFormat format_;
-  bool read_ahead_, finished_ = false;
+  std::vector<double> values_;
   std::vector<Row> rows_;
   /// The number of points above each row of the batch.
   std::vector<std::uint32_t> point_of_row_;
-  std::uint64_t line_ = 1, half_empty_rows_ = 0, first_half_empty_line_ = 0;
-};
-
-class RowWriter final : public PointWriter {
- public:
-  RowWriter(Output& output, int dimensions, char separator)
-      : output_(output), dimensions_(dimensions), separator_(separator) {}
-
-  void write(const Points& /*before*/, const Points& after) override {
-    write_parts(output_, after.count, [&](std::size_t begin, std::size_t end, std::string& text) {
-      text.resize((end - begin) * dimensions_ * (longest_number + 1));
-      char* next = text.data();
-      for (std::size_t index = begin; index < end; ++index) {
-        for (int axis = 0; axis < dimensions_; ++axis) {
-          next = write_number(next, after.columns[axis][index]);
-          *next++ = axis + 1 < dimensions_ ? separator_ : '\n';
-        }
-      }
-      text.resize(next - text.data());
-    });
-  }
-
- private:
-  Output& output_;
-  int dimensions_;
-  char separator_;
+  std::uint64_t line_ = 1, points_written_ = 0;
+  std::map<Row::Remark, Tally> tallies_;
 };
 
 }  // namespace
 
-std::unique_ptr<PointReader> read_table(std::unique_ptr<Input> input, const ReadOptions& options) {
-  return std::make_unique<TableReader>(std::move(input), options);
-}
-
-std::unique_ptr<PointWriter> write_rows(Output& output, int dimensions, char separator) {
-  return std::make_unique<RowWriter>(output, dimensions, separator);
+std::unique_ptr<PointFile> read_table(std::unique_ptr<Input> input, const ReadOptions& options) {
+  return std::make_unique<Table>(std::move(input), options);
 }
 
 }  // namespace warpsmith::cli::io
