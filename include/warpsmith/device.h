@@ -109,6 +109,8 @@ struct DeviceLayout {
   /// The stream on which the producer may still be using the array. 0 is refused, as it could mean either
   /// default stream.
   std::optional<std::uintptr_t> stream;
+  /// Your own name for the data, which unlike an address means the same in another run. Not 2^64 - 1.
+  std::optional<std::uint64_t> id = {};
 };
 
 /// A one-dimensional, contiguous, aligned array in device memory that belongs to someone else. Making one
@@ -133,6 +135,7 @@ class DeviceView {
   ElementType type() const noexcept { return type_; }
   bool read_only() const noexcept { return read_only_; }
   const std::optional<Stream>& producer() const noexcept { return producer_; }
+  const std::optional<std::uint64_t>& id() const noexcept { return id_; }
 
   /// `size` elements from element `first` on.
   DeviceView subview(std::size_t first, std::size_t size) const;
@@ -148,6 +151,7 @@ class DeviceView {
   ElementType type_ = ElementType::f64;
   bool read_only_ = false;
   std::optional<Stream> producer_;
+  std::optional<std::uint64_t> id_;
   std::shared_ptr<const void> owner_;
 };
 

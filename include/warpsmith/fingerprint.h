@@ -88,6 +88,11 @@ struct Fingerprinted {
 Fingerprinted<Fingerprint> fingerprint(const Coordinates<const double>& rows,
                                        const FingerprintOptions& options = {});
 
+/// From 1 to 32 host columns of equal length. A word is the bits of a double, or an integer extended to 64
+/// bits.
+Fingerprinted<Fingerprint> fingerprint_words(std::span<const std::span<const std::uint64_t>> columns,
+                                             const FingerprintOptions& options = {});
+
 Fingerprinted<Fingerprint> fingerprint(const RecordBatch& batch, const FingerprintOptions& options = {});
 
 /// Calls `next` until it returns nothing, and finishes each batch before asking for another.

@@ -7,9 +7,45 @@
 namespace warpsmith::runtime::cuda {
 namespace {
 
-Allocation checked_allocation(const NamedMemory& named) {
-  const Allocation found = find_allocation(named.address);
-  if (found.managed) fail("{} is managed memory; it must be ordinary device memory", named.name);
+/// A graph's memory does not exist until the graph runs, so only the graph that is being captured knows it.
+std::optional<Allocation> find_in_capture(std::uintptr_t address, const Stream& stream) {
+  if (!driver().cuStreamGetCaptureInfo || stream == Stream()) return {};
+  CUstreamCaptureStatus status = CU_STREAM_CAPTURE_STATUS_NONE;
+  CUgraph graph = nullptr;
+  Context::of_stream(stream).run_for(stream, [&] {
+    WARPSMITH_CU(cuStreamGetCaptureInfo, native(stream), &status, nullptr, &graph, nullptr, nullptr, nullptr);
+  });
+  if (status != CU_STREAM_CAPTURE_STATUS_ACTIVE) return {};
+  // A graph reuses the addresses that it has freed, so several of its allocations may hold this one.
+  std::optional<Allocation> longest;
+  for (const auto& [node, type] : nodes_of(graph)) {
+    if (type != CU_GRAPH_NODE_TYPE_MEM_ALLOC) continue;
+    CUDA_MEM_ALLOC_NODE_PARAMS made{};
+    WARPSMITH_CU(cuGraphMemAllocNodeGetParams, node, &made);
+    const Allocation found{.type = CU_MEMORYTYPE_DEVICE,
+                           .device = made.poolProps.location.id,
+                           .start = made.dptr,
+                           .size = made.bytesize};
+    if (found.covers(address, 1) && !(longest && longest->covers(found.start + found.size, 0)))
+      longest = found;
+  }
+  return longest;
+}
+
+Allocation checked_allocation(const NamedMemory& named, const Stream& stream) {
+  Allocation found = find_allocation(named.address);
+  // The range of a virtual mapping is all that was reserved, which may have no memory behind its end.
+  bool is_mapped =
+      found.context || find_allocation(named.address + named.bytes - 1).type == CU_MEMORYTYPE_DEVICE;
+  if (!named.must_be_plain &&
+      !(found.type == CU_MEMORYTYPE_DEVICE && is_mapped && found.covers(named.address, named.bytes))) {
+    if (const std::optional<Allocation> of_graph = find_in_capture(named.address, stream)) {
+      found = *of_graph;
+      is_mapped = true;
+    }
+  }
+  if (found.managed && named.must_be_plain)
+    fail("{} is managed memory; integers must be in ordinary device memory", named.name);
   if (found.type == CU_MEMORYTYPE_HOST) fail("{} is pinned host memory, not device memory", named.name);
   if (found.type != CU_MEMORYTYPE_DEVICE) {
     fail("{} is not device memory: address {:#x} is host memory, or was freed", named.name, named.address);
@@ -18,18 +54,8 @@ Allocation checked_allocation(const NamedMemory& named) {
     fail("{} needs {} bytes, but its allocation ends after {}", named.name, named.bytes,
          found.start + found.size - named.address);
   }
-  // The range of a virtual mapping is all that was reserved, which may have no memory behind its end.
-  if (!found.context && find_allocation(named.address + named.bytes - 1).type != CU_MEMORYTYPE_DEVICE) {
-    fail("{} needs {} bytes, but its allocation ends before that", named.name, named.bytes);
-  }
+  if (!is_mapped) fail("{} needs {} bytes, but its allocation ends before that", named.name, named.bytes);
   return found;
-}
-
-bool capturing(const Stream& stream) {
-  if (stream == Stream()) return false;
-  CUstreamCaptureStatus status = CU_STREAM_CAPTURE_STATUS_NONE;
-  WARPSMITH_CU(cuStreamIsCapturing, native(stream), &status);
-  return status != CU_STREAM_CAPTURE_STATUS_NONE;
 }
 
 }  // namespace
@@ -46,6 +72,19 @@ Allocation find_allocation(std::uintptr_t address) {
   return found;
 }
 
+std::vector<std::pair<CUgraphNode, CUgraphNodeType>> nodes_of(CUgraph graph) {
+  std::size_t count = 0;
+  WARPSMITH_CU(cuGraphGetNodes, graph, nullptr, &count);
+  std::vector<CUgraphNode> nodes(count);
+  if (count > 0) WARPSMITH_CU(cuGraphGetNodes, graph, nodes.data(), &count);
+  std::vector<std::pair<CUgraphNode, CUgraphNodeType>> typed(count);
+  for (std::size_t i = 0; i < count; ++i) {
+    typed[i].first = nodes[i];
+    WARPSMITH_CU(cuGraphNodeGetType, nodes[i], &typed[i].second);
+  }
+  return typed;
+}
+
 Context& borrow(std::span<const NamedMemory> arrays, const Stream& stream) {
   Context* context = nullptr;
   const char* first = nullptr;
@@ -53,8 +92,10 @@ Context& borrow(std::span<const NamedMemory> arrays, const Stream& stream) {
   for (const NamedMemory& named : arrays) {
     if (named.bytes == 0) continue;
     // Arrays from a caching allocator often lie in one allocation, which then needs only one query.
-    if (found.context && found.covers(named.address, named.bytes)) continue;
-    found = checked_allocation(named);
+    if (found.context && !found.managed && found.covers(named.address, named.bytes)) continue;
+    found = checked_allocation(named, stream);
+    // Every device and context can reach managed memory, so it leaves the choice to the others.
+    if (found.managed) continue;
     if (!context) {
       context = &Context::select(found.device);
       first = named.name;
@@ -63,11 +104,11 @@ Context& borrow(std::span<const NamedMemory> arrays, const Stream& stream) {
       fail("{} is on CUDA device {}, but {} is on device {}", named.name, found.device, first,
            context->device().info.ordinal);
     }
-    if (found.context && found.context != context->handle()) {
+    if (found.context && !context->includes(found.context)) {
       fail("{} was allocated in another CUDA context; make that context current", named.name);
     }
   }
-  if (!context) return Context::of_stream(stream);
+  if (!context) return Context::of_stream(stream, found.managed ? std::optional(found.device) : std::nullopt);
   context->require_own(stream);
   return *context;
 }
@@ -77,7 +118,7 @@ void Producers::for_each(const Action& action) const {
   for (auto producer = streams_.begin(); producer != streams_.end(); ++producer) {
     if (*producer == consumer_ || std::find(streams_.begin(), producer, *producer) != producer) continue;
     // A graph cannot depend on work outside it: whoever launches the graph orders it with the producer.
-    if (capturing(consumer_) == capturing(*producer)) action(*producer);
+    if (is_capturing(consumer_) == is_capturing(*producer)) action(*producer);
   }
 }
 
@@ -91,7 +132,7 @@ void Producers::acquire() const {
 void Producers::hand_back() const {
   for_each([&](const Stream& producer) {
     // Inside a capture this would leave the producer's stream unjoined.
-    if (!capturing(consumer_)) context_.order(native(consumer_), native(producer));
+    if (!is_capturing(consumer_)) context_.order(native(consumer_), native(producer));
   });
 }
 

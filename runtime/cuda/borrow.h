@@ -25,10 +25,18 @@ struct NamedMemory {
   std::uintptr_t address = 0;
   std::size_t bytes = 0;
   const char* name = "";  ///< For messages: "input x".
+  /// Refuses managed memory and memory of a graph, as views of integers do.
+  bool must_be_plain = false;
 };
 
-/// Checks that the arrays lie in device memory of one device and that they and the streams belong to the
-/// context that the work will run in, which it returns. Throws InvalidInput.
+inline NamedMemory named_memory(const DeviceView& view, const char* name) {
+  return {view.address(), view.size_bytes(), name, view.type() != ElementType::f64};
+}
+
+std::vector<std::pair<CUgraphNode, CUgraphNodeType>> nodes_of(CUgraph graph);
+
+/// Checks that the arrays lie in managed memory or in device memory of one device, and that they and the
+/// streams belong to the context that the work will run in, which it returns. Throws InvalidInput.
 Context& borrow(std::span<const NamedMemory> arrays, const Stream& stream);
 
 /// The streams on which the producers of a call's arrays work. Needs the context to be current.

@@ -11,6 +11,8 @@ namespace {
 struct Registry {
   std::mutex mutex;
   std::map<unsigned long long, std::unique_ptr<Context>> by_id;
+  /// What device_of_green has found.
+  std::map<std::pair<CUcontext, unsigned long long>, const Device*> green;
   /// By ordinal. Retained for the life of the process, as the CUDA runtime does.
   std::vector<std::atomic<CUcontext>> primaries{driver().devices.size()};
 };
@@ -50,7 +52,7 @@ std::string ptx_version(const std::string& ptx) {
 /// Returns what went wrong, or nothing.
 std::string drain(const Context& context, std::span<const CUstream> streams) {
   try {
-    context.run([&] {
+    context.run_for(Stream(streams.empty() ? nullptr : streams.front()), [&] {
       try {
         for (CUstream stream : streams) WARPSMITH_CU(cuStreamSynchronize, stream);
       } catch (const DeviceError&) {
@@ -115,10 +117,36 @@ Context& Context::primary(const Device& device) {
   return of(handle);
 }
 
+const Device* Context::device_of_green(CUcontext handle, unsigned long long id) {
+  if (!driver().cuStreamGetGreenCtx) return nullptr;
+  const std::lock_guard lock(registry().mutex);
+  if (const auto known = registry().green.find({handle, id}); known != registry().green.end())
+    return known->second;
+  const Device* device = nullptr;
+  Context(handle).run([&] {
+    // The driver answers only for a stream, and the default stream stands for the current context.
+    const RelaxedCapture relaxed;
+    CUgreenCtx green = nullptr;
+    const CUresult result = driver().cuStreamGetGreenCtx(nullptr, &green);
+    if (result != CUDA_ERROR_NOT_SUPPORTED) check(result, "cuStreamGetGreenCtx");
+    if (green) device = &current_device();
+  });
+  return registry().green[{handle, id}] = device;
+}
+
+bool Context::includes(CUcontext other) const {
+  if (other == handle_) return true;
+  if (!other) return false;
+  unsigned long long id = 0;
+  WARPSMITH_CU(cuCtxGetId, other, &id);
+  return device_of_green(other, id) == device_ && this == &primary(*device_);
+}
+
 Context& Context::identified(CUcontext handle, unsigned long long id) {
   thread_local unsigned long long last_id = 0;
   thread_local Context* last = nullptr;
   if (last && last_id == id) return *last;
+  if (const Device* device = device_of_green(handle, id)) return primary(*device);
 
   const std::lock_guard lock(registry().mutex);
   std::unique_ptr<Context>& context = registry().by_id[id];
@@ -135,12 +163,14 @@ void Context::set_up() {
   if (!witness_) WARPSMITH_CU(cuMemAlloc, &witness_, 1);
   check(query_buffer_id(witness_, witness_id_), "cuPointerGetAttributes");
   if (!upload_stream_) WARPSMITH_CU(cuStreamCreate, &upload_stream_, CU_STREAM_NON_BLOCKING);
+  if (!retire_stream_) WARPSMITH_CU(cuStreamCreate, &retire_stream_, CU_STREAM_NON_BLOCKING);
   if (!event_) WARPSMITH_CU(cuEventCreate, &event_, CU_EVENT_DISABLE_TIMING);
   device_ = &current_device();
 }
 
-bool Context::enter() const {
-  if (current_handle() == handle_) return false;
+bool Context::enter(bool green_may_stay) const {
+  CUcontext current = current_handle();
+  if (current == handle_ || (green_may_stay && includes(current))) return false;
   WARPSMITH_CU(cuCtxPushCurrent, handle_);
   return true;
 }
@@ -186,7 +216,7 @@ void Context::require_own(const Stream& stream, const char* role) const {
   if (is_default(stream)) return;
   CUcontext owner = nullptr;
   WARPSMITH_CU(cuStreamGetCtx, native(stream), &owner);
-  if (owner == handle_) return;
+  if (includes(owner)) return;
   const Device* other = nullptr;
   Context(owner).run([&] { other = &current_device(); });
   if (other != device_) {
@@ -204,13 +234,16 @@ CUfunction Context::function(const std::string& key, const char* entry,
 
   const std::lock_guard one(shared.mutex);
   if (shared.function) return shared.function;
-  const RelaxedCapture relaxed;
-  CUmodule module = load_module(ptx());
-  CUfunction found = nullptr;
-  const CUresult result = driver().cuModuleGetFunction(&found, module, entry);
-  if (result != CUDA_SUCCESS) driver().cuModuleUnload(module);
-  check(result, "cuModuleGetFunction");
-  return shared.function = found;
+  run([&] {
+    const RelaxedCapture relaxed;
+    CUmodule module = load_module(ptx());
+    CUfunction found = nullptr;
+    const CUresult result = driver().cuModuleGetFunction(&found, module, entry);
+    if (result != CUDA_SUCCESS) driver().cuModuleUnload(module);
+    check(result, "cuModuleGetFunction");
+    shared.function = found;
+  });
+  return shared.function;
 }
 
 // A wait refers to the event's latest record at the time of the call, so one event serves everyone.

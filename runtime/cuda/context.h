@@ -25,6 +25,7 @@ class RelaxedCapture {
 };
 
 /// There is one for each context ever seen, and none is destroyed, so its address identifies the context.
+/// A green context is a share of its device's primary context, and counts as that.
 class Context {
  public:
   /// The caller's context if it is on `device`, else that device's primary context. Without a device: the
@@ -37,10 +38,19 @@ class Context {
   const Device& device() const { return *device_; }
   Target target() const { return Target::for_device(device_->info.major, device_->info.minor); }
 
+  /// Whether memory or a stream of that context is of this one.
+  bool includes(CUcontext other) const;
+
   /// Calls `body` with this context current, and restores the caller's.
   template <class Body>
   void run(const Body& body) const {
-    const bool pushed = enter();
+    run_for(std::nullopt, body);
+  }
+  /// The same for work on a stream. The caller's green context stays current if the stream is its default
+  /// one.
+  template <class Body>
+  void run_for(const std::optional<Stream>& stream, const Body& body) const {
+    const bool pushed = enter(stream && is_default(*stream));
     try {
       body();
     } catch (...) {
@@ -59,13 +69,17 @@ class Context {
   /// Throws InvalidInput unless the stream belongs to this context.
   void require_own(const Stream& stream, const char* role = "the stream") const;
 
-  // The rest needs the context to be current.
+  /// The stream on which memory is allocated and filled, and that on which it is freed. Neither synchronizes
+  /// with a stream of the caller.
+  CUstream upload_stream() const { return upload_stream_; }
+  CUstream retire_stream() const { return retire_stream_; }
 
   /// The entry of the module known as `key`, which is loaded from `ptx()` once for all callers. It is never
   /// unloaded, since a captured graph may still run it.
   CUfunction function(const std::string& key, const char* entry, const std::function<std::string()>& ptx);
 
-  /// Makes later work on `follower` wait for the work now on `leader`, without blocking the host.
+  /// Makes later work on `follower` wait for the work now on `leader`, without blocking the host. The context
+  /// must be current.
   void order(CUstream leader, CUstream follower);
 
   /// Copies to the device and waits, without involving any stream of the caller.
@@ -82,7 +96,9 @@ class Context {
   static Context& primary(const Device& device);
   static Context& identified(CUcontext handle, unsigned long long id);
   void set_up();
-  bool enter() const;
+  bool enter(bool green_may_stay) const;
+  /// Null unless the context is a green one.
+  static const Device* device_of_green(CUcontext handle, unsigned long long id);
   static CUresult pop() noexcept;
   /// CUDA_ERROR_CONTEXT_IS_DESTROYED once the context is out of reach, for whatever reason.
   CUresult probe() const noexcept;
@@ -93,7 +109,7 @@ class Context {
   // allocation tells whether the context still exists.
   CUdeviceptr witness_ = 0;
   unsigned long long witness_id_ = 0;
-  CUstream upload_stream_ = nullptr;
+  CUstream upload_stream_ = nullptr, retire_stream_ = nullptr;
   std::mutex event_mutex_;
   CUevent event_ = nullptr;
   std::mutex modules_mutex_;
@@ -113,7 +129,7 @@ CUmodule load_module(const std::string& ptx);
 /// Runs `enqueue` in the context and waits for the stream, whether or not it throws.
 template <class Enqueue>
 void run_and_wait(const Context& context, CUstream stream, const Enqueue& enqueue) {
-  context.run([&] {
+  context.run_for(Stream(stream), [&] {
     try {
       enqueue();
       WARPSMITH_CU(cuStreamSynchronize, stream);

@@ -37,7 +37,7 @@ void copy_now(const Context& context, const Stream& stream, const Copy& copy) {
 DeviceInfo device_info(std::optional<int> device) { return select_device(device).info; }
 
 void Stream::synchronize(std::optional<int> device) const {
-  Context::of_stream(*this, device).run([&] { WARPSMITH_CU(cuStreamSynchronize, native(*this)); });
+  Context::of_stream(*this, device).run_for(*this, [&] { WARPSMITH_CU(cuStreamSynchronize, native(*this)); });
 }
 
 const char* to_string(ElementType type) noexcept {
@@ -79,6 +79,8 @@ DeviceView::DeviceView(const DeviceLayout& layout, std::shared_ptr<const void> o
     fail("a device array must be contiguous: its stride is {} bytes, not {}", layout.byte_strides[0],
          element);
   }
+  if (layout.id == std::numeric_limits<std::uint64_t>::max()) fail("the ID 2^64 - 1 is reserved");
+  id_ = layout.id;
   if (!layout.stream) return;
   if (*layout.stream == 0) {
     fail("a device array's stream 0 is ambiguous: give 1 for the legacy or 2 for the per-thread stream");
@@ -93,11 +95,12 @@ DeviceView DeviceView::subview(std::size_t first, std::size_t size) const {
   }
   DeviceView part(address_ + first * element_size(type_), size, type_, read_only_, owner_);
   part.producer_ = producer_;
+  part.id_ = id_;
   return part;
 }
 
 int DeviceView::verify() const {
-  const NamedMemory named{address_, size_bytes(), "the array"};
+  const NamedMemory named = named_memory(*this, "the array");
   return borrow({&named, 1}, producer_.value_or(Stream())).device().info.ordinal;
 }
 
@@ -109,9 +112,7 @@ struct DeviceBuffer::Storage {
 
 DeviceBuffer::DeviceBuffer(std::size_t bytes, std::optional<int> device) {
   const Context& context = Context::select(device);
-  context.run([&] {
-    storage_ = std::make_shared<Storage>(Storage{context, allocate_device(context, bytes), bytes});
-  });
+  storage_ = std::make_shared<Storage>(Storage{context, allocate_device(context, bytes), bytes});
 }
 
 std::uintptr_t DeviceBuffer::address() const noexcept { return storage_ ? storage_->memory.get() : 0; }
@@ -141,7 +142,7 @@ struct PinnedBuffer::Storage {
 
 PinnedBuffer::PinnedBuffer(std::size_t bytes, std::optional<int> device) {
   const Context& context = Context::select(device);
-  context.run([&] { storage_ = std::make_shared<Storage>(Storage{allocate_pinned(context, bytes), bytes}); });
+  storage_ = std::make_shared<Storage>(Storage{allocate_pinned(context, bytes), bytes});
 }
 
 std::span<std::byte> PinnedBuffer::bytes() const noexcept {

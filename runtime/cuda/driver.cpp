@@ -48,8 +48,10 @@ const char* bind(void* library, Driver& api) {
 #define WARPSMITH_BIND(function) \
   api.function = reinterpret_cast<decltype(api.function)>(find(WARPSMITH_QUOTE(function)));
   WARPSMITH_DRIVER_FUNCTIONS(WARPSMITH_BIND)
+  const char* const required = missing;
+  WARPSMITH_NEWER_DRIVER_FUNCTIONS(WARPSMITH_BIND)
 #undef WARPSMITH_BIND
-  return missing;
+  return required;
 }
 
 std::string path_of(const Driver& api) {

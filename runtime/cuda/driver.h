@@ -30,6 +30,8 @@
   X(cuPointerGetAttributes)            \
   X(cuMemAlloc)                        \
   X(cuMemFree)                         \
+  X(cuMemAllocAsync)                   \
+  X(cuMemFreeAsync)                    \
   X(cuMemHostAlloc)                    \
   X(cuMemFreeHost)                     \
   X(cuMemcpyHtoDAsync)                 \
@@ -42,6 +44,7 @@
   X(cuLaunchKernel)                    \
   X(cuStreamCreate)                    \
   X(cuStreamDestroy)                   \
+  X(cuStreamGetId)                     \
   X(cuStreamGetCtx)                    \
   X(cuStreamSynchronize)               \
   X(cuStreamWaitEvent)                 \
@@ -51,15 +54,22 @@
   X(cuThreadExchangeStreamCaptureMode) \
   X(cuEventCreate)                     \
   X(cuEventDestroy)                    \
+  X(cuEventQuery)                      \
   X(cuEventRecord)                     \
   X(cuEventSynchronize)                \
   X(cuEventElapsedTime)                \
   X(cuGraphGetNodes)                   \
   X(cuGraphNodeGetType)                \
+  X(cuGraphMemAllocNodeGetParams)      \
   X(cuGraphInstantiate)                \
   X(cuGraphLaunch)                     \
   X(cuGraphExecDestroy)                \
   X(cuGraphDestroy)
+
+// Those that came with CUDA 12.3 and 12.4, and are null with an older driver.
+#define WARPSMITH_NEWER_DRIVER_FUNCTIONS(X) \
+  X(cuStreamGetCaptureInfo)                 \
+  X(cuStreamGetGreenCtx)
 
 /// Calls a driver function, and throws DeviceError with its name if it fails.
 #define WARPSMITH_CU(function, ...) \
@@ -77,6 +87,7 @@ struct Driver {
 // NOLINTNEXTLINE(bugprone-macro-parentheses): the argument is a declarator.
 #define WARPSMITH_MEMBER(function) decltype(&::function) function = nullptr;
   WARPSMITH_DRIVER_FUNCTIONS(WARPSMITH_MEMBER)
+  WARPSMITH_NEWER_DRIVER_FUNCTIONS(WARPSMITH_MEMBER)
 #undef WARPSMITH_MEMBER
 
   int version = 0;
@@ -106,5 +117,11 @@ inline CUstream native(const Stream& stream) { return reinterpret_cast<CUstream>
 
 /// The legacy and per-thread streams, which stand for a stream of whichever context is current.
 inline bool is_default(const Stream& stream) { return stream.handle() <= 2; }
+
+inline bool is_capturing(const Stream& stream) {
+  CUstreamCaptureStatus status = CU_STREAM_CAPTURE_STATUS_NONE;
+  if (stream != Stream()) WARPSMITH_CU(cuStreamIsCapturing, native(stream), &status);
+  return status != CU_STREAM_CAPTURE_STATUS_NONE;
+}
 
 }  // namespace warpsmith::runtime::cuda

@@ -1,7 +1,6 @@
 #include "runtime/cuda/executor.h"
 
-#include <chrono>
-
+#include "base/clock.h"
 #include "runtime/cuda/backend_choice.h"
 #include "runtime/cuda/borrow.h"
 #include "runtime/cuda/workspace.h"
@@ -12,7 +11,7 @@ using namespace cuda;
 
 class CudaExecutor::Resources {
  public:
-  /// Loads on first use, for which the context must be current. The result lives as long as the program.
+  /// Loads on first use. The result lives as long as the program.
   const LoadedProgram& loaded(Context& context, const std::shared_ptr<const Program>& program,
                               const emit::ColumnLayout& layout = {}) {
     const auto find = [&]() -> const LoadedProgram* {
@@ -31,32 +30,8 @@ class CudaExecutor::Resources {
     ProgramEntry entry{&context, LoadedProgram(context, *program, layout)};
     const std::unique_lock lock(mutex_);
     if (const LoadedProgram* found = find()) return *found;
-    // Tables stay even when their program has gone, because a captured graph may still read them.
-    std::erase_if(programs_, [](const auto& known) {
-      return known.first.expired() && !known.second.loaded.has_tables();
-    });
+    std::erase_if(programs_, [](const auto& known) { return known.first.expired(); });
     return programs_.emplace(program, std::move(entry))->second.loaded;
-  }
-
-  /// Takes turns with other callers for the context's workspace. Returns the seconds spent, unless some went
-  /// on allocating.
-  std::optional<double> stream_through(const Context& context, const LoadedProgram& program,
-                                       const CallColumns& host, const TransformOptions& options) {
-    std::unique_lock all(mutex_);
-    SharedWorkspace& shared = workspaces_.try_emplace(&context, context).first->second;
-    all.unlock();
-
-    const std::lock_guard turn(shared.mutex);
-    if (shared.busy) {
-      // Called from the progress callback of the call that is using it.
-      Workspace(context).run(program, host, options);
-      return {};
-    }
-    shared.busy = true;
-    const std::unique_ptr<bool, void (*)(bool*)> done(&shared.busy, [](bool* busy) { *busy = false; });
-    const auto start = std::chrono::steady_clock::now();
-    if (shared.workspace.run(program, host, options)) return {};
-    return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
   }
 
   BackendChoice choice;
@@ -66,16 +41,9 @@ class CudaExecutor::Resources {
     const Context* context;
     LoadedProgram loaded;
   };
-  struct SharedWorkspace {
-    explicit SharedWorkspace(const Context& context) : workspace(context) {}
-    std::recursive_mutex mutex;
-    bool busy = false;
-    Workspace workspace;
-  };
 
   std::shared_mutex mutex_;
   std::multimap<std::weak_ptr<const Program>, ProgramEntry, std::owner_less<>> programs_;
-  std::map<const Context*, SharedWorkspace> workspaces_;
 };
 
 Processor device_processor(const TransformOptions& options) {
@@ -87,18 +55,19 @@ CudaExecutor::CudaExecutor(Planner& planner) : planner_(planner), resources_(std
 CudaExecutor::~CudaExecutor() = default;
 
 void CudaExecutor::load(const std::shared_ptr<const Program>& program, const TransformOptions& options) {
-  Context& context = Context::select(options.device);
-  context.run([&] { resources_->loaded(context, program); });
+  resources_->loaded(Context::select(options.device), program);
 }
 
 void CudaExecutor::run(const CallColumns& columns, const TransformOptions& options) {
   Context& context = Context::select(options.device);
   const auto prepared = planner_.prepare(options, columns.present, context.device().processor, columns.count);
   if (columns.count == 0) return;
-  const LoadedProgram* program = nullptr;
-  context.run([&] { program = &resources_->loaded(context, prepared->program); });
-  resources_->choice.observe(columns, options,
-                             resources_->stream_through(context, *program, columns, options));
+  const LoadedProgram& program = resources_->loaded(context, prepared->program);
+  Loan<Workspace> workspace(context);
+  bool grew = false;
+  const double seconds = seconds_of([&] { grew = workspace->run(program, columns, options); });
+  // The time of a call that allocated says nothing about the next.
+  resources_->choice.observe(columns, options, grew ? std::nullopt : std::optional(seconds));
 }
 
 bool CudaExecutor::is_faster_than(CpuExecutor& cpu, const CallColumns& columns,
@@ -127,13 +96,14 @@ void CudaExecutor::enqueue(const CallColumns& columns, const Stream& stream,
   if (columns.count == 0) return;
   const emit::ColumnLayout layout(columns.all(), columns.present.input_count(),
                                   emit::ColumnLayout::Alignment::matters);
-  context.run([&] {
-    const LoadedProgram& program = resources_->loaded(context, prepared->program, layout);
+  const LoadedProgram& program = resources_->loaded(context, prepared->program, layout);
+  context.run_for(stream, [&] {
     const Producers others(context, producers, stream);
     CUstream queue = native(stream);
     others.acquire();
     program.launch(columns.all(), columns.count, queue);
     try {
+      program.keep_tables_for(stream);
       others.hand_back();
     } catch (...) {
       drain_and_rethrow(context, {&queue, 1});

@@ -1,4 +1,4 @@
-// The CUDA back end of one Transformer: its loaded kernels, uploaded tables and chunk workspaces. Includes no
+// The CUDA back end of one Transformer: its loaded kernels and uploaded tables. Includes no
 // CUDA header.
 #pragma once
 

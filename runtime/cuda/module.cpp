@@ -92,7 +92,7 @@ void DeviceModule::launch_bytes(const std::string& entry, const Launch& shape,
   const Context& context = *loaded_->context;
   context.require_alive();
   context.require_own(shape.stream);
-  context.run([&] {
+  context.run_for(shape.stream, [&] {
     std::unique_lock lock(loaded_->mutex);
     if (!kernel.function) {
       WARPSMITH_CU(cuModuleGetFunction, &kernel.function, loaded_->module.get(), entry.c_str());

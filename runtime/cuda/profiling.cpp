@@ -17,18 +17,12 @@ void require_equal(std::size_t from, std::size_t to) {
 
 template <class Copy>
 void enqueue_copy(std::initializer_list<NamedMemory> views, const Stream& stream, const Copy& copy) {
-  if (views.begin()->bytes != 0) borrow(views, stream).run(copy);
+  if (views.begin()->bytes != 0) borrow(views, stream).run_for(stream, copy);
 }
 
 GraphNodes count_nodes(CUgraph graph) {
-  std::size_t count = 0;
-  WARPSMITH_CU(cuGraphGetNodes, graph, nullptr, &count);
-  std::vector<CUgraphNode> nodes(count);
-  if (count > 0) WARPSMITH_CU(cuGraphGetNodes, graph, nodes.data(), &count);
   GraphNodes counts;
-  for (CUgraphNode node : nodes) {
-    CUgraphNodeType type{};
-    WARPSMITH_CU(cuGraphNodeGetType, node, &type);
+  for (const auto& [node, type] : nodes_of(graph)) {
     ++(type == CU_GRAPH_NODE_TYPE_KERNEL   ? counts.kernels
        : type == CU_GRAPH_NODE_TYPE_MEMCPY ? counts.copies
        : type == CU_GRAPH_NODE_TYPE_MEMSET ? counts.memsets
@@ -41,18 +35,17 @@ GraphNodes count_nodes(CUgraph graph) {
 
 OwnedStream::OwnedStream(std::optional<int> device) {
   const Context& context = Context::select(device);
-  context.run([&] {
-    const auto owned = std::make_shared<Owned<CUstream>>(create_stream(context));
-    stream_ = Stream(owned->get());
-    owner_ = owned;
-  });
+  const auto owned = std::make_shared<Owned<CUstream>>(create_stream(context));
+  stream_ = Stream(owned->get());
+  owner_ = owned;
 }
 
 double time_on_device(const Stream& stream, const std::function<void()>& enqueue) {
   const Context& context = Context::of_stream(stream);
   float milliseconds = 0;
-  context.run([&] {
-    const Owned<CUevent> start = create_timing_event(context), stop = create_timing_event(context);
+  context.run_for(stream, [&] {
+    const Owned<CUevent> start = create_event(context, CU_EVENT_DEFAULT),
+                         stop = create_event(context, CU_EVENT_DEFAULT);
     WARPSMITH_CU(cuEventRecord, start.get(), native(stream));
     enqueue();
     WARPSMITH_CU(cuEventRecord, stop.get(), native(stream));
@@ -64,9 +57,11 @@ double time_on_device(const Stream& stream, const std::function<void()>& enqueue
 
 void copy_on_device(const DeviceView& from, const DeviceView& to, const Stream& stream) {
   require_equal(from.size_bytes(), to.size_bytes());
-  enqueue_copy({{from.address(), from.size_bytes(), "the source"}, {to.address(), to.size_bytes(), "the destination"}}, stream, [&] {
-    WARPSMITH_CU(cuMemcpyDtoDAsync, to.address(), from.address(), from.size_bytes(), native(stream));
-  });
+  enqueue_copy(
+      {{from.address(), from.size_bytes(), "the source"}, {to.address(), to.size_bytes(), "the destination"}},
+      stream, [&] {
+        WARPSMITH_CU(cuMemcpyDtoDAsync, to.address(), from.address(), from.size_bytes(), native(stream));
+      });
 }
 
 void copy_to_device(std::span<const std::byte> from, const DeviceView& to, const Stream& stream) {

@@ -17,42 +17,16 @@ using namespace hashing;
 constexpr std::size_t max_blocks = 4096;
 constexpr std::size_t rows_per_upload = 1 << 20;
 
-/// Room for the blocks' sums and their total, on loan from a pool that lasts: freeing device memory would
-/// make every call wait for all of the caller's streams.
+/// Room for the blocks' sums and their total.
 class Partials {
  public:
-  explicit Partials(const Context& context) : context_(context) {
-    std::unique_lock lock(pool().mutex);
-    std::vector<DeviceMemory>& idle = pool().idle[&context];
-    if (idle.empty()) {
-      lock.unlock();
-      memory_ = allocate_device(context, (max_blocks + 1) * sizeof(Digest));
-    } else {
-      memory_ = std::move(idle.back());
-      idle.pop_back();
-    }
-  }
-  Partials(const Partials&) = delete;
-  Partials& operator=(const Partials&) = delete;
-  ~Partials() {
-    const std::lock_guard lock(pool().mutex);
-    pool().idle[&context_].push_back(std::move(memory_));
-  }
+  explicit Partials(const Context& context)
+      : memory_(allocate_device(context, (max_blocks + 1) * sizeof(Digest))) {}
 
   CUdeviceptr total() const { return memory_.get(); }
   CUdeviceptr of_blocks() const { return memory_.get() + sizeof(Digest); }
 
  private:
-  struct Pool {
-    std::mutex mutex;
-    std::map<const Context*, std::vector<DeviceMemory>> idle;
-  };
-  static Pool& pool() {
-    static auto* const immortal = new Pool;
-    return *immortal;
-  }
-
-  const Context& context_;
   DeviceMemory memory_;
 };
 
@@ -96,19 +70,19 @@ struct Reduction {
   Digest run(Context& context, CUstream stream, std::span<Digest> each, TransferCounts& transfers,
              const Prepare& prepare) const {
     CUfunction second_pass = sum_kernel(context);
-    const Partials partials(context);
+    Loan<Partials> partials(context);
     const DeviceMemory contributions = allocate_device(context, each.size_bytes());
     const std::size_t blocks = std::min((count + threads - 1) / threads, max_blocks);
     Digest total{};
     const std::span<Digest> wanted = each.empty() ? std::span(&total, 1) : each;
     run_and_wait(context, stream, [&] {
       prepare();
-      launch(stream, blocks, contributions.get(), partials.of_blocks());
+      launch(stream, blocks, contributions.get(), partials->of_blocks());
       if (each.empty()) {
-        Reduction{second_pass, blocks, 0, threads, {partials.of_blocks()}}.launch(stream, 1, 0,
-                                                                                  partials.total());
+        Reduction{second_pass, blocks, 0, threads, {partials->of_blocks()}}.launch(stream, 1, 0,
+                                                                                   partials->total());
       }
-      WARPSMITH_CU(cuMemcpyDtoHAsync, wanted.data(), each.empty() ? partials.total() : contributions.get(),
+      WARPSMITH_CU(cuMemcpyDtoHAsync, wanted.data(), each.empty() ? partials->total() : contributions.get(),
                    wanted.size_bytes(), stream);
     });
     transfers.device_to_host_bytes += wanted.size_bytes();
@@ -178,8 +152,7 @@ Digest DeviceHasher::hash(const HostRows& rows, const FingerprintOptions& option
       const std::size_t count = std::min(rows_per_upload, rows.count - first);
       std::vector<std::span<const std::byte>> arrays;
       arrays.reserve(rows.columns.size());
-      for (const double* column : rows.columns)
-        arrays.push_back(std::as_bytes(std::span(column + first, count)));
+      for (const std::byte* column : rows.columns) arrays.emplace_back(column + 8 * first, 8 * count);
       const Reduction reduction{rows_kernel(session_->context, options, types), count, options.start + first,
                                 options.threads_per_block};
       total = add(total, session_->upload_and_run(reduction, arrays));
@@ -222,7 +195,7 @@ Digest hash_on_device(std::span<const DeviceView> columns, const Stream& stream,
   for (const DeviceView& column : columns) {
     std::string& name = names.at(views.size());
     name = fmt::format("column {}", views.size());
-    views.push_back({column.address(), column.size_bytes(), name.c_str()});
+    views.push_back(named_memory(column, name.c_str()));
     if (column.producer()) producers.push_back(*column.producer());
     types.push_back(column.type());
     reduction.inputs.push_back(column.address());
@@ -232,7 +205,7 @@ Digest hash_on_device(std::span<const DeviceView> columns, const Stream& stream,
   if (reduction.count == 0) return total;
   // Only now is the length known to be that of real memory.
   if (each) each->resize(reduction.count);
-  context.run([&] {
+  context.run_for(stream, [&] {
     reduction.kernel = rows_kernel(context, options, types);
     total = reduction.run(context, native(stream), each ? *each : std::span<Digest>(), transfers,
                           [&] { Producers(context, producers, stream).acquire(); });

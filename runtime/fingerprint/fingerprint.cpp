@@ -67,7 +67,7 @@ HostRows checked_rows(const Coordinates<const double>& rows) {
     if (column.size() != checked.count) {
       fail("{} has length {}, but x has length {}", name, column.size(), checked.count);
     }
-    checked.columns.push_back(column.data());
+    checked.columns.push_back(std::as_bytes(column).data());
   };
   take(rows.x, "x");
   take(rows.y, "y");
@@ -77,20 +77,28 @@ HostRows checked_rows(const Coordinates<const double>& rows) {
 }
 
 /// Returns the number of rows.
-std::size_t check_columns(std::span<const DeviceView> columns, const FingerprintOptions& options) {
+template <class Column>
+std::size_t check_lengths(std::span<const Column> columns) {
   if (columns.empty() || columns.size() > max_device_columns) {
-    fail("a fingerprint takes 1 to {} device columns, not {}", max_device_columns, columns.size());
+    fail("a fingerprint takes 1 to {} {}columns, not {}", max_device_columns,
+         std::is_same_v<Column, DeviceView> ? "device " : "", columns.size());
   }
   for (std::size_t i = 0; i < columns.size(); ++i) {
     if (columns[i].size() != columns[0].size()) {
       fail("column {} has length {}, but column 0 has length {}", i, columns[i].size(), columns[0].size());
     }
+  }
+  return columns[0].size();
+}
+
+std::size_t check_columns(std::span<const DeviceView> columns, const FingerprintOptions& options) {
+  for (std::size_t i = 0; i < columns.size(); ++i) {
     // Read as doubles, all small negative integers would be the same NaN.
     if (options.logical && columns[i].type() != ElementType::f64) {
       fail("the logical profile is for float64, but column {} is {}", i, to_string(columns[i].type()));
     }
   }
-  return columns[0].size();
+  return check_lengths(columns);
 }
 
 /// Hashes host records on the back end that the options name.
@@ -99,6 +107,12 @@ Digest hash_once(const Records& records, const FingerprintOptions& options, Tran
                  Each&... each) {
   if (options.backend != Backend::cuda) return hash_on_host(records, options, each...);
   return DeviceHasher(options.device, transfers).hash(records, options, each...);
+}
+
+Fingerprinted<Fingerprint> hash_rows(const HostRows& rows, const FingerprintOptions& options) {
+  Fingerprinted<Fingerprint> result{state_of(options, rows.count), options.backend};
+  result.value.digest = hash_once(rows, options, result.transfers);
+  return result;
 }
 
 }  // namespace
@@ -137,10 +151,15 @@ Fingerprint merge(const Fingerprint& a, const Fingerprint& b) {
 Fingerprinted<Fingerprint> fingerprint(const Coordinates<const double>& rows,
                                        const FingerprintOptions& options) {
   const FingerprintOptions checked = resolved(options);
-  const HostRows columns = checked_rows(rows);
-  Fingerprinted<Fingerprint> result{state_of(checked, columns.count), checked.backend};
-  result.value.digest = hash_once(columns, checked, result.transfers);
-  return result;
+  return hash_rows(checked_rows(rows), checked);
+}
+
+Fingerprinted<Fingerprint> fingerprint_words(std::span<const std::span<const std::uint64_t>> columns,
+                                             const FingerprintOptions& options) {
+  const FingerprintOptions checked = resolved(options);
+  HostRows rows{{}, check_lengths(columns)};
+  for (const auto& column : columns) rows.columns.push_back(std::as_bytes(column).data());
+  return hash_rows(rows, checked);
 }
 
 Fingerprinted<Fingerprint> fingerprint(const RecordBatch& batch, const FingerprintOptions& options) {

@@ -1,6 +1,7 @@
 #include "runtime/fingerprint/host.h"
 
 #include <algorithm>
+#include <cstring>
 #include <numeric>
 
 #include "base/parallel.h"
@@ -26,7 +27,9 @@ struct Traced {
 std::size_t record_count(const HostRows& rows) { return rows.count; }
 std::size_t record_length(const HostRows& rows, std::size_t /*record*/) { return rows.columns.size(); }
 std::uint64_t record_word(const HostRows& rows, std::size_t record, std::size_t index) {
-  return std::bit_cast<std::uint64_t>(rows.columns[index][record]);
+  std::uint64_t word = 0;
+  std::memcpy(&word, rows.columns[index] + record * sizeof word, sizeof word);
+  return word;
 }
 
 std::size_t record_count(const RecordBatch& batch) { return batch.offsets.size(); }

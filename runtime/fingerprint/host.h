@@ -5,9 +5,9 @@
 
 namespace warpsmith::runtime::hashing {
 
-/// Columns of equal length, each row a record.
+/// Columns of 64-bit words, of equal length, each row a record.
 struct HostRows {
-  std::vector<const double*> columns;
+  std::vector<const std::byte*> columns;
   std::size_t count = 0;
 };
 

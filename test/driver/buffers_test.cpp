@@ -97,11 +97,20 @@ TEST_F(Views, TheDriverDecidesWhatIsDeviceMemory) {
   Values host(8);
   EXPECT_REFUSED("not device memory", DeviceView(host.data(), 8).verify());
   EXPECT_REFUSED("pinned host memory", verify(fake::Memory::pinned, 8));
-  EXPECT_REFUSED("managed memory", verify(fake::Memory::managed, 8));
+  EXPECT_EQ(verify(fake::Memory::managed, 8), 0);
+  EXPECT_REFUSED("managed memory",
+                 DeviceView(static_cast<int*>(fake::allocate(fake::Memory::managed, 64)), 8).verify());
   EXPECT_REFUSED("needs 72 bytes, but its allocation ends after 64", verify(fake::Memory::device, 9));
   EXPECT_REFUSED("allocation ends", verify(fake::Memory::half_mapped, 5));
   EXPECT_EQ(verify(fake::Memory::half_mapped, 4), 0);
   EXPECT_EQ(verify(fake::Memory::pool, 8), 0);
+}
+
+TEST_F(Views, AnIdStaysWithTheView) {
+  const std::int64_t size = 4;
+  EXPECT_EQ(DeviceView({.address = 64, .shape = {&size, 1}, .id = 7}).subview(1, 2).id(), 7);
+  EXPECT_EQ(described(64, {4}).id(), std::nullopt);
+  EXPECT_REFUSED("reserved", DeviceView({.address = 64, .shape = {&size, 1}, .id = ~std::uint64_t{0}}));
 }
 
 TEST_F(Views, AViewKeepsItsOwnerAlive) {
@@ -174,6 +183,53 @@ TEST_F(Buffers, EightThreadsShareATransformer) {
       EXPECT_EQ(y, counting(100, device));
     });
   }
+}
+
+TEST_F(Buffers, ManagedMemoryGoesWithAnyDevice) {
+  const CallerContext caller(0);
+  const Points points(1);
+  auto* const managed = static_cast<double*>(fake::allocate(fake::Memory::managed, 40));
+  swapper().transform_buffers(points.views(), {{managed, 5}, points.y.view()}, {});
+  EXPECT_EQ(points.y.download(), counting(5, 0));
+  EXPECT_EQ(managed[4], 104);
+}
+
+TEST_F(Buffers, MemoryOfTheGraphBeingCapturedIsAccepted) {
+  const CallerContext caller;
+  const OwnedStream stream;
+  const auto call = [&](CUdeviceptr address, std::int64_t count) {
+    const DeviceCoordinates views{described(address, {count}), described(address + 8 * count, {count})};
+    swapper().transform_buffers(views, views, stream);
+  };
+  CUdeviceptr address = 0;
+  const Values host(10);
+  cuStreamBeginCapture(runtime::cuda::native(stream), CU_STREAM_CAPTURE_MODE_GLOBAL);
+  cuMemAllocAsync(&address, 80, runtime::cuda::native(stream));
+  call(address, 5);
+  EXPECT_REFUSED("input y needs 48 bytes, but its allocation ends after 32", call(address, 6));
+  EXPECT_REFUSED("not device memory", call(reinterpret_cast<CUdeviceptr>(host.data()), 5));
+  cuStreamEndCapture(runtime::cuda::native(stream), nullptr);
+  EXPECT_EQ(count_of(fake::take_calls(), "cuLaunchKernel"), 1);
+}
+
+TEST_F(Contexts, AGreenContextIsItsPrimaryOneWithADefaultStreamOfItsOwn) {
+  const Transformer transformer = swapper();
+  const Points points;
+  CUcontext green = fake::create_green_context(0);
+  CUstream stream = nullptr;
+  cuCtxPushCurrent(green);
+  cuStreamCreate(&stream, CU_STREAM_NON_BLOCKING);
+  points.swap(transformer);
+  cuStreamSynchronize(nullptr);
+  EXPECT_EQ(fake::usage().queued, 0);
+  EXPECT_TRUE(points.swapped());
+  cuCtxPopCurrent(&green);
+
+  points.swap(transformer, Stream(stream));
+  EXPECT_FALSE(points.swapped(Stream(stream)));
+  fake::destroy_context(green);
+  points.swap(transformer);
+  EXPECT_TRUE(points.swapped());
 }
 
 TEST_F(Contexts, ArraysOnAnotherDeviceUseItsPrimaryContext) {
@@ -252,6 +308,52 @@ TEST_F(Modules, ATableIsUploadedOnceAndItsSlotPointsAtTheDevice) {
   Stream().synchronize();
   EXPECT_EQ(described(address, {3}).verify(), 0);
   EXPECT_EQ(reinterpret_cast<const double*>(address)[2], 42);
+}
+
+Transformer with_a_grid() { return Transformer::from_pipeline("+proj=hgridshift +grids=BETA2007.gsb"); }
+
+TEST_F(Modules, TablesAreFreedBehindTheirKernelsWithoutWaiting) {
+  const CallerContext caller;
+  const Points points;
+  const OwnedStream first, second;
+  std::optional transformer = with_a_grid();
+  const std::size_t without_tables = fake::usage().bytes;
+  points.swap(*transformer, first);
+  points.swap(*transformer, second);
+  Values x(3), y(3);
+  const std::size_t tables = fake::usage().bytes - without_tables;
+  transformer->transform({x, y}, {x, y}, {.backend = Backend::cuda});
+  const std::size_t held = fake::usage().bytes;
+  fake::take_calls();
+  transformer.reset();
+  for (const std::string& name : fake::take_calls()) {
+    EXPECT_FALSE(name.ends_with("Synchronize") || name == "cuMemFree" || name == "cuMemFreeHost") << name;
+  }
+  EXPECT_EQ(fake::usage().bytes, held);
+  Stream(runtime::cuda::Context::select().retire_stream()).synchronize();
+  EXPECT_GT(tables, 0);
+  EXPECT_EQ(fake::usage().bytes, held - tables);
+}
+
+TEST_F(Modules, TablesStayForAGraphThatCapturedThem) {
+  const CallerContext caller;
+  const Points points;
+  const OwnedStream stream;
+  const std::size_t without_tables = fake::usage().bytes;
+  cuStreamBeginCapture(runtime::cuda::native(stream), CU_STREAM_CAPTURE_MODE_GLOBAL);
+  points.swap(with_a_grid(), stream);
+  cuStreamEndCapture(runtime::cuda::native(stream), nullptr);
+  cuCtxSynchronize();
+  EXPECT_GT(fake::usage().bytes, without_tables);
+}
+
+TEST_F(Modules, ADeviceWithoutPoolsStillGetsItsTables) {
+  const CallerContext caller;
+  const Points points;
+  const Transformer transformer = with_a_grid();
+  fake::fail_function("cuMemAllocAsync", CUDA_ERROR_NOT_SUPPORTED, 99);
+  points.swap(transformer);
+  EXPECT_TRUE(points.swapped());
 }
 
 TEST_F(Modules, ArgumentsMustMatchTheEntry) {

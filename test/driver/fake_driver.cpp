@@ -16,6 +16,9 @@ thread_local CUstreamCaptureMode capture_mode = CU_STREAM_CAPTURE_MODE_GLOBAL;
 
 CUcontext current() { return depth == 0 ? nullptr : stack[depth - 1]; }
 
+/// A green context shares everything with its primary context, except its default stream.
+CUcontext whole(CUcontext context) { return context && context->primary ? context->primary : context; }
+
 using Lock = std::lock_guard<std::recursive_mutex>;
 
 /// Runs the body of a driver function, unless the call is to fail. A body that returns nothing succeeds.
@@ -72,7 +75,7 @@ std::shared_ptr<CUstream_st> resolve(CUstream handle) {
 
 CUresult enqueue(CUstream handle, CUstream_st::Work work) {
   const auto stream = resolve(handle);
-  if (stream->context != current()) return state().misuse("a stream of another context");
+  if (whole(stream->context) != whole(current())) return state().misuse("a stream of another context");
   if (!stream->capturing) stream->queue.push_back(std::move(work));
   return CUDA_SUCCESS;
 }
@@ -193,6 +196,12 @@ CUcontext create_context(int device) {
   return context;
 }
 
+CUcontext create_green_context(int device) {
+  CUcontext context = create_context(device);
+  context->primary = state().primaries.at(device);
+  return context;
+}
+
 void destroy_context(CUcontext context) {
   const auto inside = [&](const auto& entry) { return entry.second->context == context; };
   std::erase_if(state().allocations, inside);
@@ -302,6 +311,25 @@ CUresult cuMemHostAlloc(void** address, size_t bytes, unsigned) {
 CUresult cuMemFree(CUdeviceptr address) {
   return call_regardless(__func__, [&] { free_memory(address); });
 }
+CUresult cuMemAllocAsync(CUdeviceptr* address, size_t bytes, CUstream stream) {
+  return call_in_context(__func__, [&] {
+    if (!resolve(stream)->capturing) {
+      *address = reinterpret_cast<CUdeviceptr>(allocate(Memory::pool, bytes));
+      return;
+    }
+    auto& nodes = resolve(stream)->nodes;
+    *address = (nodes.size() + 1) << 40;
+    nodes.push_back(
+        {.poolProps = {.location = {.id = current()->device}}, .bytesize = bytes, .dptr = *address});
+  });
+}
+CUresult cuMemFreeAsync(CUdeviceptr address, CUstream stream) {
+  return call_regardless(__func__, [&] {
+    const bool idle = stream->queue.empty();
+    stream->queue.push_back({[address] { free_memory(address); }});
+    if (idle) stream->run_all();
+  });
+}
 CUresult cuMemFreeHost(void* address) {
   return call_regardless(__func__, [&] { free_memory(reinterpret_cast<std::uintptr_t>(address)); });
 }
@@ -342,13 +370,13 @@ CUresult cuFuncSetAttribute(CUfunction, CUfunction_attribute, int) {
 CUresult cuLaunchKernel(CUfunction function, unsigned blocks, unsigned, unsigned, unsigned threads, unsigned,
                         unsigned, unsigned, CUstream stream, void** arguments, void**) {
   return call_in_context(__func__, [&] {
-    if (function->context != current()) return state().misuse("a module of another context");
+    if (function->context != whole(current())) return state().misuse("a module of another context");
     if (blocks == 0) return state().misuse("an empty grid");
     fake::Launch launch{function->entry, std::size_t{blocks} * threads};
     std::vector<std::uintptr_t> addresses;
     for (const std::size_t bytes : function->parameter_bytes) {
       std::memcpy(launch.arguments.emplace_back((bytes + 7) / 8).data(), *arguments++, bytes);
-      addresses.push_back(launch.arguments.back()[0]);
+      addresses.insert(addresses.end(), launch.arguments.back().begin(), launch.arguments.back().end());
     }
     return enqueue(stream, {[launch] { state().kernel(launch); }, addresses});
   });
@@ -367,6 +395,18 @@ CUresult cuStreamDestroy(CUstream stream) {
 }
 CUresult cuStreamGetCtx(CUstream stream, CUcontext* context) {
   return call(__func__, [&] { *context = resolve(stream)->context; });
+}
+CUresult cuStreamGetGreenCtx(CUstream stream, CUgreenCtx* green) {
+  return call_in_context(__func__, [&] {
+    CUcontext context = resolve(stream)->context;
+    *green = context->primary ? reinterpret_cast<CUgreenCtx>(context) : nullptr;
+  });
+}
+CUresult cuStreamGetId(CUstream stream, unsigned long long* id) {
+  return call_in_context(__func__, [&] {
+    if (resolve(stream)->id == 0) resolve(stream)->id = ++state().last_id;
+    *id = resolve(stream)->id;
+  });
 }
 CUresult cuStreamSynchronize(CUstream stream) {
   return call_in_context(__func__, [&] {
@@ -392,17 +432,26 @@ CUresult cuEventRecord(CUevent event, CUstream stream) {
     event->position = event->stream->finished + event->stream->queue.size();
   });
 }
+CUresult cuEventQuery(CUevent event) {
+  return call(__func__, [&] {
+    return !event->stream || event->stream->finished >= event->position ? CUDA_SUCCESS : CUDA_ERROR_NOT_READY;
+  });
+}
 CUresult cuEventSynchronize(CUevent event) {
   return call(__func__, [&] { event->stream->run_until(event->position); });
 }
 
-// A capture only discards work and watches for calls that would break it. Timing and graphs need a real GPU.
+// A capture only notes allocations, discards work and watches for calls that would break it. Its stream
+// stands for its graph. Timing and launching a graph need a real GPU.
 
 CUresult cuStreamBeginCapture(CUstream stream, CUstreamCaptureMode) {
   return call(__func__, [&] { stream->capturing = true; });
 }
 CUresult cuStreamEndCapture(CUstream stream, CUgraph*) {
-  return call(__func__, [&] { stream->capturing = false; });
+  return call(__func__, [&] {
+    stream->capturing = false;
+    stream->nodes.clear();
+  });
 }
 CUresult cuStreamIsCapturing(CUstream stream, CUstreamCaptureStatus* status) {
   return call(__func__, [&] {
@@ -413,8 +462,23 @@ CUresult cuThreadExchangeStreamCaptureMode(CUstreamCaptureMode* mode) {
   return std::swap(*mode, capture_mode), CUDA_SUCCESS;
 }
 CUresult cuEventElapsedTime(float*, CUevent, CUevent) { return CUDA_ERROR_NOT_SUPPORTED; }
-CUresult cuGraphGetNodes(CUgraph, CUgraphNode*, size_t*) { return CUDA_ERROR_NOT_SUPPORTED; }
-CUresult cuGraphNodeGetType(CUgraphNode, CUgraphNodeType*) { return CUDA_ERROR_NOT_SUPPORTED; }
+CUresult cuStreamGetCaptureInfo(CUstream stream, CUstreamCaptureStatus* status, cuuint64_t*, CUgraph* graph,
+                                const CUgraphNode**, const CUgraphEdgeData**, size_t*) {
+  *graph = reinterpret_cast<CUgraph>(resolve(stream).get());
+  return cuStreamIsCapturing(stream, status);
+}
+CUresult cuGraphGetNodes(CUgraph graph, CUgraphNode* nodes, size_t* count) {
+  auto& made = reinterpret_cast<CUstream>(graph)->nodes;
+  *count = made.size();
+  for (std::size_t i = 0; nodes && i < made.size(); ++i) nodes[i] = reinterpret_cast<CUgraphNode>(&made[i]);
+  return CUDA_SUCCESS;
+}
+CUresult cuGraphNodeGetType(CUgraphNode, CUgraphNodeType* type) {
+  return *type = CU_GRAPH_NODE_TYPE_MEM_ALLOC, CUDA_SUCCESS;
+}
+CUresult cuGraphMemAllocNodeGetParams(CUgraphNode node, CUDA_MEM_ALLOC_NODE_PARAMS* made) {
+  return *made = *reinterpret_cast<CUDA_MEM_ALLOC_NODE_PARAMS*>(node), CUDA_SUCCESS;
+}
 CUresult cuGraphInstantiate(CUgraphExec*, CUgraph, unsigned long long) { return CUDA_ERROR_NOT_SUPPORTED; }
 CUresult cuGraphLaunch(CUgraphExec, CUstream) { return CUDA_ERROR_NOT_SUPPORTED; }
 CUresult cuGraphExecDestroy(CUgraphExec) { return CUDA_ERROR_NOT_SUPPORTED; }

@@ -58,6 +58,8 @@ Usage usage();
 /// Of the calling thread.
 std::size_t context_stack_depth();
 CUcontext create_context(int device);
+/// A share of the device's primary context, which must exist.
+CUcontext create_green_context(int device);
 /// Frees all that is in it. The next context gets the same handle.
 void destroy_context(CUcontext context);
 

@@ -14,7 +14,8 @@
 
 struct CUctx_st {
   int device = 0;
-  unsigned long long id = 0;  ///< 0 once destroyed.
+  unsigned long long id = 0;    ///< 0 once destroyed.
+  CUcontext primary = nullptr;  ///< Of a green context.
 };
 
 struct CUstream_st {
@@ -26,6 +27,9 @@ struct CUstream_st {
   std::deque<Work> queue;
   std::size_t finished = 0;
   bool capturing = false;
+  unsigned long long id = 0;
+  /// What the capture has allocated.
+  std::deque<CUDA_MEM_ALLOC_NODE_PARAMS> nodes = {};
 
   void run_until(std::size_t position) {
     while (finished < position && !queue.empty()) {

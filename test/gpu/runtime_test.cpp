@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <future>
 #include <thread>
 
 #include "runtime/cuda/context.h"
@@ -128,12 +129,124 @@ TEST(Runtime, WhatIsNotPlainDeviceMemoryIsRefused) {
   EXPECT_REFUSED("contiguous", call(other.address(), 4, 16));
   EXPECT_REFUSED("misaligned", call(other.address() + 4, 4));
   EXPECT_REFUSED("allocation ends after 56", call(other.address() + 8));
+}
+
+TEST(Runtime, ManagedMemoryServesCoordinatesButNotIntegers) {
+  const Transformer transformer = utm();
+  const Sample sample(transformer, 1001);
   Context::select().run([&] {
     CUdeviceptr managed = 0;
-    CALLER(cuMemAllocManaged, &managed, 64, CU_MEM_ATTACH_GLOBAL);
-    EXPECT_REFUSED("managed memory", call(managed));
+    CALLER(cuMemAllocManaged, &managed, 16 * sample.count, CU_MEM_ATTACH_GLOBAL);
+    EXPECT_TRUE(sample.works_in(transformer, managed, {}));
+    EXPECT_REFUSED("allocation ends", DeviceView(reinterpret_cast<double*>(managed), 1 << 27).verify());
+    EXPECT_REFUSED("managed memory", DeviceView(reinterpret_cast<int*>(managed), 8).verify());
     CALLER(cuMemFree, managed);
   });
+}
+
+TEST(Runtime, MemoryThatAGraphAllocatesWorks) {
+  const Transformer transformer = utm();
+  const Sample sample(transformer, 1001);
+  const DeviceBuffer input = DeviceBuffer::from(sample.input), output(input.size_bytes());
+  const OwnedStream stream;
+  const auto enqueue = [&] {
+    CUdeviceptr address = 0;
+    CALLER(cuMemAllocAsync, &address, input.size_bytes(), native(stream));
+    const DeviceView view(reinterpret_cast<double*>(address), 2 * sample.count);
+    transformer.transform_buffers(halves(input.view()), halves(view), stream, fixed());
+    copy_on_device(view, output.view(), stream);
+    const DeviceView host(sample.input.data(), 2 * sample.count);
+    EXPECT_REFUSED("not device memory", transformer.transform_buffers(halves(host), halves(view), stream));
+    CALLER(cuMemFreeAsync, address, native(stream));
+  };
+  EXPECT_EQ(capture_graph(stream, enqueue, 2).kernels, 1);
+  EXPECT_TRUE(output.download() == sample.expected);
+}
+
+Transformer with_a_grid() { return Transformer::from_pipeline("+proj=hgridshift +grids=BETA2007.gsb"); }
+constexpr Bounds germany = {8, 49, 12, 52};
+
+TEST(Runtime, AGreenContextAndItsStreamsWork) {
+  const Sample sample(with_a_grid(), 1001, germany);
+  const Transformer transformer = with_a_grid();
+  const DeviceBuffer buffer(16 * sample.count);
+  CUdevResource all{}, share{};
+  CUdevResourceDesc described = nullptr;
+  CUgreenCtx green = nullptr;
+  CUcontext context = nullptr;
+  CUstream stream = nullptr;
+  unsigned groups = 1;
+  CALLER(cuDeviceGetDevResource, 0, &all, CU_DEV_RESOURCE_TYPE_SM);
+  CALLER(cuDevSmResourceSplitByCount, &share, &groups, &all, nullptr, 0, 8);
+  CALLER(cuDevResourceGenerateDesc, &described, &share, 1);
+  CALLER(cuGreenCtxCreate, &green, described, 0, CU_GREEN_CTX_DEFAULT_STREAM);
+  CALLER(cuCtxFromGreenCtx, &context, green);
+  CALLER(cuGreenCtxStreamCreate, &stream, green, CU_STREAM_NON_BLOCKING, 0);
+
+  CALLER(cuCtxPushCurrent, context);
+  CUdeviceptr of_green = 0;
+  CALLER(cuMemAlloc, &of_green, 16 * sample.count);
+  for (const CUdeviceptr address : {of_green, CUdeviceptr{buffer.address()}}) {
+    EXPECT_TRUE(sample.works_in(transformer, address, {}));
+    EXPECT_TRUE(sample.works_in(transformer, address, Stream(stream)));
+  }
+  Values both = sample.input;
+  transformer.transform_chunked(sample.split<const double>(both), sample.split<double>(both), fixed());
+  EXPECT_TRUE(both == sample.expected);
+  CALLER(cuCtxPopCurrent, &context);
+  EXPECT_TRUE(sample.works_in(transformer, of_green, Stream(stream)));
+
+  CALLER(cuStreamDestroy, stream);
+  Context::select().run([&] { CALLER(cuMemFree, of_green); });
+  CALLER(cuGreenCtxDestroy, green);
+  EXPECT_TRUE(sample.works_in(transformer, buffer.address(), {}));
+}
+
+/// The bytes that are in use in the pool from which tables come.
+std::uint64_t pooled_bytes() {
+  std::uint64_t bytes = 0;
+  Context::select().run([&] {
+    CUmemoryPool pool = nullptr;
+    CALLER(cuCtxSynchronize);
+    CALLER(cuDeviceGetMemPool, &pool, 0);
+    CALLER(cuMemPoolGetAttribute, pool, CU_MEMPOOL_ATTR_USED_MEM_CURRENT, &bytes);
+  });
+  return bytes;
+}
+
+TEST(Runtime, DroppingATransformerWaitsForNoKernel) {
+  const std::uint64_t before = pooled_bytes();
+  std::optional transformer = with_a_grid();
+  const Sample sample(*transformer, 1001, germany);
+  Values both = sample.input;
+  transformer->transform_chunked(sample.split<const double>(both), sample.split<double>(both), fixed());
+  const DeviceBuffer buffer = DeviceBuffer::from(sample.input);
+  const OwnedStream stream;
+
+  // The stream stands still until the transformer has gone, or else for so long that the test fails.
+  std::promise<void> dropped;
+  std::future<void> gate = dropped.get_future();
+  const auto wait = [](void* on) { static_cast<std::future<void>*>(on)->wait_for(std::chrono::seconds(20)); };
+  Context::select().run([&] { CALLER(cuLaunchHostFunc, native(stream), wait, &gate); });
+  transformer->transform_buffers(halves(buffer.view()), halves(buffer.view()), stream, fixed());
+  transformer.reset();
+  EXPECT_EQ(reinterpret_cast<decltype(&cuStreamQuery)>(driver_symbol("cuStreamQuery"))(native(stream)),
+            CUDA_ERROR_NOT_READY);
+  dropped.set_value();
+  EXPECT_TRUE(buffer.download(stream) == sample.expected);
+  EXPECT_EQ(pooled_bytes(), before);
+}
+
+TEST(Runtime, AGraphOutlivesItsTransformer) {
+  const Sample sample(with_a_grid(), 1001, germany);
+  const DeviceBuffer input = DeviceBuffer::from(sample.input), output(input.size_bytes());
+  const OwnedStream stream;
+  const auto call = [&] {
+    with_a_grid().transform_buffers(halves(input.view()), halves(output.view()), stream, fixed());
+  };
+  EXPECT_EQ(capture_graph(stream, call, 2), GraphNodes{.kernels = 1});
+  EXPECT_TRUE(output.download() == sample.expected);
+  EXPECT_GT(pooled_bytes(), 0);
 }
 
 TEST(Runtime, MemoryFromAStreamOrderedPoolWorks) {
