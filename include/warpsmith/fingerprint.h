@@ -74,6 +74,12 @@ struct TransferCounts {
   std::uint64_t device_to_host_bytes = 0;
   std::uint64_t device_buffer_bytes = 0;
 
+  TransferCounts& operator+=(const TransferCounts& other) {
+    host_to_device_bytes += other.host_to_device_bytes;
+    device_to_host_bytes += other.device_to_host_bytes;
+    device_buffer_bytes += other.device_buffer_bytes;
+    return *this;
+  }
   bool operator==(const TransferCounts&) const = default;
 };
 

@@ -3,6 +3,7 @@
 #include <nanobind/ndarray.h>
 
 #include <algorithm>
+#include <bit>
 #include <unordered_map>
 
 namespace warpsmith::python {
@@ -18,7 +19,8 @@ struct Names {
              is_cuda = intern("is_cuda"), requires_grad = intern("requires_grad"),
              is_contiguous = intern("is_contiguous"), data_ptr = intern("data_ptr"),
              get_device = intern("get_device"), c_contiguous = intern("_c_contiguous"), ptr = intern("ptr"),
-             stride = intern("stride"), is_neg = intern("is_neg");
+             stride = intern("stride"), is_neg = intern("is_neg"), descr = intern("descr"),
+             device_id = intern("device_id"), is_inference = intern("is_inference");
 };
 
 const Names& names() {
@@ -80,7 +82,7 @@ void set_size(Array& array, std::span<const std::int64_t> strides, std::int64_t 
 }
 
 void set_type(Array& array, char kind, std::size_t bytes) {
-  const bool known = (kind == 'f' || kind == 'i' || kind == 'u') && bytes <= 16;
+  const bool known = (kind == 'f' || kind == 'i' || kind == 'u') && bytes <= 16 && std::has_single_bit(bytes);
   array.kind = known ? kind : '?';
   array.item_bytes = known ? static_cast<int>(bytes) : 1;
 }
@@ -138,7 +140,14 @@ void borrow_interface(nb::handle object, Array& array) {
   if (version > 3)
     fail<Unsupported>("{} has CUDA Array Interface {}; 3 is the newest known", array.name, version);
   if (!entry(names().mask).is_none()) fail("{} has a mask", array.name);
-  set_type(array, type[0] == '>' || type.size() > 3 ? '?' : type[1], type[2] - '0');
+  if (const nb::handle fields = entry(names().descr); !fields.is_none()) {
+    nb::list plain;
+    plain.append(nb::make_tuple("", type));
+    if (!nb::list(fields).equal(plain))
+      fail("the descr of {} does not agree with its typestr {}", array.name, type);
+  }
+  set_type(array, (type[0] != '<' && type[0] != '=' && type[2] != '1') || type.size() > 3 ? '?' : type[1],
+           type[2] - '0');
   array.on_device = true;
   array.read_only = PyObject_IsTrue(PyTuple_GetItem(data.ptr(), 1)) != 0;
   array.shape = integers(entry(names().shape), array);
@@ -158,6 +167,20 @@ struct VersionedTensor {
   std::uint64_t flags;
   nb::dlpack::dltensor tensor;
 };
+
+/// Whether the object's other protocols say that it may be written.
+bool is_declared_writable(nb::handle object) {
+  if (protocol_of(object) == Protocol::torch) return true;
+  Array other;
+  if (PyObject_CheckBuffer(object.ptr())) {
+    borrow_buffer(object, other);
+  } else if (nb::hasattr(object, names().interface)) {
+    borrow_interface(object, other);
+  } else {
+    return false;
+  }
+  return !other.read_only;
+}
 
 /// The producer makes `stream` wait for its work. The capsule is kept unconsumed, so that dropping it returns
 /// the tensor.
@@ -190,6 +213,8 @@ void borrow_dlpack(nb::handle object, Array& array, const Stream& stream) {
     tensor = &versioned->tensor;
   } else if (PyCapsule_IsValid(capsule, "dltensor")) {
     tensor = static_cast<nb::dlpack::dltensor*>(PyCapsule_GetPointer(capsule, "dltensor"));
+    // Before version 1, DLPack could not say that memory is immutable.
+    array.read_only = !is_declared_writable(object);
   } else {
     fail("the __dlpack__ of {} returned no DLPack capsule", array.name);
   }
@@ -201,7 +226,7 @@ void borrow_dlpack(nb::handle object, Array& array, const Stream& stream) {
 }
 
 struct Torch {
-  nb::handle float64, float32, int32, raw_stream;
+  nb::handle float64, float32, int32, increment_version, raw_stream;
 
   static const Torch& get() {
     // Not a guarded static: importing may hand the GIL to a thread that then waits for the guard.
@@ -210,6 +235,7 @@ struct Torch {
       const nb::module_ module = nb::module_::import_("torch");
       const auto type = [&](const char* name) { return nb::object(module.attr(name)).release(); };
       torch = {type("float64"), type("float32"), type("int32"),
+               nb::object(module.attr("autograd").attr("graph").attr("increment_version")).release(),
                nb::getattr(module.attr("_C"), "_cuda_getCurrentRawStream", nb::none()).release()};
     }
     return torch;
@@ -226,6 +252,7 @@ struct Torch {
 /// `current_stream`, which is looked up once.
 bool borrow_tensor(nb::handle tensor, Array& array, std::optional<Stream>& current_stream) {
   const Torch& torch = Torch::get();
+  array.tensor = nb::borrow(tensor);
   if (tensor.attr(names().requires_grad).is(nb::handle(Py_True))) {
     fail("{} requires a gradient, which a transform does not provide: use detach()", array.name);
   }
@@ -256,13 +283,32 @@ struct Common {
   const Array* cupy_array = nullptr;
 };
 
+/// CuPy names the stream of the current device, so the array's device must be that.
+void borrow_on_own_device(nb::handle object, Array& array) {
+  static nb::handle current_device;
+  if (!current_device)
+    current_device = nb::object(nb::module_::import_("cupy.cuda.runtime").attr("getDevice")).release();
+  if (current_device().equal(object.attr(names().data).attr(names().device_id)))
+    return borrow_interface(object, array);
+  const nb::object device = object.attr("device");
+  const auto leave = [&] { device.attr("__exit__")(nb::none(), nb::none(), nb::none()); };
+  device.attr("__enter__")();
+  try {
+    borrow_interface(object, array);
+  } catch (const std::exception&) {
+    leave();
+    throw;
+  }
+  leave();
+}
+
 /// CuPy builds its interface anew at each request, and names the current stream in it. So only a call's first
 /// array is asked for it; plain arrays of the same type are read from their attributes.
 void borrow_cupy(nb::handle object, Array& array, Common& common) {
   const nb::object dtype = object.attr(names().dtype);
   if (!dtype.is(common.cupy_dtype) ||
       !nb::getattr(object, names().c_contiguous, nb::none()).is(nb::handle(Py_True))) {
-    borrow_interface(object, array);
+    borrow_on_own_device(object, array);
     common.cupy_dtype = dtype;
     common.cupy_array = &array;
     return;
@@ -313,6 +359,32 @@ Stream to_stream(nb::handle stream) {
   fail("stream must be a CUDA stream or its handle, not {}", nb::repr(stream).c_str());
 }
 
+/// Runs `borrow`, and turns what the object's own code raises about itself into InvalidInput.
+template <class Borrow>
+void borrow_or_refuse(nb::handle object, const Array& array, const Borrow& borrow) {
+  std::string reason = "it describes itself with values of the wrong type";
+  try {
+    return calling_python(borrow);
+  } catch (const nb::cast_error&) {  // NOLINT(bugprone-empty-catch): it has no more to say.
+  } catch (const nb::python_error& error) {
+    if (!error.matches(PyExc_Exception) || error.matches(PyExc_MemoryError)) throw;
+    reason = nb::str(error.value()).c_str();
+  }
+  fail("{} is a {} that cannot be borrowed: {}", array.name, nb::inst_name(object).c_str(), reason);
+}
+
+/// Throws unless the elements lie one after the other, and are doubles or integers.
+void require_plain(const Array& array) {
+  if (array.scale_and_offset || array.kind == '?' ||
+      (array.kind == 'f' && array.item_bytes != sizeof(double))) {
+    fail("{} must be float64 or integers, but is {}", array.name,
+         array.scale_and_offset ? "scaled" : array.type_name());
+  }
+  if (!array.strides.empty()) fail("{} is not C-contiguous, so it cannot be used without a copy", array.name);
+  if (array.size > 0 && array.address % array.item_bytes != 0)
+    fail("{} is not aligned to its elements", array.name);
+}
+
 std::string describe_shape(const Array& array) { return nb::repr(tuple_of(array.shape)).c_str(); }
 
 }  // namespace
@@ -334,26 +406,39 @@ std::int64_t Array::stride(std::size_t axis) const {
   return bytes;
 }
 
-void Array::require_plain() const {
-  if (kind != 'f' || item_bytes != sizeof(double) || scale_and_offset) {
-    fail("{} must be float64, but is {}", name, scale_and_offset ? "scaled" : type_name());
-  }
-  if (!strides.empty()) fail("{} is not C-contiguous, so it cannot be used without a copy", name);
-  if (size > 0 && address % alignof(double) != 0) fail("{} is not aligned to its elements", name);
+void Array::announce_write() const {
+  if (!tensor) return;
+  calling_python([&] {
+    // Tensors made in inference mode have no version.
+    if (!tensor.attr(names().is_inference)().is(nb::handle(Py_True))) Torch::get().increment_version(tensor);
+  });
 }
 
-DeviceView Array::view() const {
-  require_plain();
-  return DeviceView({.address = address, .shape = {&size, 1}, .read_only = read_only, .stream = stream});
+DeviceView Array::view(std::optional<std::uint64_t> id) const {
+  require_plain(*this);
+  const int integer = std::countr_zero(static_cast<unsigned>(item_bytes)) + (kind == 'u' ? 4 : 0);
+  const ElementType type = kind == 'f' ? ElementType::f64 : static_cast<ElementType>(integer);
+  return DeviceView({.address = address,
+                     .type = type,
+                     .shape = {&size, 1},
+                     .read_only = read_only,
+                     .stream = stream,
+                     .id = id});
 }
 
-Borrowed::Borrowed(std::span<const nb::handle> objects, std::span<const char* const> names,
-                   nb::handle stream) {
+std::span<const std::uint64_t> Array::words() const {
+  require_plain(*this);
+  if (item_bytes != sizeof(std::uint64_t)) fail("{} must have 64 bits, but is {}", name, type_name());
+  return {reinterpret_cast<const std::uint64_t*>(address), static_cast<std::size_t>(size)};
+}
+
+Borrowed::Borrowed(std::span<const nb::handle> objects, std::span<const char* const> names, nb::handle stream)
+    : arrays_(objects.size()) {
   if (objects[0].is_none()) fail("{} is None", names[0]);
   std::optional<Stream> chosen;
   Common common;
   if (!stream.is_none()) chosen = to_stream(stream);
-  std::array<nb::object, most> waiting;
+  std::vector<nb::object> waiting(objects.size());
   for (std::size_t index = 0; index < objects.size(); ++index) {
     if (objects[index].is_none()) continue;
     Array& array = arrays_[index].emplace(Array{.name = names[index]});
@@ -363,7 +448,9 @@ Borrowed::Borrowed(std::span<const nb::handle> objects, std::span<const char* co
                                 nb::cast<double>(object.attr("offset"))};
       object = object.attr("values");
     }
-    if (!borrow_directly(object, array, common)) waiting[index] = object;
+    borrow_or_refuse(object, array, [&] {
+      if (!borrow_directly(object, array, common)) waiting[index] = object;
+    });
     if (!chosen && array.stream) chosen = Stream(*array.stream);
   }
   stream_ = chosen.value_or(Stream());
@@ -372,7 +459,7 @@ Borrowed::Borrowed(std::span<const nb::handle> objects, std::span<const char* co
     if (!arrays_[index]) continue;
     Array& array = *arrays_[index];
     if (waiting[index]) {
-      borrow_dlpack(waiting[index], array, stream_);
+      borrow_or_refuse(waiting[index], array, [&] { borrow_dlpack(waiting[index], array, stream_); });
       if (protocol_of(waiting[index]) == Protocol::immutable_dlpack) array.read_only = true;
     }
     const Array& first = *arrays_[0];

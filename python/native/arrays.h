@@ -29,37 +29,35 @@ struct Array {
   bool on_device = false, read_only = false;
   /// Where its producer may still be working on it.
   std::optional<std::uintptr_t> stream;
-  nb::object capsule;
+  /// `tensor` is the array itself, if it is PyTorch's.
+  nb::object capsule, tensor;
   std::unique_ptr<Py_buffer, ReleaseBuffer> buffer;
 
   /// NumPy's name for the type.
   std::string type_name() const;
   std::int64_t stride(std::size_t axis) const;
 
-  /// These three throw unless it is a contiguous, aligned array of doubles.
-  void require_plain() const;
-  DeviceView view() const;
-  template <class Number>
-  std::span<Number> span() const {
-    require_plain();
-    return {reinterpret_cast<Number*>(address), static_cast<std::size_t>(size)};
-  }
+  /// Tells PyTorch's autograd, which would otherwise take the new values for those that it saved.
+  void announce_write() const;
+
+  /// Both throw unless it is a contiguous, aligned array of doubles or integers; for `words`, of 64 bits.
+  DeviceView view(std::optional<std::uint64_t> id = {}) const;
+  std::span<const std::uint64_t> words() const;
 };
 
 /// The arrays of one call: all on the host or all on a device, and all of one shape.
 class Borrowed {
  public:
-  static constexpr std::size_t most = 8;
-
   /// Objects that are None are left out. Without a stream, that of the first array that has one is taken.
   Borrowed(std::span<const nb::handle> objects, std::span<const char* const> names, nb::handle stream);
 
   std::optional<Array>& operator[](std::size_t index) { return arrays_[index]; }
+  std::size_t size() const { return arrays_.size(); }
   bool on_device() const { return arrays_[0]->on_device; }
   const Stream& stream() const { return stream_; }
 
  private:
-  std::array<std::optional<Array>, most> arrays_;
+  std::vector<std::optional<Array>> arrays_;
   Stream stream_;
 };
 

@@ -12,6 +12,7 @@
 #include <utility>
 
 #include "base/fail.h"
+#include "python/native/gil.h"
 #include "warpsmith/transformer.h"
 
 namespace warpsmith::python {
@@ -51,13 +52,6 @@ int choose(const char* keyword, std::string_view value, std::initializer_list<st
 
 inline Backend to_backend(std::string_view name) {
   return static_cast<Backend>(choose("backend", name, {"auto", "cpu", "cuda", "reference"}));
-}
-
-/// Runs `work` while other Python threads run.
-template <class Work>
-auto without_gil(const Work& work) {
-  const nb::gil_scoped_release release;
-  return work();
 }
 
 }  // namespace warpsmith::python

@@ -73,7 +73,7 @@ BorrowedColumns separate_columns(Borrowed& arrays) {
 BorrowedColumns columns_of_rows(Borrowed& arrays) {
   const std::vector<std::int64_t>& shape = arrays[0]->shape;
   if (shape.empty() || shape.back() < 2 || shape.back() > 4)
-    fail<InternalError>("a row has 2 to 4 coordinates");
+    fail("without y, the last axis must hold the 2 to 4 coordinates");
   const std::size_t rank = shape.size() - 1;
   const std::vector<std::size_t> order = counting_order(*arrays[1], rank);
   const auto side = [&](std::size_t index) {

@@ -60,6 +60,7 @@ NB_MODULE(_native, module) {
   // Daemon threads and other packages may hold a Transformer past the end of the interpreter.
   nanobind::set_leak_warnings(false);
   nanobind::register_exception_translator(python::translate);
+  python::watch_the_process();
   module.def("version", version);
   module.def("use_proj_data_folder", use_proj_data_folder);
   python::bind_transformer(module);

@@ -87,10 +87,12 @@ class Interruptible {
     const auto now = std::chrono::steady_clock::now();
     if (progress_.is_none() && now - last_check_ < std::chrono::milliseconds(50)) return true;
     last_check_ = now;
-    const nb::gil_scoped_acquire acquire;
+    const WithGil acquire;
     try {
-      if (PyErr_CheckSignals() != 0) throw nb::python_error();
-      return progress_.is_none() || !progress_(done, total).is(nb::handle(Py_False));
+      return calling_python([&] {
+        if (PyErr_CheckSignals() != 0) throw nb::python_error();
+        return progress_.is_none() || !progress_(done, total).is(nb::handle(Py_False));
+      });
     } catch (const nb::python_error&) {
       raised_ = std::current_exception();
       return false;
@@ -113,7 +115,7 @@ void run_on_host(const Transformer& transformer, const BorrowedColumns& columns,
   Interruptible call(progress);
   options.progress = [&call](std::size_t done, std::size_t total) { return call.proceed(done, total); };
   try {
-    const nb::gil_scoped_release release;
+    const WithoutGil release;
     transformer.transform_columns(columns.input, columns.output, columns.count, options);
   } catch (const Cancelled&) {
     call.rethrow();
@@ -128,16 +130,15 @@ void run_on_device(const Transformer& transformer, Borrowed& arrays, const Borro
     fail("the arrays are on a GPU, so the back end must be 'auto' or 'cuda'");
   }
   std::vector<Stream> producers;
-  for (std::size_t index = 0; index < Borrowed::most; ++index) {
+  for (std::size_t index = 0; index < arrays.size(); ++index) {
     if (!arrays[index] || !arrays[index]->stream) continue;
     if (const Stream stream(*arrays[index]->stream); stream != arrays.stream()) producers.push_back(stream);
   }
-  const nb::gil_scoped_release release;
+  const WithoutGil release;
   transformer.transform_device_columns(columns.input, columns.output, columns.count, arrays.stream(), options,
                                        producers);
   if (wait && columns.count > 0) {
-    arrays.stream().synchronize(
-        DeviceView(static_cast<const std::uint8_t*>(columns.output.x.address), 1).verify());
+    arrays.stream().synchronize(DeviceView(static_cast<const double*>(columns.output.x.address), 1).verify());
   }
 }
 
@@ -151,7 +152,7 @@ void run(const Transformer& transformer, const nb::tuple& given, const Transform
   const bool rows = given.size() == row_names.size();
   const std::span<const char* const> names = rows ? std::span<const char* const>(row_names) : separate_names;
   if (given.size() != names.size()) fail<InternalError>("a call takes {} arrays", names.size());
-  std::array<nb::handle, Borrowed::most> objects;
+  std::array<nb::handle, separate_names.size()> objects;
   for (std::size_t index = 0; index < names.size(); ++index) objects[index] = given[index];
   Borrowed arrays({objects.data(), names.size()}, names, stream);
   for (std::size_t index = 0; index < names.size(); ++index) {
@@ -162,6 +163,9 @@ void run(const Transformer& transformer, const nb::tuple& given, const Transform
     }
   }
   const BorrowedColumns columns = rows ? columns_of_rows(arrays) : separate_columns(arrays);
+  for (std::size_t index = names.size() / 2; index < names.size(); ++index) {
+    if (arrays[index]) arrays[index]->announce_write();
+  }
   if (!arrays.on_device()) return run_on_host(transformer, columns, options, progress);
   if (chunked) fail("transform_chunked takes host arrays: for arrays on a GPU, use transform_buffers");
   run_on_device(transformer, arrays, columns, options, unseen);
@@ -207,20 +211,20 @@ nb::tuple run_point(const Transformer& transformer, std::vector<double> point,
 Transformer from_crs(const std::string& source, const std::string& target, bool always_xy,
                      const std::optional<Box>& area, std::optional<double> accuracy, bool allow_ballpark,
                      bool only_best, const std::string& operation) {
-  const nb::gil_scoped_release release;
+  const WithoutGil release;
   return Transformer::from_crs(source, target,
                                {always_xy, to_bounds(area), accuracy, allow_ballpark, only_best, operation});
 }
 
 Transformer from_pipeline(const std::string& pipeline, const std::optional<Box>& area) {
-  const nb::gil_scoped_release release;
+  const WithoutGil release;
   return Transformer::from_pipeline(pipeline, to_bounds(area));
 }
 
 }  // namespace
 
 void bind_transformer(nb::module_& module) {
-  using Released = nb::call_guard<nb::gil_scoped_release>;
+  using Released = nb::call_guard<WithoutGil>;
   nb::class_<TransformOptions>(module, "Options").def_static("make", make_options);
   nb::class_<Workload>(module, "Workload")
       .def_static("make", [](const std::string& device, std::optional<std::size_t> size, int dimensions) {

@@ -20,7 +20,17 @@ from warpsmith._errors import (
     Unsupported,
     WarpsmithWarning,
 )
-from warpsmith._fingerprint import Fingerprint, fingerprint
+from warpsmith._fingerprint import (
+    Contributions,
+    Fingerprint,
+    IntegerView,
+    RecordBatch,
+    TransferCounts,
+    fingerprint,
+    fingerprint_batches,
+    fingerprint_columns,
+    record_contributions,
+)
 from warpsmith._records import (
     CudaAvailability,
     Decision,
@@ -37,6 +47,7 @@ from warpsmith._transformer import Transformer
 
 __all__ = [
     "Cancelled",
+    "Contributions",
     "CudaAvailability",
     "Decision",
     "Description",
@@ -45,6 +56,7 @@ __all__ = [
     "Explanation",
     "FailedPoints",
     "Fingerprint",
+    "IntegerView",
     "InternalError",
     "Intrinsic",
     "InvalidInput",
@@ -52,18 +64,23 @@ __all__ = [
     "Operation",
     "ParameterBlock",
     "ParseError",
+    "RecordBatch",
     "Scaled",
     "Strategy",
+    "TransferCounts",
     "Transformer",
     "Unsupported",
     "WarpsmithWarning",
     "cuda_availability",
     "fingerprint",
+    "fingerprint_batches",
+    "fingerprint_columns",
     "intrinsic",
     "intrinsics",
     "list_transcendental_strategies",
     "lowering",
     "ptx",
+    "record_contributions",
     "warm_up",
 ]
 

@@ -4,12 +4,14 @@ import array
 import itertools
 import numbers
 from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager
 from typing import Any, TypeAlias
 
 import numpy as np
 
 from warpsmith._errors import FailedPoints, InvalidInput, Unsupported
-from warpsmith._libraries import HOST, Library, Shape, is_subclass, library_of
+from warpsmith._frames import column_names
+from warpsmith._libraries import FOREIGN, HOST, Library, Shape, is_subclass, library_of
 from warpsmith._records import Scaled
 
 NAMES = ("x", "y", "z", "t")
@@ -31,11 +33,22 @@ def _common_library(values: Sequence[Any]) -> Library:
     return libraries.pop() if libraries else HOST
 
 
-def _to_numbers(library: Library, values: Sequence[Any]) -> tuple[list[Any], Any, Shape]:
+def adopted(value: Any) -> Any:
+    return FOREIGN.adopt(value) if value is not None and library_of(value) is FOREIGN else value
+
+
+def on_their_device(values: Sequence[Any]) -> AbstractContextManager[Any]:
+    first = next((value for value in values if value is not None and not _is_scalar(value)), 0)
+    return library_of(first).device_of(unscaled(first))
+
+
+def _to_numbers(
+    library: Library, values: Sequence[Any], names: Sequence[str] = NAMES
+) -> tuple[list[Any], Any, Shape]:
     """Each value as an array, one of those, and the shape that they broadcast to."""
     arrays = [
         None if value is None or _is_scalar(value) else library.numbers(unscaled(value), name)
-        for name, value in zip(NAMES, values, strict=True)
+        for name, value in zip(names, values, strict=True)
     ]
     given = [array for array in arrays if array is not None]
     like = given[0] if given else None
@@ -45,13 +58,13 @@ def _to_numbers(library: Library, values: Sequence[Any]) -> tuple[list[Any], Any
     except ValueError:
         listed = ", ".join(
             f"{name} has shape {tuple(array.shape)}"
-            for name, array in zip(NAMES, arrays, strict=True)
+            for name, array in zip(names, arrays, strict=True)
             if array is not None
         )
         raise InvalidInput(f"the coordinates do not broadcast together: {listed}") from None
     for axis, value in enumerate(values):
         if _is_scalar(value):
-            arrays[axis] = library.scalar(like, float(HOST.numbers(value, NAMES[axis])))
+            arrays[axis] = library.scalar(like, float(HOST.numbers(value, names[axis])))
     return arrays, like, shape
 
 
@@ -91,7 +104,7 @@ def _like(model: Any, result: Any) -> Any:
 def _has_shape(value: Any, shape: Shape) -> bool:
     if len(shape) == 1 and isinstance(value, list | tuple):
         return len(value) == shape[0]
-    return np.shape(unscaled(value)) == shape
+    return bool(np.shape(unscaled(value)) == shape)
 
 
 def _pandas() -> Any:
@@ -156,6 +169,12 @@ def _overwrite(kernel: Kernel, library: Library, targets: Sequence[Any], errchec
             output[...] = result
 
 
+def _overwrite_foreign(kernel: Kernel, arrays: Sequence[Any], errcheck: bool) -> None:
+    if errcheck:
+        raise Unsupported("inplace=True with errcheck=True needs arrays of NumPy, CuPy or PyTorch")
+    kernel((*arrays, *arrays), False)
+
+
 def _check_rows(table: Any) -> None:
     shape = tuple(table.shape)
     if not shape or not 2 <= shape[-1] <= 4:
@@ -174,25 +193,72 @@ def is_packed(values: Sequence[Any]) -> bool:
     return y is None
 
 
-def to_columns(values: Sequence[Any]) -> list[Any]:
-    """x, y, z and t in any form, as contiguous float64 arrays or None."""
-    if is_packed(values):
-        table = library_of(values[0]).numbers(values[0], "the array")
-        _check_rows(table)
-        values = [table[..., axis] if axis < table.shape[-1] else None for axis in range(4)]
+def split_rows(points: Any) -> list[Any]:
+    """The 2 to 4 columns of one array or frame, each in its own type."""
+    if (names := column_names(points)) is not None and 2 <= len(names) <= 4:
+        is_pandas = is_subclass(type(points), "pandas", "DataFrame")
+        return [points.iloc[:, index] if is_pandas else points[name] for index, name in enumerate(names)]
+    points = adopted(points)
+    table = library_of(points).numbers(points, "the array")
+    _check_rows(table)
+    if not hasattr(points, "dtype"):
+        table = _exact_doubles(HOST, points, table, "the array")
+    elif isinstance(points, np.ma.MaskedArray):
+        table = points
+    return [table[..., axis] for axis in range(table.shape[-1])]
+
+
+def _exact_doubles(library: Library, value: Any, array: Any, name: str) -> Any:
+    """`array` is the value as numbers. Two integers must not become one double."""
+    doubles = library.doubles(array, name)
+    if library is not HOST:
+        rounded = library.integers(array) is not None and bool((abs(doubles) >= 2.0**53).any())
+    elif getattr(getattr(value, "dtype", None), "kind", "") == "f" or not (abs(doubles) >= 2.0**53).any():
+        rounded = False
+    else:
+        items = (
+            np.ma.compressed(value)
+            if isinstance(value, np.ma.MaskedArray)
+            else np.asarray(value, object).flat
+        )
+        rounded = any(isinstance(item, numbers.Integral) and float(item) != int(item) for item in items)
+    if rounded:
+        raise InvalidInput(
+            f"{name} holds integers that float64 would round: give an integer array, without logical=True"
+        )
+    return doubles
+
+
+def to_record_columns(named: dict[str, Any], keep_integers: bool) -> list[Any]:
+    """Values in any form as contiguous arrays of one shape, of float64 or of the integers that they are. The
+    integers of Python's own lists and scalars stand for doubles."""
+    values = list(named.values())
+    if any(isinstance(value, Scaled) for value in values):
+        raise InvalidInput("a fingerprint takes the values of a Scaled, not the Scaled itself")
+    if any(library_of(value) is FOREIGN for value in values):
+        return values
     library = _common_library(values)
-    arrays, _, shape = _to_numbers(library, values)
-    return [
-        None if array is None else library.doubles(library.broadcast(array, shape), name)
-        for name, array in zip(NAMES, arrays, strict=True)
-    ]
+    with on_their_device(values):
+        arrays, _, shape = _to_numbers(library, values, list(named))
+        columns = []
+        for (name, value), given in zip(named.items(), arrays, strict=True):
+            array = library.broadcast(given, shape)
+            is_typed = not _is_scalar(value) and not isinstance(value, list | tuple | range)
+            integers = library.integers(array) if keep_integers and is_typed else None
+            columns.append(_exact_doubles(library, value, array, name) if integers is None else integers)
+    return columns
 
 
 def transform_columns(
     kernel: Kernel, values: Sequence[Any], inplace: bool, errcheck: bool
 ) -> tuple[Any, ...]:
     """`values` are x, y, z and t, of which the last two may be None."""
+    if not inplace:
+        values = [adopted(value) for value in values]
     library = _common_library(values)
+    if library is FOREIGN:
+        _overwrite_foreign(kernel, values, errcheck)
+        return tuple(value for value in values if value is not None)
     if inplace:
         # One time may stand for all points: unlike a height, it does not change.
         targets = [
@@ -218,11 +284,15 @@ def transform_columns(
     )
 
 
-def transform_rows(kernel: Kernel, points: Any, inplace: bool, errcheck: bool) -> Any:
-    """`points` has 2 to 4 coordinates along its last axis."""
-    library = library_of(points)
+def transform_rows(kernel: Kernel, points: Any, inplace: bool, errcheck: bool, swapped: bool) -> Any:
+    """`points` has 2 to 4 coordinates along its last axis. It is `swapped` if y comes before x."""
     if isinstance(points, Scaled):
         raise InvalidInput("give a Scaled for each coordinate, not for an array of rows")
+    if inplace and library_of(points) is FOREIGN:
+        _overwrite_foreign(kernel, [points], errcheck)
+        return points
+    points = adopted(points)
+    library = library_of(points)
     table = _writable(library, points, "the array") if inplace else library.numbers(points, "the array")
     _check_rows(table)
     # A failed check must leave the caller's coordinates as they were.
@@ -231,7 +301,12 @@ def transform_rows(kernel: Kernel, points: Any, inplace: bool, errcheck: bool) -
         return points
 
     result = library.empty(table, table.shape)
-    kernel((library.column(table, result, rows=True), result), library.unseen_writes)
+    if swapped:
+        result[...] = table
+        columns = [result[..., axis] if axis < table.shape[-1] else None for axis in (1, 0, 2, 3)]
+        kernel((*columns, *columns), False)
+    else:
+        kernel((library.column(table, result, rows=True), result), library.unseen_writes)
     if errcheck:
         _check_failures(library, result[..., 0])
     if inplace:

@@ -1,5 +1,8 @@
 """The few things that a transform needs from each array library. None is imported before the caller has."""
 
+import contextlib
+import importlib
+import importlib.util
 import itertools
 import sys
 from collections.abc import Sequence
@@ -15,6 +18,9 @@ Shape: TypeAlias = tuple[int, ...]
 
 _COLUMN_TYPES = tuple(map(np.dtype, (np.float64, np.float32, np.int32)))
 
+_ANY_DEVICE = contextlib.nullcontext()
+_DLPACK_CUDA = (2, 13)
+
 
 def is_subclass(kind: type, module: str, name: str) -> bool:
     base = getattr(sys.modules.get(module), name, None)
@@ -29,6 +35,10 @@ def _is_evenly_spaced(shape: Sequence[int], strides: Sequence[int]) -> bool:
     """Whether one stride leads from each element to the next, in C's order."""
     axes = [(extent, stride) for extent, stride in zip(shape, strides, strict=True) if extent != 1]
     return all(outer == extent * stride for (_, outer), (extent, stride) in itertools.pairwise(axes))
+
+
+def _has_only_dlpack(value: Any) -> bool:
+    return hasattr(type(value), "__dlpack__") and not hasattr(value, "__array__")
 
 
 class Library:
@@ -50,19 +60,27 @@ class Library:
         """The same, as a contiguous float64 array."""
         return self.numbers(value, name).astype(np.float64, order="C", copy=False)
 
+    def integers(self, array: Any) -> Any | None:
+        """The result of `numbers` as a contiguous array of integers, if that is what it holds."""
+        return array.astype(array.dtype, order="C", copy=False) if array.dtype.kind in "iu" else None
+
+    def device_of(self, array: Any) -> contextlib.AbstractContextManager[Any]:
+        """Makes the array's device the current one, where the library has such a thing."""
+        return _ANY_DEVICE
+
     def broadcast(self, array: Any, shape: Shape) -> Any:
         return array if array.shape == shape else self.xp.broadcast_to(array, shape)
 
     def is_column(self, array: Any, rows: bool = False) -> bool:
-        """Whether a kernel can take the array as it lies. With `rows`, its last axis holds the coordinates."""
+        """Whether a kernel takes the array as it lies. With `rows`, its last axis holds the coordinates."""
         rank = array.ndim - rows
         return array.dtype in _COLUMN_TYPES and (
             rank < 2 or _is_evenly_spaced(array.shape[:rank], array.strides[:rank])
         )
 
     def column(self, array: Any, output: Any, rows: bool = False) -> Any:
-        """What a kernel reads for the array, in the output's shape. An array that it cannot take as it lies is
-        copied into the output, and transformed there."""
+        """What a kernel reads for the array, in the output's shape. An array that it cannot take as it lies
+        is copied into the output, and transformed there."""
         array = self.broadcast(array, output.shape)
         if self.is_column(array, rows):
             return array
@@ -94,8 +112,8 @@ class Host(Library):
         if isinstance(value, np.ma.MaskedArray):
             return np.where(np.ma.getmaskarray(value), np.nan, self.doubles(value.data, name))
         try:
-            array = np.asarray(value)
-        except ValueError as error:
+            array = np.from_dlpack(value) if _has_only_dlpack(value) else np.asarray(value)
+        except (ValueError, TypeError, BufferError, RuntimeError) as error:
             raise InvalidInput(f"{name} is not an array: {error}") from None
         if array.dtype.kind == "O":
             array = self._from_objects(array, name)
@@ -105,6 +123,9 @@ class Host(Library):
         array = super().doubles(value, name)
         return array if array.flags.aligned else array.copy()
 
+    def integers(self, array: Any) -> Any | None:
+        return np.require(array, array.dtype.kind + "8", ("C", "A")) if array.dtype.kind in "iu" else None
+
     @staticmethod
     def _from_objects(array: Any, name: str) -> Any:
         missing = getattr(sys.modules.get("pandas"), "NA", None)
@@ -112,9 +133,10 @@ class Host(Library):
         def convert(item: Any) -> float:
             if item is None or item is missing:
                 return np.nan
-            if isinstance(item, str | bytes | complex) or not hasattr(item, "__float__"):
-                raise _refuse_type(name, repr(item))
-            return float(item)
+            if not isinstance(item, str | bytes | complex) and hasattr(item, "__float__"):
+                with contextlib.suppress(TypeError, ValueError, OverflowError):
+                    return float(item)
+            raise _refuse_type(name, repr(item))
 
         return np.fromiter(map(convert, array.flat), np.float64, array.size).reshape(array.shape)
 
@@ -125,13 +147,16 @@ class Host(Library):
         elif is_subclass(type(value), "xarray", "DataArray"):
             value = value.data
         try:
-            array = np.asarray(memoryview(value))
-        except (TypeError, ValueError):
+            array = np.from_dlpack(value) if _has_only_dlpack(value) else np.asarray(memoryview(value))
+        except (TypeError, ValueError, BufferError):
             return None
         return array if array.flags.writeable and array.dtype.type is np.float64 else None
 
 
 class Cupy(Library):
+    def device_of(self, array: Any) -> Any:
+        return array.device
+
     def empty(self, like: Any, shape: Shape) -> Any:
         with like.device:
             return self.xp.empty(shape)
@@ -145,6 +170,12 @@ class Torch(Library):
 
     def doubles(self, value: Any, name: str) -> Any:
         return self.numbers(value, name).double().contiguous()
+
+    def integers(self, array: Any) -> Any | None:
+        if array.is_floating_point():
+            return None
+        # On the host, integers are hashed as words of 64 bits.
+        return (array if array.is_cuda or array.element_size() == 8 else array.long()).contiguous()
 
     def is_column(self, array: Any, rows: bool = False) -> bool:
         rank = array.ndim - rows
@@ -173,6 +204,11 @@ class Jax(Library):
     def doubles(self, value: Any, name: str) -> Any:
         return self.numbers(value, name).astype(np.float64)
 
+    def integers(self, array: Any) -> Any | None:
+        if array.dtype.kind not in "iu":
+            return None
+        return array.astype(array.dtype.kind + "8")
+
     def column(self, array: Any, output: Any, rows: bool = False) -> Any:
         array = self.broadcast(array, output.shape)
         return array if array.dtype in _COLUMN_TYPES else array.astype(np.float64)
@@ -189,42 +225,57 @@ class Jax(Library):
 
 
 class Foreign(Library):
-    """Any other device array, such as numba's: it is taken as it is, and cannot be made."""
+    """Any other device array, such as numba's. Its results are arrays of CuPy or PyTorch."""
 
-    def numbers(self, value: Any, name: str) -> Any:
-        return value
-
-    doubles = numbers
-
-    def is_column(self, array: Any, rows: bool = False) -> bool:
-        return True
-
-    def writable(self, value: Any) -> Any:
-        return value
-
-    def _refuse(self, *_: Any, **__: Any) -> Any:
-        raise Unsupported(
-            f"Warpsmith cannot make or inspect arrays of type {self.xp.__name__}: "
-            "use transform_buffers with out_x and out_y"
-        )
-
-    empty = count_infinite = _refuse
+    @staticmethod
+    def adopt(value: Any) -> Any:
+        """The same memory as an array of a library that can make more."""
+        if isinstance(value, Scaled):
+            return Scaled(Foreign.adopt(value.values), value.scale, value.offset)
+        loaded = [name for name in ("cupy", "torch") if sys.modules.get(name)]
+        maker = next(iter(loaded or filter(importlib.util.find_spec, ("cupy", "torch"))), None)
+        if maker is None:
+            raise Unsupported(
+                f"the results for a {type(value).__name__} on a GPU need CuPy or PyTorch: install one, or "
+                "use transform_buffers with out_x and out_y"
+            )
+        module = importlib.import_module(maker)
+        try:
+            if not hasattr(value, "__cuda_array_interface__"):
+                return module.from_dlpack(value)
+            return module.asarray(value) if maker == "cupy" else module.as_tensor(value, device="cuda")
+        except (TypeError, ValueError, BufferError, RuntimeError, KeyError) as error:
+            raise InvalidInput(f"a {type(value).__name__} cannot be borrowed: {error}") from error
 
 
 HOST = Host(np)
+FOREIGN = Foreign(None)
 
 
 @lru_cache(maxsize=64)
-def _library_of_type(kind: type) -> Library:
+def _library_of_type(kind: type) -> Library | None:
+    """None where only the object can tell."""
+    if issubclass(kind, np.ndarray | np.generic | list | tuple | float | int):
+        return HOST
     if is_subclass(kind, "cupy", "ndarray"):
         return Cupy(sys.modules["cupy"])
     if is_subclass(kind, "torch", "Tensor"):
         return Torch(sys.modules["torch"])
     if kind.__module__.startswith("jax"):
         return Jax(sys.modules["jax.numpy"])
-    return Foreign(kind) if hasattr(kind, "__cuda_array_interface__") else HOST
+    return None
+
+
+def _is_on_a_gpu(value: Any) -> bool:
+    # An array that cannot be exported, such as Arrow's with nulls, raises whatever its library likes.
+    with contextlib.suppress(Exception):
+        if hasattr(type(value), "__cuda_array_interface__") or hasattr(value, "__cuda_array_interface__"):
+            return True
+        return hasattr(type(value), "__dlpack__") and value.__dlpack_device__()[0] in _DLPACK_CUDA
+    return False
 
 
 def library_of(value: object) -> Library:
-    kind: type = type(value.values if isinstance(value, Scaled) else value)
-    return _library_of_type(kind)
+    array = value.values if isinstance(value, Scaled) else value
+    kind: type = type(array)
+    return _library_of_type(kind) or (FOREIGN if _is_on_a_gpu(array) else HOST)

@@ -1,6 +1,6 @@
 """The extension module. Records are dicts with the fields of the dataclass that wraps them."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any, TypeAlias
 
 _Box: TypeAlias = tuple[float, float, float, float]
@@ -21,6 +21,19 @@ class Options:
         chunk_size: int,
         /,
     ) -> Options: ...
+
+class FingerprintOptions:
+    @staticmethod
+    def make(
+        ordered: bool,
+        logical: bool,
+        start: int,
+        backend: str,
+        threads: int,
+        max_words: int | None,
+        max_records: int | None,
+        /,
+    ) -> FingerprintOptions: ...
 
 class Workload:
     @staticmethod
@@ -69,16 +82,14 @@ def use_proj_data_folder(folder: str, /) -> None: ...
 def warm_up(families: Sequence[str], options: Options, workload: Workload, /) -> None: ...
 def strategies() -> tuple[_Record, ...]: ...
 def qualification_warnings() -> list[str]: ...
-def fingerprint(
-    columns: list[Any],
-    ordered: bool,
-    logical: bool,
-    start: int,
-    backend: str,
-    threads: int,
-    stream: object,
-    /,
+def fingerprint_columns(
+    columns: Sequence[object], names: Sequence[str], options: FingerprintOptions, stream: object, /
 ) -> _Record: ...
+def fingerprint_batches(batches: Iterator[object], options: FingerprintOptions, /) -> _Record: ...
+def record_contributions(
+    batch: object, options: FingerprintOptions, /
+) -> tuple[bytearray, str, tuple[int, int, int]]: ...
+def verify_integers(array: object, logical_id: int | None, /) -> int: ...
 def merge_fingerprints(a: object, b: object, /) -> _Record: ...
 def run_ptx_tool(tool: str, source: bytes, name: str, /) -> bytes: ...
 def diff_ptx(

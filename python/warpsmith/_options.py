@@ -38,6 +38,47 @@ Transcendentals: TypeAlias = Literal["auto", "native", "accelerated"]
 Backend: TypeAlias = Literal["auto", "cpu", "cuda", "reference"]
 
 
+# PROJ asks only whether these are there, so "+south=0" would mean the south.
+_FLAGS = {
+    "south",
+    "over",
+    "czech",
+    "approx",
+    "guam",
+    "geoc",
+    "hyperbolic",
+    "no_cut",
+    "no_off",
+    "no_uoff",
+    "no_rot",
+    "R_A",
+    "R_V",
+    "R_a",
+    "R_g",
+    "R_h",
+}
+
+
+def _plain(value: Any) -> Any:
+    """NumPy's numbers and arrays as Python's."""
+    if not hasattr(value, "tolist"):
+        raise InvalidInput(f"a CRS cannot hold {value!r}")
+    return value.tolist()
+
+
+def _parameter(key: str, value: Any) -> str:
+    if hasattr(value, "tolist"):
+        value = _plain(value)
+    if key in _FLAGS and value is not None:
+        word = str(value).lower()
+        if word not in ("true", "t", "1", "1.0", "", "false", "f", "0", "0.0"):
+            raise InvalidInput(f"{key} in a CRS is true or false, not {value!r}")
+        value = not word.startswith(("f", "0"))
+    if isinstance(value, list | tuple):
+        value = ",".join(map(str, value))
+    return "" if value is False else f"+{key}" if value is True or value is None else f"+{key}={value}"
+
+
 def crs_text(crs: Crs) -> str:
     if isinstance(crs, str):
         return crs
@@ -47,11 +88,8 @@ def crs_text(crs: Crs) -> str:
         return f"{crs[0]}:{crs[1]}"
     if isinstance(crs, Mapping):
         if "proj" not in crs and "init" not in crs:
-            return json.dumps(dict(crs))
-        settings = ((key, value) for key, value in crs.items() if value is not False)
-        return " ".join(
-            f"+{key}" if value is True or value is None else f"+{key}={value}" for key, value in settings
-        )
+            return json.dumps(dict(crs), default=_plain)
+        return " ".join(filter(None, (_parameter(key, value) for key, value in crs.items())))
     if isinstance(crs, SupportsIndex) and not isinstance(crs, bool):
         return f"EPSG:{operator.index(crs)}"
     raise InvalidInput(f"a CRS is a code, an int, text or an object with to_wkt(), not {crs!r}")
@@ -70,8 +108,8 @@ def to_box(area: Area | None) -> Box | None:
     return west, south, east, north
 
 
-def count_of(keyword: str, value: int | None) -> int | None:
-    if value is not None and not (isinstance(value, SupportsIndex) and 0 <= operator.index(value) < 2**63):
+def count_of(keyword: str, value: int | None, below: int = 2**63) -> int | None:
+    if value is not None and not (isinstance(value, SupportsIndex) and 0 <= operator.index(value) < below):
         raise InvalidInput(f"{keyword} must be a whole number of zero or more, not {value!r}")
     return None if value is None else operator.index(value)
 

@@ -25,8 +25,8 @@ class Scaled:
 
 
 class EndInfo(NamedTuple):
-    """The coordinates at one end of a job. `kind` is "geographic", "projected", "geocentric" or "unknown", and
-    `turn` a full turn in the unit of a geographic end."""
+    """The coordinates at one end of a job. `kind` is "geographic", "projected", "geocentric" or "unknown",
+    and `turn` a full turn in the unit of a geographic end."""
 
     kind: str
     turn: float
@@ -36,8 +36,8 @@ class EndInfo(NamedTuple):
 
 @dataclass(frozen=True)
 class Description:
-    """What a job takes and gives. `reads_z` says that x or y depends on the height, and `reads_t` that x, y or
-    z depends on the time."""
+    """What a job takes and gives. `reads_z` says that x or y depends on the height, and `reads_t` that x, y
+    or z depends on the time."""
 
     input: EndInfo
     output: EndInfo

@@ -9,11 +9,10 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import lru_cache
 from typing import Any, TypeAlias
 
-import numpy as np
-
 from warpsmith import _arrays, _native
 from warpsmith._errors import FailedPoints, InvalidInput, Unsupported, WarpsmithWarning
-from warpsmith._libraries import library_of
+from warpsmith._frames import column_names, names_north_first
+from warpsmith._libraries import HOST, library_of
 from warpsmith._options import (
     Area,
     Backend,
@@ -116,7 +115,7 @@ class Transformer:
     def describe(self, direction: Direction = "FORWARD") -> Description:
         """What the coordinates at each end are, and whether the job reads or changes heights and times."""
         fields = self._core.describe(options(direction, "auto", "auto"))
-        return Description(**fields | {end: EndInfo(*fields[end]) for end in ("input", "output")})
+        return Description(EndInfo(*fields.pop("input")), EndInfo(*fields.pop("output")), **fields)
 
     def transform(
         self,
@@ -139,11 +138,11 @@ class Transformer:
     ) -> Any:
         """Transforms scalars, sequences or arrays, on the host or on a GPU.
 
-        Returns a tuple with one float64 result for each coordinate given, of the input's kind. The coordinates
-        broadcast against each other, and arrays of float64, float32 or int32 are read where they lie. With
-        `xx` alone, its last axis holds the coordinates and the result is one such array. `z` is another name
-        for `zz`. `errcheck` raises FailedPoints instead of returning inf. `inplace` overwrites the inputs,
-        and raises InvalidInput if they are not writable float64 arrays.
+        Returns a tuple with one float64 result for each coordinate given, of the input's kind. The
+        coordinates broadcast against each other, and arrays of float64, float32 or int32 are read where they
+        lie. With `xx` alone, its last axis holds the coordinates and the result is one such array. `z` is
+        another name for `zz`. `errcheck` raises FailedPoints instead of returning inf. `inplace` overwrites
+        the inputs, and raises InvalidInput if they are not writable float64 arrays.
         """
         settings = options(
             direction, precision, transcendentals, strategy, radians, epoch, backend, None, threads
@@ -160,7 +159,7 @@ class Transformer:
             and not (inplace or errcheck)
         ):
             return self._core.run_point((xx, yy), settings)
-        return self._transform((xx, yy, zz, tt), settings, inplace, errcheck, False, None)
+        return self._transform((xx, yy, zz, tt), direction, settings, inplace, errcheck, False, None)
 
     def transform_chunked(
         self,
@@ -200,11 +199,12 @@ class Transformer:
             threads,
             chunk_size,
         )
-        return self._transform((x, y, z, t), settings, inplace, errcheck, True, progress)
+        return self._transform((x, y, z, t), direction, settings, inplace, errcheck, True, progress)
 
     def _transform(
         self,
         values: tuple[Any, Any, Any, Any],
+        direction: Direction,
         settings: _native.Options,
         inplace: bool,
         errcheck: bool,
@@ -214,9 +214,29 @@ class Transformer:
         def kernel(columns: tuple[Any, ...], unseen: bool) -> None:
             self._core.run(columns, settings, None, unseen, chunked, progress)
 
-        if _arrays.is_packed(values):
-            return _arrays.transform_rows(kernel, values[0], inplace, errcheck)
-        return _arrays.transform_columns(kernel, values, inplace, errcheck)
+        with _arrays.on_their_device(values):
+            if not _arrays.is_packed(values):
+                return _arrays.transform_columns(kernel, values, inplace, errcheck)
+            names = column_names(values[0])
+            swapped = names is not None and self._is_swapped(names, direction)
+            return _arrays.transform_rows(kernel, values[0], inplace, errcheck, swapped)
+
+    def _is_swapped(self, names: Sequence[Any], direction: Direction) -> bool:
+        """Whether a frame with these columns has y before x."""
+        north_first = names_north_first(names)
+        if north_first is None:
+            return False
+        constructor, *arguments = self._recipe
+        if constructor == "from_crs" and arguments[2]:
+            return north_first
+        if not self.describe(direction).input.latitude_first:
+            # The authority's order of a projected CRS may well be northing first.
+            return north_first and (constructor != "from_crs" or self.describe(direction).input.turn != 0)
+        if not north_first:
+            raise InvalidInput(
+                f"this transformer takes the latitude first, but the columns are {list(names)}"
+            )
+        return False
 
     def transform_buffers(
         self,
@@ -260,12 +280,13 @@ class Transformer:
     def _transform_into_new(
         self, inputs: Sequence[Any], given: Sequence[Any], settings: _native.Options, stream: Any
     ) -> tuple[Any, ...]:
-        library = library_of(inputs[0])
+        like = _arrays.adopted(_arrays.unscaled(inputs[0]))
+        library = library_of(like)
         if library.unseen_writes and any(output is not None for output in given):
             raise InvalidInput("with immutable inputs, give every output or none")
-        like = _arrays.unscaled(inputs[0])
+        shape = HOST.numbers(like, "x").shape if library is HOST else like.shape
         outputs = [
-            library.empty(like, np.shape(like)) if output is None and column is not None else output
+            library.empty(like, shape) if output is None and column is not None else output
             for column, output in zip(inputs, given, strict=True)
         ]
         self._core.run((*inputs, *outputs), settings, stream, library.unseen_writes, False, None)

@@ -95,7 +95,10 @@ def transform(
     given = _given(x, y, z, t)
     if _is_frame_like(x):
         if x.ndim == 2 and y is None:
-            return transform_frame(transformer, x, list(x.columns), **keywords)
+            columns = list(x.columns)
+            if transformer._is_swapped(columns, keywords.get("direction", "FORWARD")):
+                columns[:2] = columns[1::-1]
+            return transform_frame(transformer, x, columns, **keywords)
         names = [str(axis) for axis in range(len(given))]
         frame = transform_frame(transformer, _join(given), names, **keywords)
         return tuple(frame[name].rename(series.name) for name, series in zip(names, given, strict=True))

@@ -5,6 +5,7 @@ import decimal
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pytest
 
 import warpsmith
@@ -155,12 +156,7 @@ class OnlyDlpack:
         return self.values.__dlpack_device__()
 
 
-class OldDlpack(OnlyDlpack):
-    def __dlpack__(self, stream=None):
-        return self.values.__dlpack__()
-
-
-@pytest.mark.parametrize("wrap", [lambda a: a, memoryview, OnlyDlpack, OldDlpack])
+@pytest.mark.parametrize("wrap", [lambda a: a, memoryview, OnlyDlpack])
 def test_buffers_are_written_where_they_are(utm, oracle, wrap):
     x, y = LON.copy(), np.empty_like(LAT)
     out_x, out_y = wrap(x), wrap(y)
@@ -226,3 +222,47 @@ def test_overlapping_outputs_are_refused(utm):
         utm.transform_buffers(memory[:4], np.full(4, 49.0), out_x=memory[1:])
     with pytest.raises(warpsmith.InvalidInput, match="share memory"):
         utm.transform(memory[::2], memory[::2], inplace=True)
+
+
+class OldDlpack(OnlyDlpack):
+    def __dlpack__(self, stream=None):
+        return self.values.__dlpack__()
+
+
+@pytest.mark.parametrize("wrap", [OnlyDlpack, OldDlpack])
+def test_dlpack_alone_is_enough(utm, oracle, wrap):
+    x, y = wrap(np.array([2.0, 3.0])), wrap(np.array([49.0, 50.0]))
+    wanted = oracle.transform(x.values, y.values)
+    np.testing.assert_allclose(utm.transform(x, y), wanted, rtol=0, atol=1e-6)
+    np.testing.assert_allclose(utm.transform_buffers(x, y), wanted, rtol=0, atol=1e-6)
+    assert warpsmith.fingerprint(x, y) == warpsmith.fingerprint(x.values, y.values)
+
+
+@pytest.mark.parametrize("wrap", [lambda array: array, OnlyDlpack, OldDlpack])
+@pytest.mark.filterwarnings("ignore:Exporting an unversioned")
+def test_an_arrow_buffer_is_never_written(utm, wrap):
+    column = pa.array([2.0, 3.0])
+    with pytest.raises(warpsmith.InvalidInput, match="read-only"):
+        utm.transform_buffers(np.ones(2), np.ones(2), out_x=wrap(column), out_y=np.ones(2))
+    with pytest.raises(warpsmith.InvalidInput, match="inplace"):
+        utm.transform(wrap(column), np.ones(2), inplace=True)
+    assert column.to_pylist() == [2, 3]
+
+
+@pytest.mark.parametrize(
+    "array",
+    [
+        pa.array(["a", "b"]),
+        OnlyDlpack(pa.array([2.0, None])),
+        np.zeros(2, "M8[s]"),
+        object(),
+        {},
+        np.array([np.ones(2), None], object),
+    ],
+    ids=["text", "nulls", "dates", "object", "dict", "nested"],
+)
+@pytest.mark.filterwarnings("ignore:Exporting an unversioned")
+def test_an_unusable_array_is_named(utm, array):
+    for call in (utm.transform, utm.transform_buffers, warpsmith.fingerprint):
+        with pytest.raises(warpsmith.InvalidInput, match=r"^y "):
+            call(np.ones(2), array)

@@ -179,15 +179,81 @@ def test_a_call_can_be_captured_in_a_graph(utm, check, torch):
     check((out_x, out_y))
 
 
-def test_any_cuda_array_interface(utm, check, cupy):
-    class Described:
-        def __init__(self, array):
-            self.__cuda_array_interface__ = array.__cuda_array_interface__
+class Described:
+    def __init__(self, array):
+        self.array = array
+        self.__cuda_array_interface__ = array.__cuda_array_interface__
 
+
+@pytest.mark.parametrize("wrap", [Described, OnlyDlpack])
+def test_a_protocol_alone_is_enough(utm, check, cupy, wrap):
     columns = cupy.asarray(LON), cupy.asarray(LAT)
-    x, y = map(Described, columns)
-    utm.transform_buffers(x, y, out_x=x, out_y=y)
+    x, y = map(wrap, columns)
+    check(utm.transform(x, y))
+    check(utm.transform_buffers(x, y))
+    check(utm.transform(wrap(cupy.asarray(POINTS))).T)
+    assert warpsmith.fingerprint(x, y) == warpsmith.fingerprint(LON, LAT)
+    assert utm.transform(x, y, inplace=True) == (x, y)
     check(columns)
+
+
+@pytest.mark.parametrize("dtype", ["i1", "i4", "i8", "u1"])
+def test_integers_are_hashed_where_they_are(upload, dtype):
+    limits = np.iinfo(dtype)
+    column = np.array([limits.min, 1, limits.max - 1, limits.max], dtype)
+    found = warpsmith.fingerprint_columns([upload(column), upload(LON[:4])])
+    assert found == warpsmith.fingerprint_columns([column, LON[:4]])
+    assert found.transfers[:2] == (0, 32)
+
+
+def test_a_view_of_integers(cupy):
+    view = warpsmith.IntegerView(cupy.arange(5), logical_id=3)
+    assert warpsmith.fingerprint_columns([view]) == warpsmith.fingerprint_columns([np.arange(5)])
+
+
+def test_managed_memory(utm, check, cupy):
+    with cupy.cuda.using_allocator(cupy.cuda.MemoryPool(cupy.cuda.malloc_managed).malloc):
+        x, y = cupy.asarray(LON), cupy.asarray(LAT)
+        check(utm.transform(x, y))
+        assert warpsmith.fingerprint(x, y) == warpsmith.fingerprint(LON, LAT)
+        with pytest.raises(warpsmith.InvalidInput, match="managed"):
+            warpsmith.IntegerView(cupy.arange(5))
+
+
+@pytest.mark.parametrize("device", ["cuda", "cpu"])
+def test_autograd_notices_a_write(utm, torch, device):
+    for write in (
+        lambda x, y: utm.transform(x, y, inplace=True),
+        lambda x, y: utm.transform_buffers(x, y, out_x=x, out_y=y),
+    ):
+        x, y = torch.tensor(LON, device=device), torch.tensor(LAT, device=device)
+        loss = (torch.ones_like(x, requires_grad=True) * x).sum()
+        write(x, y)
+        with pytest.raises(RuntimeError, match="modified by an inplace operation"):
+            loss.backward()
+        with torch.inference_mode():
+            write(x.clone(), y.clone())
+
+
+def test_dropping_a_transformer_waits_for_no_python_callback(run_python):
+    script = """
+import faulthandler, threading
+import cupy, numpy as np, warpsmith
+faulthandler.dump_traceback_later(100, exit=True)
+grid = warpsmith.Transformer.from_pipeline("+proj=hgridshift +grids=BETA2007.gsb")
+wanted = grid.transform(np.full(9, 9.0), np.full(9, 50.0), backend="cuda")
+dropped, in_time = threading.Event(), []
+with cupy.cuda.Stream(non_blocking=True) as stream:
+    x, y = cupy.full(9, 9.0), cupy.full(9, 50.0)
+    grid.transform_buffers(x, y)
+    stream.launch_host_func(lambda _: in_time.append(dropped.wait(20)), None)
+    grid.transform_buffers(x, y, out_x=x, out_y=y)
+    del grid
+    dropped.set()
+    stream.synchronize()
+print(in_time, np.allclose([x.get(), y.get()], wanted, rtol=0, atol=1e-12))
+"""
+    assert run_python(script) == "[True] True\n"
 
 
 def test_host_tensors_and_gradients(utm, check, torch):

@@ -76,3 +76,62 @@ def test_the_stream_is_the_callers_or_else_the_arrays(run_calls):
 )
 def test_another_stream_is_waited_for(run_calls, call):
     assert run_calls([call]) == ["waited"]
+
+
+def test_a_cupy_array_gives_the_stream_of_its_own_device(run_calls):
+    script = """
+import sys
+current = [0]
+
+class Device:
+    def __enter__(self):
+        current.append(1)
+    def __exit__(self, *_):
+        current.pop()
+
+class ndarray:
+    dtype, device, data = object(), Device(), SimpleNamespace(device_id=1)
+    @property
+    def __cuda_array_interface__(self):
+        print(current, end=" ")
+        return Interface().__cuda_array_interface__
+
+runtime = SimpleNamespace(getDevice=lambda: current[-1])
+sys.modules.update({"cupy": SimpleNamespace(ndarray=ndarray), "cupy.cuda.runtime": runtime})
+call(ndarray(), Interface())
+print(current)
+"""
+    assert run_calls([script]) == ["[0, 1] launched", "[0]"]
+
+
+VIEWS = {
+    "{}": "7 0 None",
+    "{'stream': mine, 'descr': [('', '<i8')], 'strides': (8,)}": "7 0 None",
+    "{'typestr': '|u1'}": "7 0 None",
+    "{'descr': [('', '<f8')]}": "does not agree",
+    "{'descr': [('a', '<i8')]}": "does not agree",
+    "{'typestr': '<f8'}": "must hold integers",
+    "{'typestr': '>i8'}": "must hold integers",
+    "{'shape': (2, 3)}": "one dimension",
+    "{'shape': (3,), 'strides': (16,)}": "contiguous",
+    "{'shape': (7,)}": "allocation ends",
+    "{'version': 2}": "version 3",
+    "{'stream': 0}": "positive",
+}
+
+
+def test_a_view_of_integers_is_checked(run_calls):
+    script = """
+def view(changes):
+    array = Interface()
+    array.__cuda_array_interface__ |= {"shape": (6,), "typestr": "<i8"} | changes
+    try:
+        view = warpsmith.IntegerView(array, logical_id=7)
+        print(view.logical_id, view.device, view.__cuda_array_interface__["stream"])
+    except warpsmith.InvalidInput as error:
+        print(error)
+"""
+    printed = run_calls([script, *(f"view({changes})" for changes in VIEWS)])
+    assert [
+        (wanted, line) for wanted, line in zip(VIEWS.values(), printed, strict=True) if wanted not in line
+    ] == []

@@ -42,9 +42,7 @@ Json fingerprint_file(const Arguments& arguments) {
     if (options.ordered) options.start = all.value.start + all.value.count;
     const auto part = fingerprint({column(0), column(1), column(2), column(3)}, options);
     all.value = merge(all.value, part.value);
-    all.transfers.host_to_device_bytes += part.transfers.host_to_device_bytes;
-    all.transfers.device_to_host_bytes += part.transfers.device_to_host_bytes;
-    all.transfers.device_buffer_bytes += part.transfers.device_buffer_bytes;
+    all.transfers += part.transfers;
   }
   for (const std::string& note : reader->notes()) fmt::print(stderr, "warpsmith: note: {}\n", note);
 

@@ -1,0 +1,34 @@
+"""What the column names of a data frame say about its coordinates."""
+
+import re
+from collections.abc import Sequence
+from typing import Any
+
+from warpsmith._errors import InvalidInput
+
+_EAST = {"x", "e", "lon", "long", "lng", "longitude", "east", "easting"}
+_NORTH = {"y", "n", "lat", "latitude", "north", "northing"}
+
+
+def column_names(table: Any) -> list[Any] | None:
+    """Of a frame of pandas, Polars or Dask, or a table of Arrow; None for anything else."""
+    kind = type(table)
+    attribute = next((name for name in ("column_names", "columns") if hasattr(kind, name)), None)
+    return None if attribute is None else list(getattr(table, attribute))
+
+
+def names_north_first(names: Sequence[Any]) -> bool | None:
+    """Whether the first two columns are named as in lat, lon or as in lon, lat. None if no pair is named."""
+    words = [
+        {word.lower() for word in re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+", str(name))} for name in names
+    ]
+    east = [index for index, found in enumerate(words) if found & _EAST and not found & _NORTH]
+    north = [index for index, found in enumerate(words) if found & _NORTH and not found & _EAST]
+    if not east or not north:
+        return None
+    if {east[0], north[0]} != {0, 1} or (len(east) > 1 and len(north) > 1):
+        raise InvalidInput(
+            f"the columns {list(names)} are not x and y, then perhaps z and t: give each coordinate apart, "
+            f"as in transform(frame[{names[east[0]]!r}], frame[{names[north[0]]!r}])"
+        )
+    return north[0] == 0
