@@ -20,6 +20,13 @@ struct Transformer::State {
   runtime::CpuExecutor cpu{planner};
   runtime::CudaExecutor cuda{planner};
   runtime::ReferenceExecutor reference{lookup.plan};
+
+  /// The program that operations_taken last ran.
+  struct Taken {
+    std::mutex mutex;
+    projections::Call call;
+    std::shared_ptr<const runtime::Program> program;
+  } taken;
 };
 
 }  // namespace warpsmith

@@ -96,6 +96,19 @@ def test_failed_points_are_counted_and_spare_their_neighbours(cli):
     assert "line 3" in result.stderr
 
 
+@pytest.mark.parametrize("count", [40, 700])
+def test_the_points_that_took_a_ballpark_operation_are_counted(cli, count):
+    job = ("transform", "--from", "EPSG:4277", "--to", "EPSG:4326")
+    points = np.random.default_rng(2).uniform((-15, 45), (8, 65), (count, 2))
+    result = cli(*job, stdin=as_text(points))
+    # A ballpark operation between geographic CRSs leaves a point where it is.
+    unmoved = np.all(abs(expected(*points.T, source=4277, target=4326) - points) < 1e-9, axis=1)
+    assert 0 < unmoved.sum() < count
+    assert f"{unmoved.sum()} of {count} points took a ballpark" in result.stderr
+    assert f"the first is at line {unmoved.argmax() + 1}\n" in result.stderr
+    assert "0 of 1 points took a ballpark" in cli(*job, stdin="-2 53\n").stderr
+
+
 def test_swapped_axes_are_noticed(cli):
     assert "axes swapped" in cli(*UTM, stdin="49 2\n48 3\n2 49\n").stderr
     assert cli(*UTM, stdin="49 2\n3 48\n2 49\n").stderr == ""

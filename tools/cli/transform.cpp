@@ -11,6 +11,7 @@
 #include "tools/cli/job.h"
 #include "tools/cli/transform_report.h"
 #include "warpsmith/device.h"
+#include "warpsmith/operations.h"
 
 namespace warpsmith::cli {
 namespace {
@@ -96,7 +97,7 @@ Status transform(Arguments& arguments) {
   io::Output output(arguments.output);
   const io::WriteOptions written = write_options(arguments, *file, output, job);
   file->start_writing(output, written);
-  TransformReport report(*file, arguments.read.job,
+  TransformReport report(*file, arguments.read.job, transformer.operations(),
                          isatty(STDERR_FILENO) && !output.is_terminal() && !file->input().interactive());
 
   const int inputs = file->has(3) ? 4 : file->dimensions(), outputs = std::max(inputs, 2 + written.add_z);
@@ -116,7 +117,11 @@ Status transform(Arguments& arguments) {
     }
     after.count = before.count;
     file->write(before, after);
-    report.add(before, after);
+    report.add(
+        before, after,
+        report.needs_operations()
+            ? operations_taken(transformer, columns_of<const double>(before, inputs, before.count), options)
+            : std::vector<int>());
   }
   file->finish_writing();
   output.commit();

@@ -12,10 +12,15 @@ void warn(const std::string& message) { fmt::print(stderr, "warpsmith: warning: 
 
 }  // namespace
 
-TransformReport::TransformReport(const io::PointFile& file, const io::Expectations& job, bool show_progress)
-    : file_(file), job_(job), wants_progress_(show_progress) {}
+TransformReport::TransformReport(const io::PointFile& file, const io::Expectations& job,
+                                 const std::vector<OperationInfo>& operations, bool show_progress)
+    : file_(file), job_(job), operations_(operations), wants_progress_(show_progress) {
+  for (const OperationInfo& operation : operations)
+    (operation.ballpark ? has_ballpark_ : has_other_) |= operation.usable;
+}
 
-void TransformReport::add(const io::Points& before, const io::Points& after) {
+void TransformReport::add(const io::Points& before, const io::Points& after,
+                          const std::vector<int>& operations) {
   for (std::size_t index = 0; index < before.count; ++index) {
     const double x = before.columns[0][index], y = before.columns[1][index];
     if (std::isnan(x) || std::isnan(y)) {
@@ -23,7 +28,12 @@ void TransformReport::add(const io::Points& before, const io::Points& after) {
       continue;
     }
     ++points_;
-    if (std::isinf(after.columns[0][index]) && failed_++ == 0) first_failure_ = file_.locate(index);
+    if (std::isinf(after.columns[0][index])) {
+      if (failed_++ == 0) first_failure_ = file_.locate(index);
+    } else if (has_ballpark_ &&
+               (!has_other_ || (operations[index] >= 0 && operations_[operations[index]].ballpark))) {
+      if (ballpark_++ == 0) first_ballpark_ = file_.locate(index);
+    }
     if (!job_.covers(x, y) && job_.covers(y, x)) ++inside_only_if_swapped_;
   }
   if (wants_progress_) show_progress();
@@ -39,6 +49,14 @@ void TransformReport::print_warnings() {
   if (failed_ > 0) {
     warn(fmt::format("{} of {} points failed and are written as inf; the first is at {}", failed_, points_,
                      first_failure_));
+  }
+  if (ballpark_ > 0) {
+    warn(
+        fmt::format("{} of {} points took a ballpark operation, which can be off by hundreds of metres; the "
+                    "first is at {}",
+                    ballpark_, points_, first_ballpark_));
+  } else if (has_ballpark_ && points_ > 0) {
+    fmt::print(stderr, "warpsmith: 0 of {} points took a ballpark operation\n", points_);
   }
   if (inside_only_if_swapped_ > points_ / 2) {
     warn(fmt::format(

@@ -1,0 +1,28 @@
+#include "projections/select/taken.h"
+
+namespace warpsmith::projections {
+
+Real candidate_taken(const Plan& plan, const Call& call, std::span<const Real> inputs) {
+  const UseMath math(MathLibrary::own);
+  const Real unit = to_pipeline_units(plan, call);
+  Point point{inputs[0] * unit, inputs[1] * unit, call.columns.z_in ? inputs[2] : 0, infinity, false};
+  if (call.epoch) point.t = Real::uniform(*call.epoch);
+  if (call.columns.t_in) point.t = inputs.back();
+  const Mask usable = is_finite(point.x) & is_finite(point.y) & is_finite(point.z) & !is_nan(point.t);
+
+  // The answer comes back in place of z.
+  const auto run = [&](int candidate, Point& each) {
+    for (const Stage& stage : plan.candidates[candidate].pipeline.stages_for(call.direction))
+      stage.apply(each);
+    each.z = Real::uniform(candidate);
+  };
+  if (plan.chooser) {
+    plan.chooser->apply(call.direction, point,
+                        [&](const Choice& choice, Point& trial) { choice.apply(trial, {}, run); });
+  } else {
+    run(0, point);
+  }
+  return select(usable & !point.failed & is_finite(point.x) & is_finite(point.y), point.z, Real(-1));
+}
+
+}  // namespace warpsmith::projections
