@@ -159,6 +159,7 @@ void Transformer::compile(const TransformOptions& options, const Workload& workl
     each.direction = direction;
     // A forced strategy may exist for one direction only.
     if (!options.strategy.empty() && direction != options.direction) continue;
+    if (direction != options.direction && !state_->lookup.plan.runs(direction)) continue;
     const bool on_cpu = processor_of(workload, each).kind == Processor::Kind::cpu;
     if (on_cpu || workload.device.empty() || workload.device == "cuda") {
       state_->executor(on_cpu ? Backend::cpu : Backend::cuda)

@@ -17,7 +17,7 @@ class Krovak : public FastProjection {
         equator_radius(definition.k_0 * gauss.radius / tan(Real(standard_parallel)) *
                        exp(n * asinh(tan(Real(standard_parallel))))),
         sign(Real::uniform(definition.parameters.flag("czech") ? 1 : -1)),
-        modified(definition.parameters.step() == "mod_krovak") {
+        modified(definition.name == "mod_krovak") {
     // The false origin is given as a westing and a southing.
     definition.frame.x_0 *= sign;
     definition.frame.y_0 *= sign;

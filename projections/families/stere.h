@@ -90,7 +90,7 @@ inline void define_ups(Definition& definition) {
 }
 
 inline std::unique_ptr<const Projection> make_stere(Definition& definition) {
-  if (definition.parameters.step() == "ups") define_ups(definition);
+  if (definition.name == "ups") define_ups(definition);
   return std::make_unique<Stereographic>(definition);
 }
 

@@ -233,7 +233,7 @@ inline void define_utm(Definition& definition) {
 
 inline std::unique_ptr<const Projection> make_tmerc(Definition& definition) {
   StepParameters& parameters = definition.parameters;
-  if (parameters.step() == "utm") define_utm(definition);
+  if (definition.name == "utm") define_utm(definition);
   const std::string algorithm = parameters.text("algo", "poder_engsager");
   parameters.require(algorithm == "poder_engsager" || algorithm == "evenden_snyder" || algorithm == "auto",
                      "algo", "must be poder_engsager, evenden_snyder or auto");

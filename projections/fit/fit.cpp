@@ -207,8 +207,9 @@ std::optional<Gauge> output_gauge(const std::vector<Stage>& stages) {
   for (auto stage = stages.rbegin(); stage != stages.rend(); ++stage) {
     const bool forward = stage->direction == Direction::forward;
     const Ellipsoid* figure = stage->step->figure();
-    if (figure && !forward) return Gauge{unit * figure->a, *figure};
-    if (const ProjectionStep* step = stage->step->projection()) return Gauge{unit * step->frame.to_meter};
+    const ProjectionStep* step = stage->step->projection();
+    if (figure && (!forward || (step && step->frame.angular))) return Gauge{unit * figure->a, *figure};
+    if (step) return Gauge{unit * step->frame.to_meter};
     if (!stage->only_rearranges()) break;
     if (stage->kind() != Step::Kind::rearrangement) continue;
     Point probe = {1, 1, 1, 1, false};

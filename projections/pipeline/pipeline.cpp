@@ -88,8 +88,9 @@ Stages expand_step(StepParameters& parameters, const Environment& environment) {
       stages.push_back(implicit_stage("affine", {{"zoff", offset}}, environment));
     }
     // Heights follow the horizontal unit unless they have their own.
+    const bool rotated_pole = main.step->output_units() == Units::any;
     const Real unit = read_linear_unit(parameters, "vunits", "vto_meter",
-                                       read_linear_unit(parameters, "units", "to_meter"));
+                                       rotated_pole ? 1 : read_linear_unit(parameters, "units", "to_meter"));
     if (unit != 1) stages.push_back({"unitconvert", std::make_shared<UnitConvert>(1 / unit)});
   }
   if (const std::string axis = parameters.text("axis", "enu"); axis != "enu") {

@@ -38,6 +38,16 @@ struct Plan {
   Units source_units = Units::any, target_units = Units::any;
   /// Equal for plans that compute the same function: it keys cached fits. Empty when that cannot be said.
   std::string identity;
+
+  /// False when that would take the inverse of a step that has none.
+  bool runs(Direction direction) const {
+    for (const Candidate& candidate : candidates) {
+      for (const Stage& stage : candidate.pipeline.stages_for(direction)) {
+        if (stage.direction == Direction::inverse && !stage.step->has_inverse()) return false;
+      }
+    }
+    return true;
+  }
 };
 
 }  // namespace warpsmith::projections

@@ -37,7 +37,7 @@ inline constexpr std::string_view any_point = "";
 /// tests.
 struct Family {
   std::string_view name;  ///< The value of +proj.
-  /// More values of +proj, which `make` tells apart by the parameters' step().
+  /// More values of +proj, which `make` tells apart by the definition's name.
   std::vector<std::string_view> other_names = {};
   std::string_view title;
   /// For the manual: the parameters that it has besides those of every projection.

@@ -70,6 +70,8 @@ class HotPath {
   /// The point's x from a meridian, wrapped unless `over`, and its y, short of the poles.
   Angle longitude(const Real& meridian, bool over);
   Angle latitude();
+  /// An angle that is known to be in range, for the fast path of a family inside another.
+  Angle angle(const Real& radians) { return {valid_, radians, true, {}}; }
   /// Sets the point's x and y. The longitude is within ±π of the meridian.
   void set_geographic(const Real& lam, const Real& phi, const Real& meridian, bool over);
   /// Notes the sines and cosines of what set_geographic was just given.

@@ -75,6 +75,7 @@ void unproject(const Frame& frame, HotPath& path, const InverseCore& core) {
 
 Definition::Definition(StepParameters& step_parameters)
     : parameters(step_parameters),
+      name(parameters.step()),
       ellipsoid(read_ellipsoid(parameters)),
       prime_meridian(read_prime_meridian(parameters)),
       lat_0(parameters.latitude("lat_0", 0)) {
@@ -91,6 +92,12 @@ Definition::Definition(StepParameters& step_parameters)
   frame.y_0 = parameters.number("y_0", 0);
   frame.to_meter = read_linear_unit(parameters, "units", "to_meter");
   frame.over = parameters.flag("over");
+}
+
+const Definition& Definition::on_equator_of_sphere() {
+  use_sphere();
+  lat_0 = Real::uniform(0);
+  return *this;
 }
 
 void Definition::require_ellipsoid() const {

@@ -70,6 +70,8 @@ struct Frame {
   Real x_0, y_0;      ///< The false origin, in metres.
   Real to_meter;      ///< Metres in the unit of the projected coordinates.
   bool over = false;  ///< Longitudes are not wrapped.
+  /// The core gives angles, as a rotated pole does. As in PROJ, a pipeline does not convert them to degrees.
+  bool angular = false;
 
   /// The four edges of the frame, which change x, y and failed. Going forward they are applied in the order
   /// geographic_to_core, the core, core_to_projected.
@@ -93,11 +95,14 @@ struct Definition {
   void set_central_meridian(const Real& lon_0) { frame.lon_0 = lon_0 + prime_meridian; }
   /// For the families that PROJ computes on a sphere of radius a, whatever the ellipsoid.
   void use_sphere() { ellipsoid = Ellipsoid(ellipsoid.a, 0); }
+  /// For a family that is built on the equatorial aspect of another.
+  const Definition& on_equator_of_sphere();
   void require_ellipsoid() const;
   /// The radius of the parallel +lat_ts, along which a cylindrical projection is true to scale.
   Real true_scale_radius() const;
 
   StepParameters& parameters;
+  std::string name;  ///< The value of +proj, or of +o_proj for a family inside ob_tran.
   Ellipsoid ellipsoid;
   Frame frame;
   Real prime_meridian, lat_0, k_0;
@@ -111,7 +116,7 @@ class ProjectionStep : public Step {
   void forward(Point& point) const override;
   void inverse(Point& point) const override;
   Units input_units() const override { return Units::radians; }
-  Units output_units() const override { return Units::projected; }
+  Units output_units() const override { return frame.angular ? Units::any : Units::projected; }
   Kind kind() const override { return Kind::projection; }
   bool has_inverse() const override { return core->has_inverse(); }
   const Ellipsoid* figure() const override { return &ellipsoid; }

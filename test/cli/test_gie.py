@@ -26,7 +26,7 @@ expect    failure errno invalid_op_illegal_arg_value
 operation +proj=merc +R=1
 expect    failure errno invalid_op_illegal_arg_value
 
-operation +proj=healpix
+operation +proj=isea
 accept    0 0
 expect    0 0
 </gie-strict>
@@ -39,7 +39,7 @@ def test_counts_and_failures(cli, tmp_path):
     assert lines[0].startswith("a.gie:10: +proj=merc +R=1: expected 1.000002 0")
     assert lines[1:] == [
         "a.gie:21: +proj=merc +R=1: expected the operation to be refused",
-        "a.gie:23: the step +proj=healpix is not supported",
+        "a.gie:23: the step +proj=isea is not supported",
         "5 passed, 2 failed, 1 unsupported",
     ]
     report = json.loads(cli("gie", "--json", "a.gie", cwd=tmp_path, status=1).stdout)

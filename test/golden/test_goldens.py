@@ -1,8 +1,11 @@
 """The generated kernels against their canonical PTX in this folder.
 
+A family with neither a fast path nor a guarded strategy has only a digest of each kernel, in digests.json.
+
 To accept changes: WARPSMITH_UPDATE_GOLDENS=1 ./dev python -m pytest test/golden
 """
 
+import hashlib
 import json
 import os
 import subprocess
@@ -28,28 +31,36 @@ CHAINS = {
 
 
 def jobs():
-    """Each golden's path without its suffix, and the job that it shows."""
-    found = {
+    """Each golden's path without its suffix, and the job that it shows; and the same for the rare families."""
+    common = {
         f"chains/{name}": ["--pipeline", f"+proj=pipeline {steps}", *NATIVE] for name, steps in CHAINS.items()
     }
-    for strategy in json.loads(subprocess.check_output([WARPSMITH, "strategies", "--json"])):
+    rare = {}
+    strategies = json.loads(subprocess.check_output([WARPSMITH, "strategies", "--json"]))
+    tuned = {each["family"] for each in strategies if each["fast_path"] or each["kind"] != "general"}
+    for strategy in strategies:
         name, job = strategy["implementation_id"], strategy["example"]
+        found = common if strategy["family"] in tuned else rare
         if not name.startswith("native."):
-            found[f"variants/{name}"] = job
-        # Every family and direction has a general variant, and so an example.
+            found[f"strategies/{name}"] = job
+        # Every family and direction has a general strategy, and so an example.
         if name.endswith(".general"):
             forced = job.index("--strategy")
             found[f"native/{name.removesuffix('.general')}"] = [*job[:forced], *job[forced + 2 :], *NATIVE]
-    return found
+    return common, rare
 
 
-JOBS = jobs()
+JOBS, RARE_JOBS = jobs()
+
+
+def emitted(cli, job):
+    return cli("emit", *job, "--target", "sm_90", "--no-libdevice", "--points-per-thread", "1").stdout
 
 
 @pytest.mark.parametrize("name", JOBS)
 def test_kernel_is_its_golden(cli, name):
     golden = HERE / f"{name}.ptx"
-    ptx = cli("emit", *JOBS[name], "--target", "sm_90", "--no-libdevice", "--points-per-thread", "1").stdout
+    ptx = emitted(cli, JOBS[name])
     if UPDATE:
         golden.parent.mkdir(exist_ok=True)
         cli("ptx", "canonicalize", "-", "-o", golden, stdin=ptx)
@@ -64,6 +75,16 @@ def test_kernel_can_be_transpiled(cli, name):
     """As it runs: two points a thread, with libdevice."""
     source = cli("ptx", "transpile", "-", stdin=cli("emit", *JOBS[name]).stdout).stdout
     assert "module.kernel(" in source
+
+
+def test_kernels_of_rare_families_have_their_digests(cli):
+    digests = {}
+    for name, job in RARE_JOBS.items():
+        canonical = cli("ptx", "canonicalize", "-", stdin=emitted(cli, job)).stdout
+        digests[name] = hashlib.sha256(canonical.encode()).hexdigest()[:16]
+    if UPDATE:
+        (HERE / "digests.json").write_text(json.dumps(digests, indent=0, sort_keys=True) + "\n")
+    assert digests == json.loads((HERE / "digests.json").read_text())
 
 
 def test_no_golden_is_left_over():

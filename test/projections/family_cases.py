@@ -7,6 +7,7 @@ and its output is test/golden/proj-9.9.gie.
 import json
 import math
 import random
+import re
 import sys
 from pathlib import Path
 
@@ -17,8 +18,15 @@ FAMILIES = json.loads((Path(__file__).parents[1] / "golden/families.json").read_
 # Each definition, with the box of longitudes and latitudes in which it is compared.
 CASES = [setup for family in FAMILIES.values() for setup in family["setups"]]
 
-# PROJ's iteration stops 100 m short of Mollweide's poles.
-NO_EDGES = ("+proj=moll",)
+# PROJ's iteration stops 100 m short of Mollweide's poles, and its formulas for tpeqd and the squares lose half
+# their digits on the very lines that the edges are on.
+NO_EDGES = re.compile(r"proj=(moll|igh|igh_o|tpeqd|peirce_q)\b")
+
+
+def rounding_of(pipeline):
+    """The metres to which PROJ's own arithmetic is good. For these four families its formulas lose digits along
+    some lines, so test_textbook_formulas.py checks ours to nanometres in its place."""
+    return 1e-3 if re.search(r"\+proj=(vandg|tpeqd|peirce_q|spilhaus)\b", pipeline) else 1e-6
 
 
 def interior_points(proj, definition, box, count):
@@ -71,8 +79,8 @@ def main():
         if has_changed_maths(definition) != changed_only:
             continue
         points = interior_points(proj, definition, box, 5 if changed_only else 40)
-        forward, inverse = comparison(proj, definition, points)
-        edges = edge_checks(proj, definition) if box == WORLD and not definition.startswith(NO_EDGES) else []
+        forward, inverse = comparison(proj, definition, points, rounding=rounding_of(definition))
+        edges = edge_checks(proj, definition) if box == WORLD and not NO_EDGES.search(definition) else []
         print(*forward, *inverse, *edges, sep="\n")
     print("</gie-strict>")
 

@@ -111,7 +111,7 @@ TEST(Plan, RefusesInvalidValuesByName) {
 }
 
 TEST(Plan, RefusesWhatItDoesNotKnowByName) {
-  expect_refused<Unsupported>("+proj=healpix", "+proj=healpix");
+  expect_refused<Unsupported>("+proj=isea", "+proj=isea");
   expect_refused<Unsupported>("+proj=utm +zone=31 +suoth", "+suoth");
   expect_refused<Unsupported>("+proj=pipeline +zone=31 +step +proj=merc", "+zone");
   expect_refused<Unsupported>("+init=epsg:4326", "+init");

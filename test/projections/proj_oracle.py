@@ -112,29 +112,34 @@ class Proj:
 
 
 def has_changed_maths(pipeline):
-    """Whether only PROJ 9.9 or later can be the oracle: earlier ones lack the ellipsoidal eqc, exact authalic
-    inverses, or convergence near the poles of a pseudocylindrical."""
-    return bool(re.search(r"\+proj=(eqc|aea|laea|cea|eqearth|moll|eck4)\b", pipeline))
+    """Whether only PROJ 9.9 or later can be the oracle: earlier ones lack tmerczoned, the ellipsoidal eqc, exact
+    authalic inverses, or convergence near the poles of a pseudocylindrical."""
+    return bool(re.search(r"proj=(eqc|aea|laea|cea|eqearth|moll|eck4|igh|igh_o|tmerczoned)\b", pipeline))
 
 
-def separation(a, b, latitude_first):
+def separation(a, b, latitude_first, radius):
     """Metres between two nearby points in degrees."""
     (lon_a, lat_a), (lon_b, lat_b) = (point[::-1] if latitude_first else point for point in (a, b))
     if not math.isfinite(lon_a + lat_a + lon_b + lat_b):
         return math.inf
     east = math.remainder(lon_a - lon_b, 360) * math.cos(math.radians(lat_a))
-    return 111_320 * math.hypot(east, lat_a - lat_b)
+    return radius * math.radians(math.hypot(east, lat_a - lat_b))
 
 
-def comparison(proj, pipeline, points, units=(1, 1)):
-    """The lines of two gie operations, forward and inverse, that expect PROJ's results to a micrometre.
+def comparison(proj, pipeline, points, units=(1, 1), rounding=1e-6):
+    """The lines of two gie operations, forward and inverse, that expect PROJ's results to `rounding` metres.
 
     Where PROJ's own round trip misses by as much (within 1%), the inverse may differ from it by the miss and
-    another micrometre; where it fails or misses by a kilometre, it is no oracle. `units` are the metres in
+    `rounding` more; where it fails or misses by a kilometre, it is no oracle. `units` are the metres in
     a unit of each result.
     """
     projected = proj.transform(pipeline, points)
     returned = proj.transform(pipeline, projected, inverse=True)
+    if re.search(r"\+proj=wag7\b|\+proj=hammer .*\+M=", pipeline):
+        # PROJ has no inverse of these, or a wrong one.
+        returned = points
+    axis = re.search(r"\+[aR]=(\S+)", pipeline)
+    radius = float(axis[1]) if axis else 6_378_137
     latitude_first = pipeline.startswith("+proj=pipeline +step +proj=axisswap")
     forward, inverse = [f"operation {pipeline}"], [f"operation {pipeline}", "direction inverse"]
 
@@ -143,8 +148,8 @@ def comparison(proj, pipeline, points, units=(1, 1)):
         return [f"tolerance {tolerance!r} m", "accept {!r} {!r}".format(*given), f"expect {result}"]
 
     for point, there, back in zip(points, projected, returned, strict=True):
-        forward += check(point, there, 1e-6 / units[0])
-        miss = separation(point, back, latitude_first)
+        forward += check(point, there, rounding / units[0])
+        miss = separation(point, back, latitude_first, radius)
         if miss < 1000:
-            inverse += check(there, back, (1e-6 + (miss if miss > 0.99e-6 else 0)) / units[1])
+            inverse += check(there, back, (rounding + (miss if miss > 0.99e-6 else 0)) / units[1])
     return forward, inverse

@@ -1,10 +1,10 @@
-"""Compares every non-deprecated projected CRS of EPSG and ESRI with PROJ, in both directions.
+"""Compares every non-deprecated projected CRS of EPSG, ESRI, IGNF and IAU_2015 with PROJ, in both directions.
 
     ./dev python test/projections/sweep.py
 
 PROJ supplies each CRS's pipeline from its own geodetic CRS, and its results at random points in the area of
-use. They go into a gie file, which `warpsmith gie` runs. Exits with 1 if any supported CRS disagrees, or if
-the whole sweep falls short of the promised coverage.
+use. They go into a gie file, which `warpsmith gie` runs. Exits with 1 if a CRS is refused, or
+disagrees in a way that docs/projections.md does not explain.
 """
 
 import argparse
@@ -21,10 +21,10 @@ from pathlib import Path
 
 from proj_oracle import Proj, comparison, has_changed_maths
 
-COVERAGE = {"EPSG": 0.999, "ESRI": 0.95}
+AUTHORITIES = ("EPSG", "ESRI", "IGNF", "IAU_2015")
 MICROMETRE = 1e-6
 # The CRSs whose areas of use reach to where no two programs agree to a micrometre, with the metres by which
-# they may differ. A miss counts against the coverage, but is no error.
+# they may differ.
 ILL_CONDITIONED = {
     # The scale is in the thousands, so rounding the input moves the result by micrometres.
     "ESRI:53026": 1e-3,
@@ -33,6 +33,16 @@ ILL_CONDITIONED = {
     "ESRI:102036": 1e-3,
     # Cassini's series folds over on the far side of the world, where a map point has several preimages.
     "ESRI:54028": math.inf,
+    # PROJ's formulas lose digits along some lines: see test_textbook_formulas.py.
+    **dict.fromkeys(
+        ("ESRI:53029", "ESRI:54029", "ESRI:54090", "ESRI:54091", "ESRI:54098", "ESRI:54099"), 1e-3
+    ),
+}
+# The area of use of every map of IAU_2015 is its whole body, which may be the Sun. These families magnify rounding
+# errors without limit towards a pole or an antipode.
+ILL_CONDITIONED_BODIES = {
+    "stere": 1e-2,
+    **dict.fromkeys(("aea", "laea", "lcc", "moll", "ortho", "tmerc"), 1e-3),
 }
 
 
@@ -60,7 +70,7 @@ def random_points(pipeline, area, count, generator):
 
 
 def projection_of(pipeline):
-    others = {"pipeline", "axisswap", "unitconvert", "longlat"}
+    others = {"pipeline", "axisswap", "unitconvert", "longlat", "geoc"}
     return next(name for name in re.findall(r"\+proj=(\w+)", pipeline) if name not in others)
 
 
@@ -99,7 +109,13 @@ def run(halves, arguments):
     return json.loads(result.stdout)["operations"]
 
 
-def report(halves, outcomes, whole):
+def excused_metres(code, family):
+    if code.startswith("IAU_2015:"):
+        return ILL_CONDITIONED_BODIES.get(family, 0)
+    return ILL_CONDITIONED.get(code, 0)
+
+
+def report(halves, outcomes):
     """Prints the findings, and returns whether they are good enough."""
     family, worst, refused, wrong = {}, defaultdict(float), {}, {}
     for half, outcome in zip(halves, outcomes, strict=True):
@@ -116,17 +132,14 @@ def report(halves, outcomes, whole):
     for name in sorted({family[code] for code in family if code not in refused}):
         errors = [worst[code] for code in family if family[code] == name and code not in refused]
         print(f"{name:12}{len(errors):6}{max(errors):11.1e}  {sum(error > MICROMETRE for error in errors)}")
-    print("refused:", ", ".join(sorted({family[code] for code in refused})))
+    for code, message in refused.items():
+        print(f"REFUSED {code} {message}")
 
-    good = all(worst[code] < ILL_CONDITIONED.get(code, 0) for code in wrong)
-    good &= all(family[code] in message for code, message in refused.items())
-    for authority, promised in COVERAGE.items():
+    for authority in AUTHORITIES:
         codes = [code for code in family if code.startswith(authority)]
         agreeing = sum(code not in refused and code not in wrong for code in codes)
-        share = agreeing / max(len(codes), 1)
-        print(f"{authority}: {agreeing} of {len(codes)} supported and in agreement ({share:.2%})")
-        good &= share >= promised or not whole
-    return good
+        print(f"{authority}: {agreeing} of {len(codes)} supported and in agreement")
+    return not refused and all(worst[code] < excused_metres(code, family[code]) for code in wrong)
 
 
 def main():
@@ -141,14 +154,14 @@ def main():
     arguments = parser.parse_args()
 
     proj = Proj()
-    codes = arguments.codes or [code for authority in COVERAGE for code in proj.projected_codes(authority)]
+    codes = arguments.codes or [code for authority in AUTHORITIES for code in proj.projected_codes(authority)]
     if arguments.sample:
         codes = random.Random(arguments.seed).sample(codes, arguments.sample)
     halves, left_out = collect(proj, codes, arguments.points, arguments.seed)
     print("PROJ {}.{}.{}".format(*proj.version))
     for reason, count in left_out.items():
         print(f"{count} left out because {reason}")
-    return 0 if report(halves, run(halves, arguments), whole=not (arguments.sample or arguments.codes)) else 1
+    return 0 if report(halves, run(halves, arguments)) else 1
 
 
 if __name__ == "__main__":

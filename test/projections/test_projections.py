@@ -41,7 +41,7 @@ def test_vectors_of_proj(cli, backend):
 
     ours = [each for each in gridless if re.match(rf"\+?proj=({NAMES})\b", each["operation"])]
     assert [each["refusal"] for each in ours if each["unsupported"]] == []
-    assert sum(each["passed"] for each in ours) >= 1173
+    assert sum(each["passed"] for each in ours) >= 1583
 
 
 @pytest.mark.parametrize("backend", ["cpu", "reference", CUDA])
@@ -55,9 +55,11 @@ def test_every_branch_of_every_family(cli, root, tmp_path, backend):
 
 
 @pytest.mark.parametrize("backend", ["cpu", CUDA])
-def test_a_sample_of_epsg_and_esri(build, backend):
+def test_a_sample_of_the_database(build, backend):
+    """The script fails for a CRS that is refused, or that differs and is not on its list."""
     output = script("sweep.py", "--program", build / "bin/warpsmith", "--backend", backend, "--sample", "300")
-    assert int(re.search(r"EPSG: (\d+) of \1 supported", output)[1]) > 200, output
+    agreeing = [int(count) for count in re.findall(r": (\d+) of \d+ supported", output)]
+    assert min(agreeing) > 0 and sum(agreeing) > 250, output
 
 
 @pytest.mark.parametrize(
