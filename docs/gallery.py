@@ -3,6 +3,7 @@
 Usage: gallery.py WARPSMITH OUTPUT.svg
 """
 
+import itertools
 import json
 import math
 import subprocess
@@ -24,7 +25,7 @@ def divide(low: float, high: float, parts: int) -> list[float]:
 
 def graticule(box: Box) -> list[list[Point]]:
     west, south, east, north = box
-    spacing = next((s for s in (30, 15, 10, 5, 2) if 6 * s <= max(east - west, north - south)), 1)
+    spacing = next((s for s in (30, 15, 10, 5, 2) if 8 * s <= max(east - west, north - south)), 1)
     meridians = divide(west, east, round((east - west) / spacing))
     parallels = divide(south, north, round((north - south) / spacing))
     return [[(lon, lat) for lat in divide(south, north, SEGMENTS)] for lon in meridians] + [
@@ -41,10 +42,11 @@ def project(program: str, definition: str, lines: list[list[Point]]) -> list[lis
 
 
 def visible_runs(line: list[Point]) -> list[list[Point]]:
-    """Breaks a line at failed points, and where it leaps across the map."""
+    """Breaks a line at failed points, and at a seam, where one step is much longer than its neighbours."""
+    steps = [0.0, *(math.dist(a, b) for a, b in itertools.pairwise(line)), 0.0]
     runs: list[list[Point]] = [[]]
-    for point in line:
-        if not math.isfinite(point[0]) or (runs[-1] and math.dist(point, runs[-1][-1]) > 5e6):
+    for i, point in enumerate(line):
+        if not math.isfinite(point[0]) or steps[i] > 4 * max(steps[i - 1], steps[i + 1]):
             runs.append([])
         if math.isfinite(point[0]):
             runs[-1].append(point)

@@ -31,7 +31,7 @@ CHAINS = {
 
 
 def jobs():
-    """Each golden's path without its suffix, and the job that it shows; and the same for the rare families."""
+    """Each golden's path without its suffix, with the job that it shows; then the rare families'."""
     common = {
         f"chains/{name}": ["--pipeline", f"+proj=pipeline {steps}", *NATIVE] for name, steps in CHAINS.items()
     }

@@ -18,14 +18,14 @@ FAMILIES = json.loads((Path(__file__).parents[1] / "golden/families.json").read_
 # Each definition, with the box of longitudes and latitudes in which it is compared.
 CASES = [setup for family in FAMILIES.values() for setup in family["setups"]]
 
-# PROJ's iteration stops 100 m short of Mollweide's poles, and its formulas for tpeqd and the squares lose half
-# their digits on the very lines that the edges are on.
+# PROJ's iteration stops 100 m short of Mollweide's poles, and its formulas for tpeqd and the squares lose
+# half their digits on the very lines that the edges are on.
 NO_EDGES = re.compile(r"proj=(moll|igh|igh_o|tpeqd|peirce_q)\b")
 
 
 def rounding_of(pipeline):
-    """The metres to which PROJ's own arithmetic is good. For these four families its formulas lose digits along
-    some lines, so test_textbook_formulas.py checks ours to nanometres in its place."""
+    """The metres to which PROJ's own arithmetic is good. For these four families its formulas lose digits
+    along some lines, so test_textbook_formulas.py checks ours to nanometres in its place."""
     return 1e-3 if re.search(r"\+proj=(vandg|tpeqd|peirce_q|spilhaus)\b", pipeline) else 1e-6
 
 

@@ -112,8 +112,8 @@ class Proj:
 
 
 def has_changed_maths(pipeline):
-    """Whether only PROJ 9.9 or later can be the oracle: earlier ones lack tmerczoned, the ellipsoidal eqc, exact
-    authalic inverses, or convergence near the poles of a pseudocylindrical."""
+    """Whether only PROJ 9.9 or later can be the oracle: earlier ones lack tmerczoned, the ellipsoidal eqc,
+    exact authalic inverses, or convergence near the poles of a pseudocylindrical."""
     return bool(re.search(r"proj=(eqc|aea|laea|cea|eqearth|moll|eck4|igh|igh_o|tmerczoned)\b", pipeline))
 
 

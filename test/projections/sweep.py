@@ -38,8 +38,8 @@ ILL_CONDITIONED = {
         ("ESRI:53029", "ESRI:54029", "ESRI:54090", "ESRI:54091", "ESRI:54098", "ESRI:54099"), 1e-3
     ),
 }
-# The area of use of every map of IAU_2015 is its whole body, which may be the Sun. These families magnify rounding
-# errors without limit towards a pole or an antipode.
+# The area of use of every map of IAU_2015 is its whole body, which may be the Sun. These families magnify
+# rounding errors without limit towards a pole or an antipode.
 ILL_CONDITIONED_BODIES = {
     "stere": 1e-2,
     **dict.fromkeys(("aea", "laea", "lcc", "moll", "ortho", "tmerc"), 1e-3),

@@ -1,7 +1,7 @@
 """Four families against their published formulas, in 50 digits.
 
-In doubles those formulas lose digits along some lines, so PROJ is good to only a millimetre there, and ours are
-rearranged. The points include ones close to those lines.
+In doubles those formulas lose digits along some lines, so PROJ is good to only a millimetre there, and ours
+are rearranged. The points include ones close to those lines.
 """
 
 import mpmath as mp
