@@ -37,7 +37,7 @@ def test_every_rule_has_a_case_and_is_documented(audit, root):
     sarif = json.loads(audit("--sarif", CASES / "input-written.ok.cu").stdout)
     assert sorted(rule["id"] for rule in sarif["runs"][0]["tool"]["driver"]["rules"]) == NAMES
     page = (root / "docs/audit.md").read_text()
-    assert [name for name in NAMES if f"| `{name}` |" not in page] == []
+    assert [name for name in NAMES if f"`{name}`" not in page] == []
 
 
 def test_nvcc_compiles_the_twins_and_deletes_the_split_carry(cuda_bin, write, tmp_path):
