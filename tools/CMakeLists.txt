@@ -12,6 +12,9 @@ add_executable(warpsmith_cli ${cli_sources})
 set_target_properties(warpsmith_cli PROPERTIES OUTPUT_NAME warpsmith)
 target_link_libraries(warpsmith_cli PRIVATE warpsmith_measure warpsmith warpsmith_base CLI11::CLI11)
 target_link_libraries(warpsmith_cli PRIVATE FastFloat::fast_float)
+# These run for every row of a table.
+set_source_files_properties(cli/io/number.cpp cli/io/row.cpp cli/io/table.cpp PROPERTIES
+  COMPILE_OPTIONS $<$<CONFIG:Release>:-O3>)
 # The C library's iconv serves. A conda environment puts GNU libiconv's header first, which renames the functions.
 target_compile_definitions(warpsmith_cli PRIVATE libiconv=iconv libiconv_open=iconv_open libiconv_close=iconv_close)
 

@@ -168,15 +168,14 @@ struct VersionedTensor {
   nb::dlpack::dltensor tensor;
 };
 
-/// Whether the object's other protocols say that it may be written.
-bool is_declared_writable(nb::handle object) {
-  if (protocol_of(object) == Protocol::torch) return true;
+/// Whether the object's other protocol says that it may be written. Without one, it may not.
+bool is_declared_writable(nb::handle object, bool on_device) {
+  if (protocol_of(object) != Protocol::dlpack) return protocol_of(object) == Protocol::torch;
+  if (on_device ? !nb::hasattr(object, names().interface) : !PyObject_CheckBuffer(object.ptr())) return false;
   Array other;
-  if (PyObject_CheckBuffer(object.ptr())) {
-    borrow_buffer(object, other);
-  } else if (nb::hasattr(object, names().interface)) {
-    borrow_interface(object, other);
-  } else {
+  try {
+    on_device ? borrow_interface(object, other) : borrow_buffer(object, other);
+  } catch (const nb::python_error&) {
     return false;
   }
   return !other.read_only;
@@ -214,7 +213,7 @@ void borrow_dlpack(nb::handle object, Array& array, const Stream& stream) {
   } else if (PyCapsule_IsValid(capsule, "dltensor")) {
     tensor = static_cast<nb::dlpack::dltensor*>(PyCapsule_GetPointer(capsule, "dltensor"));
     // Before version 1, DLPack could not say that memory is immutable.
-    array.read_only = !is_declared_writable(object);
+    array.read_only = !is_declared_writable(object, array.on_device);
   } else {
     fail("the __dlpack__ of {} returned no DLPack capsule", array.name);
   }

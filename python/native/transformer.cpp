@@ -159,7 +159,8 @@ void run(const Transformer& transformer, const nb::tuple& given, const Transform
     const std::optional<Array>& array = arrays[index];
     if (!array && index % 4 < 2) fail("{} is None", names[index]);
     if (array && index >= names.size() / 2 && array->read_only && !unseen) {
-      fail("{} is read-only, so the result cannot be written to it", array->name);
+      fail("{} is read-only{}, so the result cannot be written to it", array->name,
+           array->capsule ? " as far as DLPack says" : "");
     }
   }
   const BorrowedColumns columns = rows ? columns_of_rows(arrays) : separate_columns(arrays);

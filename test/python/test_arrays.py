@@ -229,6 +229,19 @@ class OldDlpack(OnlyDlpack):
         return self.values.__dlpack__()
 
 
+def test_old_dlpack_is_written_where_a_buffer_allows_it(utm, oracle):
+    class Both(array.array):
+        def __dlpack_device__(self):
+            return 1, 0
+
+        def __dlpack__(self, stream=None):
+            return np.frombuffer(self).__dlpack__()
+
+    x, y = Both("d", [2]), Both("d", [49])
+    utm.transform_buffers(x, y, out_x=x, out_y=y)
+    assert_near((x, y), oracle.transform([2], [49]))
+
+
 @pytest.mark.parametrize("wrap", [OnlyDlpack, OldDlpack])
 def test_dlpack_alone_is_enough(utm, oracle, wrap):
     x, y = wrap(np.array([2.0, 3.0])), wrap(np.array([49.0, 50.0]))
