@@ -48,7 +48,8 @@ inline std::string_view content_of(std::string_view text) {
 }
 
 inline bool is_comment(std::string_view content) {
-  return trimmed(content).starts_with('#') || trimmed(content).starts_with("//");
+  while (!content.empty() && is_blank(content.front())) content.remove_prefix(1);
+  return content.starts_with('#') || content.starts_with("//");
 }
 
 /// Whether a record holds nothing but blanks, separators and empty quotes.

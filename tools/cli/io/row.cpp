@@ -25,6 +25,12 @@ char* quote_if_any_of(char* begin, char* end, std::string_view characters) {
   return end + 1;
 }
 
+[[gnu::noinline]] char* write_name(char* begin, std::string_view name, char separator, bool quoted) {
+  char* end = begin;
+  for (const char character : name) end = std::fill_n(end, character == '"' ? 2 : 1, character);
+  return quoted ? end : quote_if_any_of(begin, end, std::string{separator, '"', '\n', '\r'});
+}
+
 }  // namespace
 
 RowFormat::RowFormat(Layout layout, const ReadOptions& options)
@@ -158,7 +164,8 @@ void RowFormat::parse(Row& row, Point& point) const {
   const bool only_coordinates = layout_.header_cells == order_.size() && found.cells > 1;
   if (is_empty_row(content, layout_.dialect.separator) && !only_coordinates) return;
 
-  check_cells(content, found);
+  if (layout_.header_cells > 0 ? found.cells != layout_.header_cells : found.following != nullptr)
+    check_cells(content, found);
   for (const int axis : order_) {
     if (!row.places[axis].plain) point[axis] = read_cell(row, axis);
   }
@@ -181,8 +188,8 @@ void RowFormat::parse(Row& row, Point& point) const {
       excerpt(found.hemisphere));
 }
 
-char* RowFormat::write(char* output, const Row& row, const Point& before, const Point& after,
-                       const WriteOptions& options) const {
+[[gnu::flatten]] char* RowFormat::write(char* output, const Row& row, const Point& before, const Point& after,
+                                        const WriteOptions& options) const {
   if (row.kind == Row::Kind::other) return append(output, row.text);
   const char separator = layout_.dialect.separator, decimal = layout_.numbers.decimal;
   const auto write_cell = [&](int axis, bool quoted) {
@@ -194,10 +201,9 @@ char* RowFormat::write(char* output, const Row& row, const Point& before, const 
       // Half a point must not stay behind in the old CRS.
       output = append(output, row.cell(row.places[0].missing ? 0 : 1).substr(0, longest_number));
     } else {
-      for (const char character : axis < std::ssize(options.names) ? options.names[axis] : "z") {
-        output = std::fill_n(output, character == '"' ? 2 : 1, character);
-      }
-      if (!quoted) output = quote_if_any_of(begin, output, std::string{separator, '"', '\n', '\r'});
+      output =
+          write_name(output, axis < std::ssize(options.names) ? options.names[axis] : std::string_view("z"),
+                     separator, quoted);
     }
   };
   const auto changes = [&](int axis) {
