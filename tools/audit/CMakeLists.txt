@@ -14,5 +14,6 @@ install(TARGETS warpsmith_audit)
 
 set_source_files_properties(toolkit.cpp PROPERTIES COMPILE_DEFINITIONS
   "WARPSMITH_CUDA_ROOT=\"${WARPSMITH_CUDA_ROOT}\";WARPSMITH_CLANG_RESOURCE_DIR=\"${WARPSMITH_CLANG_RESOURCE_DIR}\"")
+set_property(SOURCE toolkit.cpp APPEND PROPERTY COMPILE_DEFINITIONS WARPSMITH_CLANG="${LLVM_TOOLS_BINARY_DIR}/clang++")
 # The time of a run is spent inside Clang, and the sources compile much faster unoptimized.
 target_compile_options(warpsmith_audit PRIVATE -O0)

@@ -82,7 +82,10 @@ ParseRequest make_request(const Toolkit& toolkit, const Target& target, const st
   const int minor = toolkit.version % 1000 / 10;
   ParseRequest request;
   std::vector<std::string>& command = request.command;
-  command = {"clang++", "-xcuda", "--cuda-device-only", "-fsyntax-only", "-nocudalib",
+  // Clang looks for the standard headers from where it is told that it lives. The system's are the ones that
+  // a user's code expects; without them, a conda environment has its own.
+  const char* clang = fs::exists("/usr/include/c++") ? "clang++" : WARPSMITH_CLANG;
+  command = {clang, "-xcuda", "--cuda-device-only", "-fsyntax-only", "-nocudalib",
              // Clang 22 has no family targets; to the preprocessor they differ by one macro.
              fmt::format("--cuda-gpu-arch=sm_{}{}", target.number(), specific ? "a" : ""),
              "--cuda-path=" + toolkit.root, "-resource-dir", WARPSMITH_CLANG_RESOURCE_DIR, "-Wno-everything",
