@@ -10,6 +10,7 @@
 #include <llvm/IR/Verifier.h>
 #include <llvm/Linker/Linker.h>
 #include <llvm/MC/TargetRegistry.h>
+#include <llvm/Pass.h>
 #include <llvm/Passes/PassBuilder.h>
 #include <llvm/Support/PrettyStackTrace.h>
 #include <llvm/Support/TargetSelect.h>
@@ -167,11 +168,23 @@ void optimize(llvm::Module& module, llvm::TargetMachine& machine, const char* pa
   run_or_abandon(owner, [&] { pipeline.run(module, managers.modules); });
 }
 
+/// Leaves out the pass that turns the handles of textures and surfaces into names. Ours stay in registers,
+/// and the pass may crash on any that was computed instead of loaded.
+struct BackendPasses : llvm::legacy::PassManager {
+  void add(llvm::Pass* pass) override {
+    if (pass->getPassName() == "NVPTX Replace Image Handles") {
+      delete pass;
+    } else {
+      PassManager::add(pass);
+    }
+  }
+};
+
 std::string select_instructions(llvm::Module& module, llvm::TargetMachine& machine) {
   struct Run {
     llvm::SmallString<0> text;
     llvm::raw_svector_ostream stream{text};
-    llvm::legacy::PassManager passes;
+    BackendPasses passes;
   };
   auto run = std::make_unique<Run>();
   if (machine.addPassesToEmitFile(run->passes, run->stream, nullptr, llvm::CodeGenFileType::AssemblyFile)) {
