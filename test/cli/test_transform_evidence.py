@@ -149,6 +149,7 @@ def test_a_stray_quote_hides_no_row(cli, table):
         (HEIGHTS, "lon,lat,z\n14,49,1\n14,49,\n14,49,NA\n", "at height 0: 2, the first on line 3"),
         (HEIGHTS, "lon,lat,z (ft)\n14,49,1\n", "unit of the source CRS"),
         (WORLD, 'n,lon,lat\n"oak,14,49\n",15,49\n', "look like rows"),
+        (WORLD, "14 49\n#12 15 49\n", "look like rows were copied as text: 1, the first on line 2"),
         (TIMES, "lon,lat,t\n10,50,2024\n10,50,\n", "without one: 1"),
         ((*HEIGHTS, "--columns", "1,2"), "lon,lat,height\n14,49,300\n", "needs heights"),
         ((*WORLD, "--columns", "3,1"), "Breite,a,Laenge\n33.25,S,70.5\n", "S or W"),

@@ -155,8 +155,18 @@ void RowFormat::parse(Row& row, Point& point) const {
   const std::string_view content = content_of(row.text);
   const Cut found = cut(row, content, point);
   if (row.spans_lines) check_line_breaks(row);
-  // A first cell such as "#12" or "#ff0000" is a label, if a point follows it.
-  if (is_comment(content) && (content.find_first_of(" \t") == 1 || !holds_point(content, false))) return;
+  if (is_comment(content)) {
+    // A first cell such as "#12" or "#ff0000" is a label, if a point follows it where points belong.
+    if (content.find_first_of(" \t") == 1) return;
+    if (!holds_point(content, false)) {
+      const std::vector<std::string_view> cells = cells_of(content, layout_.dialect.separator);
+      const auto are_numbers = [&](std::string_view first, std::string_view second) {
+        return parse_number(first, layout_.numbers) && parse_number(second, layout_.numbers);
+      };
+      if (std::ranges::adjacent_find(cells, are_numbers) != cells.end()) row.remark = Row::Remark::holds_rows;
+      return;
+    }
+  }
   // The header may come again, in files that were joined.
   if (layout_.header_cells > 0 && content == layout_.header) row.kind = Row::Kind::header;
   if (row.kind == Row::Kind::header || row.line <= layout_.preamble_lines) return;

@@ -19,7 +19,7 @@ constexpr std::size_t sample_size = std::size_t{1} << 17;
 /// In the order of Row::Remark.
 constexpr std::array<std::string_view, 6> remarks = {
     "",
-    "quoted cells with lines that look like rows were copied as text",
+    "comments or quoted cells that look like rows were copied as text",
     "rows with only one of x and y now have neither",
     "rows with S or W beside a positive coordinate were taken as they stand",
     "rows without a height were transformed at height 0",
@@ -151,8 +151,8 @@ class Table final : public PointFile {
     for (std::size_t index = 0; index < rows_.size(); ++index) {
       const Row& row = rows_[index];
       point_of_row_[index] = points.count;
-      if (!row.has_point()) continue;
       if (row.remark != Row::Remark::none) ++tallies_.emplace(row.remark, Tally{row.line}).first->second.rows;
+      if (!row.has_point()) continue;
       for (std::vector<double>& column : points.columns) column[points.count] = column[index];
       ++points.count;
     }
