@@ -26,7 +26,9 @@ constexpr Row rows[] = {
     // What the optimizer understands, and so can fold and combine.
     {"arithmetic", "{add,sub,mul.lo,mad.lo,min,max}.{u16,u32,u64,s16,s32,s64}", core},
     {"arithmetic", "mul.wide.{u16,u32,s16,s32}", core},
-    {"arithmetic", "neg.{s16,s32,s64}", core},
+    {"arithmetic", "{neg,abs}.{s16,s32,s64,f32,f64}", core},
+    // These two only by a constant that is neither 0 nor -1, where LLVM's result could be undefined.
+    {"arithmetic", "{div,rem}.{u16,u32,u64,s16,s32,s64}", core},
     {"arithmetic", "{add,sub,mul,div,fma,sqrt}.rn.{f32,f64}", core},
     {"arithmetic", "{and,or,xor,not}.{pred,b16,b32,b64}", core},
     {"arithmetic", "shl.{b16,b32,b64}", core},

@@ -63,6 +63,13 @@ Value value_as(const Function& function, const Operand& operand, Type type, std:
 /// Value::to, for anything but a change of state space.
 Value convert_number(const Value& value, Type type);
 
+/// Whether the pointer leads into memory that each thread has a copy of: a local array, or a parameter block
+/// that is no grid constant.
+bool is_thread_private(const Value& pointer);
+/// The alignment, up to 128, that the pointer's array and offset promise. Nothing where that depends on
+/// values that only the running kernel has.
+std::optional<std::size_t> alignment_of(const Value& pointer);
+
 /// ".global", ".shared", …; nothing for a generic pointer. Throws if the value is no pointer.
 std::string state_space(const Value& pointer);
 /// The type under which ld, st, mov and selp move this one.

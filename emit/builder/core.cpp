@@ -64,13 +64,19 @@ llvm::Value* compute(FunctionState& state, std::string_view opcode, std::string_
   if (opcode == "setp") return ir.CreateCmp(predicate(modifier, type), in[0], in[1]);
   if (opcode == "shl" || opcode == "shr") return shift(ir, opcode == "shl", type, in[0], in[1]);
   if (opcode == "not") return ir.CreateNot(in[0]);
-  if (opcode == "neg") return ir.CreateNeg(in[0]);
+  if (opcode == "neg") return is_float(type) ? ir.CreateFNeg(in[0]) : ir.CreateNeg(in[0]);
+  if (opcode == "abs") {
+    return is_float(type) ? ir.CreateUnaryIntrinsic(llvm::Intrinsic::fabs, in[0])
+                          : ir.CreateBinaryIntrinsic(llvm::Intrinsic::abs, in[0], ir.getFalse());
+  }
   if (opcode == "and") return ir.CreateAnd(in[0], in[1]);
   if (opcode == "or") return ir.CreateOr(in[0], in[1]);
   if (opcode == "xor") return ir.CreateXor(in[0], in[1]);
   if (opcode == "add") return is_float(type) ? ir.CreateFAdd(in[0], in[1]) : ir.CreateAdd(in[0], in[1]);
   if (opcode == "sub") return is_float(type) ? ir.CreateFSub(in[0], in[1]) : ir.CreateSub(in[0], in[1]);
-  if (opcode == "div") return ir.CreateFDiv(in[0], in[1]);
+  if (opcode == "div" && is_float(type)) return ir.CreateFDiv(in[0], in[1]);
+  if (opcode == "div") return is_signed(type) ? ir.CreateSDiv(in[0], in[1]) : ir.CreateUDiv(in[0], in[1]);
+  if (opcode == "rem") return is_signed(type) ? ir.CreateSRem(in[0], in[1]) : ir.CreateURem(in[0], in[1]);
   if (opcode == "mad") return ir.CreateAdd(ir.CreateMul(in[0], in[1]), in[2]);
   if (opcode == "mul" && is_float(type)) return ir.CreateFMul(in[0], in[1]);
   if (opcode == "mul") {
@@ -173,6 +179,12 @@ std::vector<TypeToken> bind_signature(const Intrinsic& record, const std::vector
 
 }  // namespace
 
+bool is_defined_in_llvm(std::string_view spelling, const Values& inputs) {
+  if (!spelling.starts_with("div.") && !spelling.starts_with("rem.")) return true;
+  const auto* divisor = llvm::dyn_cast<llvm::ConstantInt>(inputs[1]);
+  return !inputs[1]->getType()->isIntegerTy() || (divisor && !divisor->isZero() && !divisor->isMinusOne());
+}
+
 Values emit_core(FunctionState& state, std::string_view spelling, const registry::Binding& binding,
                  const Values& inputs) {
   llvm::IRBuilder<>& ir = state.ir;
@@ -244,7 +256,14 @@ Results emit_intrinsic(FunctionState& state, const Intrinsic& record, const std:
 }
 
 Results Function::nvvm(IntrinsicName name, const std::vector<Operand>& arguments) const {
-  return emit_intrinsic(FunctionState::of(*this), intrinsic(name.text()), arguments);
+  const Intrinsic& record = intrinsic(name.text());
+  // LLVM takes these for constants, but a thread may move to another warp or multiprocessor.
+  for (const std::string_view moving : {"smid", "warpid"}) {
+    if (arguments.empty() && record.name == fmt::format("llvm.nvvm.read.ptx.sreg.{}", moving)) {
+      return {special(fmt::format("%{}", moving)).as(Type::b32)};
+    }
+  }
+  return emit_intrinsic(FunctionState::of(*this), record, arguments);
 }
 
 Value Function::nvvm_returning(Type result, IntrinsicName name, const std::vector<Operand>& arguments) const {

@@ -46,6 +46,14 @@ void FunctionState::check_owner(const FunctionState& owner) const {
   if (&owner != this) fail("'{}' uses a value, variable or label of '{}'", name(), owner.name());
 }
 
+void FunctionState::note_use(llvm::Value* value) const {
+  auto* definition = llvm::dyn_cast<llvm::Instruction>(value);
+  if (!definition || definition->getParent() == ir.GetInsertBlock()) return;
+  const auto [crossing, is_new] =
+      module->crossings.try_emplace({definition->getParent(), ir.GetInsertBlock()});
+  if (is_new) crossing->second = module->place();
+}
+
 void FunctionState::require(const Floor& floor, std::string_view form) const {
   emit::require_floor(*module->module, module->target, floor, form);
 }
@@ -142,8 +150,10 @@ Value Function::constant(Type type, const Operand& number) const {
 Variable Function::variable(Type type) const {
   FunctionState& state = FunctionState::of(*this);
   llvm::AllocaInst* slot = state.allocate(state.llvm_type(type));
-  llvm::IRBuilder<>(slot->getParent(), std::next(slot->getIterator()))
-      .CreateStore(llvm::Constant::getNullValue(slot->getAllocatedType()), slot);
+  llvm::Value* zero = llvm::Constant::getNullValue(slot->getAllocatedType());
+  // Once for a branch that jumps over the declaration, and again at each pass through it.
+  llvm::IRBuilder<>(slot->getParent(), std::next(slot->getIterator())).CreateStore(zero, slot);
+  state.ir.CreateStore(zero, slot);
   return Access::make<Variable>(state_, slot, type);
 }
 
@@ -206,7 +216,7 @@ llvm::Value* condition_of(const FunctionState& state, const Value& condition) {
 Label Function::label() const {
   FunctionState& state = FunctionState::of(*this);
   llvm::BasicBlock* block = new_block(state);
-  state.module->unplaced_labels.insert(block);
+  state.module->unplaced_labels.emplace(block, state.module->place());
   return Access::make<Label>(state_, static_cast<llvm::Value*>(block));
 }
 
@@ -275,6 +285,13 @@ void Function::loop_while(const std::function<Value()>& condition, const std::fu
 void Function::for_range(const Operand& begin, const Operand& end, const Operand& step,
                          const std::function<void(const Value&)>& body) const {
   if (!body) fail("a loop needs a body");
+  const RangeLoop loop(*this, begin, end, step);
+  body(loop.index());
+  loop.close();
+}
+
+RangeLoop::RangeLoop(const Function& function, const Operand& begin, const Operand& end, const Operand& step)
+    : step_(step) {
   const auto first = Access::number(begin);
   const Type type = !first                  ? Access::value(begin).type()
                     : !Access::number(end)  ? Access::value(end).type()
@@ -284,12 +301,19 @@ void Function::for_range(const Operand& begin, const Operand& end, const Operand
   if (const auto stride = Access::number(step); stride && (stride->negative || stride->bits == 0)) {
     fail("the step of for_range must be positive, not {}", stride->text());
   }
-  const Variable index = variable(type, begin);
-  loop_while([&] { return index < end; },
-             [&] {
-               body(index);
-               index.set(index + step);
-             });
+  counter_ = function.variable(type, begin);
+  top_ = function.label();
+  exit_ = function.label();
+  function.place(top_);
+  index_ = counter_;
+  function.branch_if(!(index_ < end), exit_);
+}
+
+void RangeLoop::close() const {
+  const Function function = index_.function();
+  counter_.set(index_ + step_);
+  function.branch(top_);
+  function.place(exit_);
 }
 
 void Function::ret(const std::vector<Operand>& results) const {

@@ -2,6 +2,7 @@
 #include <llvm/IR/InlineAsm.h>
 
 #include <map>
+#include <set>
 
 #include "base/fail.h"
 #include "emit/builder/state.h"
@@ -262,7 +263,9 @@ Results Function::ptx(Spelling spelling, const std::vector<Operand>& sources) co
   if (decision.tier == Tier::core) {
     for (const Port& port : decision.binding.inputs)
       values.push_back(state.unwrap(read_whole(state, port, leaves)));
-    values = emit_core(state, spelling.text(), decision.binding, values);
+    values = is_defined_in_llvm(spelling.text(), values)
+                 ? emit_core(state, spelling.text(), decision.binding, values)
+                 : emit_asm(state, decision, leaves);
   } else {
     values = decision.tier == Tier::intrinsic ? emit_wrapped_intrinsic(state, decision, leaves)
                                               : emit_asm(state, decision, leaves);

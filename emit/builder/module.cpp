@@ -1,4 +1,5 @@
 // Declaring a module's functions and arrays, and turning it into text.
+#include <llvm/IR/Dominators.h>
 #include <llvm/IR/Verifier.h>
 #include <llvm/Transforms/Utils/Cloning.h>
 
@@ -139,14 +140,13 @@ Symbol initialized_array(const std::shared_ptr<ModuleState>& state, std::string_
 }
 
 /// LLVM clones only blocks that have an end, so the open ones get one for the moment.
-std::unique_ptr<llvm::Module> clone_unfinished(llvm::Module& module) {
+std::unique_ptr<llvm::Module> clone_unfinished(llvm::Module& module, llvm::ValueToValueMapTy& copies) {
   std::vector<llvm::Instruction*> ends;
   for (llvm::Function& function : module) {
     for (llvm::BasicBlock& block : function) {
       if (!block.getTerminator()) ends.push_back(llvm::IRBuilder<>(&block).CreateUnreachable());
     }
   }
-  llvm::ValueToValueMapTy copies;
   std::unique_ptr<llvm::Module> copy = llvm::CloneModule(module, copies);
   for (llvm::Instruction* end : ends) {
     llvm::cast<llvm::Instruction>(copies[end])->eraseFromParent();
@@ -156,7 +156,7 @@ std::unique_ptr<llvm::Module> clone_unfinished(llvm::Module& module) {
 }
 
 /// Ends the blocks that are still open, and checks what only a whole function shows.
-void finish(llvm::Function& function) {
+void finish(llvm::Function& function, const ModuleState& state, const llvm::ValueToValueMapTy& copies) {
   const std::string name = function.getName().str();
   llvm::SmallPtrSet<const llvm::BasicBlock*, 16> reachable;
   std::vector<const llvm::BasicBlock*> pending{&function.getEntryBlock()};
@@ -182,21 +182,30 @@ void finish(llvm::Function& function) {
   if (!llvm::verifyFunction(function, &stream)) return;
   if (report.find("does not dominate") == std::string::npos)
     fail<InternalError>("invalid LLVM IR: {}", report);
-  fail("'{}' uses a Value where not every path has computed it; carry it in a Variable", name);
+  const llvm::DominatorTree dominators(function);
+  std::string place;
+  for (const auto& [blocks, where] : state.crossings) {
+    const auto *from = llvm::cast<llvm::BasicBlock>(copies.lookup(blocks.first)),
+               *to = llvm::cast<llvm::BasicBlock>(copies.lookup(blocks.second));
+    if (to->getParent() == &function && !dominators.dominates(from, to)) place = where;
+  }
+  fail("'{}' uses a Value where not every path has computed it{}; carry it in a Variable", name, place);
 }
 
 }  // namespace
 
 std::string compile(const Module& module, const emit::NvptxOptions& options) {
   const std::shared_ptr<ModuleState>& state = Access::owner(module);
-  for (const llvm::BasicBlock* label : alive(state)->unplaced_labels) {
+  for (const auto& [label, place] : alive(state)->unplaced_labels) {
     if (!label->use_empty())
-      fail("'{}' branches to a label that was never placed", label->getParent()->getName().str());
+      fail("'{}' branches to a label that was never placed{}", label->getParent()->getName().str(), place);
   }
-  std::unique_ptr<llvm::Module> copy = clone_unfinished(*state->module);
+  llvm::ValueToValueMapTy copies;
+  std::unique_ptr<llvm::Module> copy = clone_unfinished(*state->module, copies);
   for (llvm::Function& function : *copy) {
-    if (!function.isDeclaration()) finish(function);
+    if (!function.isDeclaration()) finish(function, *state, copies);
   }
+  copies.clear();
   try {
     return emit::compile_nvptx(*copy, state->target, options);
   } catch (const emit::BackendAbort&) {
@@ -315,6 +324,10 @@ void Module::require_ptx_version(int version) const {
   if (!llvm::is_contained(known, version))
     fail<Unsupported>("there is no PTX version {} between 40 and 90", version);
   emit::require_ptx_version(*alive(state_)->module, version);
+}
+
+void Module::locate_errors_by(std::function<std::string()> locator) const {
+  alive(state_)->locator = std::move(locator);
 }
 
 std::string Module::ptx() const { return compile(*this, {}); }

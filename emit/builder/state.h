@@ -4,7 +4,7 @@
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/Module.h>
 
-#include <set>
+#include <map>
 
 #include "emit/builder/access.h"
 #include "registry/decision.h"
@@ -17,7 +17,13 @@ struct ModuleState {
   Target target;
   std::unique_ptr<llvm::LLVMContext> context;
   std::unique_ptr<llvm::Module> module;
-  std::set<const llvm::BasicBlock*> unplaced_labels;
+  /// See Module::locate_errors_by. `place` gives " (at LOCATION)", or nothing.
+  std::function<std::string()> locator;
+  std::string place() const { return locator ? " (at " + locator() + ")" : ""; }
+  /// With the place where each was made.
+  std::map<const llvm::BasicBlock*, std::string> unplaced_labels;
+  /// With a locator: the place where a value of the first block was first used in the second.
+  std::map<std::pair<llvm::BasicBlock*, llvm::BasicBlock*>, std::string> crossings;
 };
 
 struct FunctionState : std::enable_shared_from_this<FunctionState> {
@@ -34,8 +40,11 @@ struct FunctionState : std::enable_shared_from_this<FunctionState> {
   template <class Handle>
   llvm::Value* unwrap(const Handle& handle) const {
     check_owner(*Access::owner(handle));
-    return static_cast<llvm::Value*>(Access::handle(handle));
+    auto* value = static_cast<llvm::Value*>(Access::handle(handle));
+    if (std::is_same_v<Handle, Value> && module->locator) note_use(value);
+    return value;
   }
+  void note_use(llvm::Value* value) const;
   void check_owner(const FunctionState& owner) const;
   /// Throws Unsupported below the floor, and raises the module's PTX version to it.
   void require(const Floor& floor, std::string_view form) const;
@@ -57,6 +66,10 @@ struct FunctionState : std::enable_shared_from_this<FunctionState> {
 llvm::Type* llvm_type_of(llvm::LLVMContext& context, Type type);
 /// Throws unless the size and the alignment of an array make sense.
 void check_array(std::string_view name, std::size_t bytes, std::size_t alignment);
+
+/// False where PTX gives some value and LLVM's operation might be undefined: an integer division by a
+/// variable.
+bool is_defined_in_llvm(std::string_view spelling, const std::vector<llvm::Value*>& inputs);
 
 /// Carries out a plan of the core tier. Each address among the inputs is already a pointer, offset included.
 std::vector<llvm::Value*> emit_core(FunctionState& state, std::string_view spelling,

@@ -5,7 +5,6 @@
 #include <llvm/IR/Module.h>
 
 #include "base/fail.h"
-#include "emit/codegen/nvptx.h"
 #include "registry/decision.h"
 #include "registry/intrinsic_floors.h"
 
@@ -166,14 +165,6 @@ llvm::Value* call_intrinsic(llvm::IRBuilderBase& builder, const Target& target, 
     call->getFunction()->setConvergent();
   }
   return call;
-}
-
-llvm::Value* call_checked(llvm::IRBuilderBase& builder, const Target& target, std::string_view spelling,
-                          std::string_view intrinsic, llvm::ArrayRef<llvm::Value*> args) {
-  const Intrinsic& record = warpsmith::intrinsic(intrinsic);
-  check_ceiling(record, spelling);
-  require_floor(*builder.GetInsertBlock()->getModule(), target, form_floor(spelling), spelling);
-  return call_intrinsic(builder, target, record, args);
 }
 
 }  // namespace warpsmith::emit

@@ -1,4 +1,5 @@
-// Calls of NVVM intrinsics with the overlay applied, and the PTX version that a module has come to need.
+// The one door through which an NVVM intrinsic enters a module, with the overlay applied, and the PTX version
+// that a module has come to need.
 #pragma once
 
 #include <llvm/ADT/ArrayRef.h>

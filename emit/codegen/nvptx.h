@@ -1,7 +1,5 @@
-// From LLVM IR to PTX, and the one door through which an NVVM intrinsic enters a module.
+// From LLVM IR to PTX.
 #pragma once
-
-#include <llvm/ADT/ArrayRef.h>
 
 #include <memory>
 #include <string>
@@ -12,10 +10,8 @@
 #include "warpsmith/target.h"
 
 namespace llvm {
-class IRBuilderBase;
 class LLVMContext;
 class Module;
-class Value;
 }  // namespace llvm
 
 namespace warpsmith::emit {
@@ -24,11 +20,6 @@ namespace warpsmith::emit {
 void initialize_llvm();
 
 std::unique_ptr<llvm::Module> make_nvptx_module(llvm::LLVMContext& context, std::string_view name);
-
-/// Calls `intrinsic` as the implementation of the PTX form `spelling`, after checking its signature, its
-/// attributes against the form's contract, and its floor against the target.
-llvm::Value* call_checked(llvm::IRBuilderBase& builder, const Target& target, std::string_view spelling,
-                          std::string_view intrinsic, llvm::ArrayRef<llvm::Value*> args);
 
 /// LLVM gave up in the middle of a pass. The module and its context may be inconsistent, so their owner
 /// should release them without destroying them.

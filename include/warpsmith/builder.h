@@ -243,7 +243,7 @@ class Function {
   Value constant(Type type, const Operand& number) const;
   /// Reads a special register, such as "%tid.x" or "%globaltimer".
   Value special(std::string_view name) const;
-  /// Starts as zero, or is set to `initial` here.
+  /// Is set to zero or to `initial` here, so one declared in a loop starts afresh in each round.
   Variable variable(Type type) const;
   Variable variable(Type type, const Operand& initial) const;
 
@@ -320,6 +320,21 @@ class Function {
   std::shared_ptr<FunctionState> state_;
 };
 
+/// Function::for_range without a lambda: the body is whatever is appended before close().
+class RangeLoop {
+ public:
+  RangeLoop(const Function& function, const Operand& begin, const Operand& end, const Operand& step);
+
+  const Value& index() const { return index_; }
+  void close() const;
+
+ private:
+  Operand step_;
+  Variable counter_;
+  Value index_;
+  Label top_, exit_;
+};
+
 class Module {
  public:
   /// How a device function is kept: folded into its callers when that pays, always as a call, or also
@@ -350,6 +365,10 @@ class Module {
   /// Raises the PTX version, as 87 for 8.7, for the sake of a raw instruction. It is otherwise the lowest
   /// that serves.
   void require_ptx_version(int version) const;
+
+  /// Some mistakes show only when the module is compiled. Their messages then name the place that `locator`
+  /// gave when the mistake was made, such as a file and a line.
+  void locate_errors_by(std::function<std::string()> locator) const;
 
   /// Optimizes a copy and returns its text, so building may go on afterwards.
   std::string ptx() const;

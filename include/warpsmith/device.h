@@ -225,6 +225,13 @@ struct Launch {
   Extent grid, block;
   std::size_t shared_bytes = 0;  ///< Dynamic shared memory for each block.
   Stream stream = {};
+  /// The blocks of a cluster, for a kernel that does not fix them itself. Needs sm_90.
+  std::optional<Extent> cluster = {};
+  /// All blocks run at once, so that they may wait for each other. The launch fails if they do not fit.
+  bool cooperative = false;
+  /// A programmatic dependent launch: the kernel may start before the one before it in the stream has ended,
+  /// and must call builder::wait_for_previous_kernel before it touches that one's data. Needs sm_90.
+  bool overlap_previous = false;
 };
 
 /// PTX, compiled by the driver and loaded into one context. Copies share it.
@@ -232,6 +239,12 @@ class DeviceModule {
  public:
   /// A DeviceError carries the compiler's log.
   explicit DeviceModule(const std::string& ptx, std::optional<int> device = {});
+
+  struct Parameter {
+    std::string type;       ///< As PTX declares it, without the dot: "u64", "f32", or "b8" for a block.
+    std::size_t bytes = 0;  ///< 0 for an opaque type.
+  };
+  const std::vector<Parameter>& parameters(const std::string& entry) const;
 
   /// Enqueues a kernel. A DeviceBuffer or DeviceView is passed as its address, and anything else by value.
   /// Throws InvalidInput unless the arguments have the number and the sizes of the entry's parameters.

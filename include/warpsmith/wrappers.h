@@ -60,6 +60,15 @@ void sync_cluster(const Function& function);
 /// The same shared-memory location in another block of the cluster.
 Value in_block(const Value& shared_pointer, const Operand& rank);
 
+/// setmaxnreg, for a whole warpgroup: each of its threads then has so many registers. The kernel needs launch
+/// bounds that fix the number at its start.
+void raise_registers(const Function& function, unsigned count);
+void lower_registers(const Function& function, unsigned count);
+/// For a launch with Launch::overlap_previous: waits until the previous kernel has ended and its writes show.
+void wait_for_previous_kernel(const Function& function);
+/// Lets such a launch begin, once every block has called this or ended.
+void let_next_kernel_start(const Function& function);
+
 enum class Order { relaxed, acquire, release, acquire_release, sequential };
 enum class Scope { block, cluster, device, system };
 void fence(const Function& function, Order order, Scope scope);
@@ -112,6 +121,9 @@ class Mbarrier {
   /// Both return the state of the phase that they arrived in.
   Value arrive() const;
   Value arrive_expecting(const Operand& bytes) const;
+  /// Arrives on the barrier at the same place in another block of the cluster, or in this one. To publish
+  /// writes to that block, put a fence of the cluster's scope before it.
+  void arrive_in(const Operand& rank) const;
   /// Whether the phase of this parity (0 for the first) has ended.
   Value has_ended(const Operand& parity) const;
   void wait(const Operand& parity) const;
@@ -123,12 +135,51 @@ class Mbarrier {
 /// Bulk copies move a multiple of 16 bytes between addresses aligned to 16.
 void bulk_load(const Value& destination, const Value& source, const Operand& bytes, const Mbarrier& barrier);
 void bulk_store(const Value& destination, const Value& source, const Operand& bytes);
-/// The box of a tensor map at 1 to 5 coordinates, innermost first.
+/// The box of a tensor map at 1 to 5 coordinates, innermost first. The map is a Parameter::grid_constant or
+/// in global memory, and the shared memory is aligned to 128 bytes.
 void tensor_load(const Value& destination, const Value& tensor_map, const std::vector<Operand>& coordinates,
                  const Mbarrier& barrier);
 void tensor_store(const Value& tensor_map, const std::vector<Operand>& coordinates, const Value& source);
+/// One read that lands at the same place, and completes on the same barrier, in each block of the cluster
+/// whose bit is set in `blocks`.
+void bulk_multicast(const Value& destination, const Value& source, const Operand& bytes,
+                    const Mbarrier& barrier, const Operand& blocks);
+void tensor_multicast(const Value& destination, const Value& tensor_map,
+                      const std::vector<Operand>& coordinates, const Mbarrier& barrier,
+                      const Operand& blocks);
 void commit_bulk_stores(const Function& function);
 void wait_bulk_stores(const Function& function, unsigned pending = 0);
+/// Waits only until the stores have read their shared memory, which may then be written again.
+void wait_bulk_reads(const Function& function, unsigned pending = 0);
+
+/// Hands stages of shared memory round, from one thread that fills them by bulk copies to those that read
+/// them. It holds the barriers, and each thread's own position; the stages' memory is yours.
+class Ring {
+ public:
+  /// Every thread must reach this, because it ends in a barrier. A stage is free again after `readers`
+  /// releases from each of `blocks` blocks: 1, or the whole cluster where stages are filled by multicast.
+  Ring(const Function& function, unsigned stages, unsigned readers, unsigned blocks = 1);
+
+  struct Filling {
+    Value stage;
+    Mbarrier barrier;  ///< For the copies to complete on.
+  };
+  /// Waits until the next stage is free, and announces the bytes that will arrive in it.
+  Filling fill(const Operand& bytes) const;
+  /// Waits until the next stage is full, and returns its number.
+  Value wait() const;
+  /// For one thread of each reader, when all of that reader's threads are done with the stage.
+  void release(const Value& stage) const;
+
+ private:
+  Mbarrier full(const Value& stage) const;
+  Mbarrier empty(const Value& stage) const;
+  void advance() const;
+
+  unsigned stages_, blocks_;
+  Value barriers_;
+  Variable stage_, parity_;
+};
 
 // Tensor cores. A fragment is one thread's registers, laid out as the PTX ISA describes.
 
@@ -151,19 +202,32 @@ enum class Swizzle { none, bytes_128, bytes_64, bytes_32 };
 Value matrix_descriptor(const Value& shared_pointer, unsigned leading_bytes, unsigned stride_bytes,
                         Swizzle swizzle = Swizzle::none);
 
+/// Which of a matrix's axes is contiguous in shared memory: that of the sum, or the other.
+enum class Major { k, mn };
+/// A is a descriptor or a fragment, and B a descriptor.
+struct Factors {
+  Operand a, b;
+};
+
 /// The accumulator of a warpgroup. wgmma writes it asynchronously, so only wait() hands its values out.
 class WarpgroupAccumulator {
  public:
   /// Starts at zero. `type` is f32, s32 or f16x2.
   WarpgroupAccumulator(const Function& function, const MatrixProduct& product, Type type);
 
-  /// Starts adding A times B. A is a descriptor or a fragment, B a descriptor; both are K-major.
+  /// Starts adding A times B, both K-major, as a group of its own.
   void add_product(const Operand& a, const Value& b) const;
+  /// Starts several products as one group. Where `accumulate` is false, the first replaces the sums.
+  void start_group(const std::vector<Factors>& products, const Operand& accumulate = true,
+                   Major a_major = Major::k, Major b_major = Major::k) const;
+  /// Waits until at most `pending` groups are in flight. The shared memory of the others may then be reused.
+  void wait_for_groups(unsigned pending) const;
   /// Waits for all the products that this warpgroup has started.
   std::vector<Value> wait() const;
 
  private:
   void pin() const;
+  void start(const Factors& factors, const Operand& accumulate, Major a_major, Major b_major) const;
 
   Function function_;
   MatrixProduct product_;

@@ -343,21 +343,6 @@ bool borrow_directly(nb::handle object, Array& array, Common& common) {
   }
 }
 
-Stream to_stream(nb::handle stream) {
-  std::uintptr_t handle = 0;
-  if (PyLong_Check(stream.ptr()) && nb::try_cast(stream, handle)) return Stream(handle);
-  // Those of PyTorch and CuPy, then the standard protocol, then numba's.
-  if (nb::hasattr(stream, "cuda_stream")) return Stream(nb::cast<std::uintptr_t>(stream.attr("cuda_stream")));
-  if (nb::hasattr(stream, "ptr")) return Stream(nb::cast<std::uintptr_t>(stream.attr("ptr")));
-  if (nb::hasattr(stream, "__cuda_stream__")) {
-    nb::object described = stream.attr("__cuda_stream__");
-    if (PyCallable_Check(described.ptr())) described = described();
-    return Stream(nb::cast<std::uintptr_t>(described[1]));
-  }
-  if (nb::hasattr(stream, "handle") && nb::try_cast(nb::int_(stream), handle)) return Stream(handle);
-  fail("stream must be a CUDA stream or its handle, not {}", nb::repr(stream).c_str());
-}
-
 /// Runs `borrow`, and turns what the object's own code raises about itself into InvalidInput.
 template <class Borrow>
 void borrow_or_refuse(nb::handle object, const Array& array, const Borrow& borrow) {
@@ -387,6 +372,21 @@ void require_plain(const Array& array) {
 std::string describe_shape(const Array& array) { return nb::repr(tuple_of(array.shape)).c_str(); }
 
 }  // namespace
+
+Stream to_stream(nb::handle stream) {
+  std::uintptr_t handle = 0;
+  if (PyLong_Check(stream.ptr()) && nb::try_cast(stream, handle)) return Stream(handle);
+  // Those of PyTorch and CuPy, then the standard protocol, then numba's.
+  if (nb::hasattr(stream, "cuda_stream")) return Stream(nb::cast<std::uintptr_t>(stream.attr("cuda_stream")));
+  if (nb::hasattr(stream, "ptr")) return Stream(nb::cast<std::uintptr_t>(stream.attr("ptr")));
+  if (nb::hasattr(stream, "__cuda_stream__")) {
+    nb::object described = stream.attr("__cuda_stream__");
+    if (PyCallable_Check(described.ptr())) described = described();
+    return Stream(nb::cast<std::uintptr_t>(described[1]));
+  }
+  if (nb::hasattr(stream, "handle") && nb::try_cast(nb::int_(stream), handle)) return Stream(handle);
+  fail("stream must be a CUDA stream or its handle, not {}", nb::repr(stream).c_str());
+}
 
 void Array::ReleaseBuffer::operator()(Py_buffer* buffer) const {
   PyBuffer_Release(buffer);

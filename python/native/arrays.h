@@ -45,6 +45,9 @@ struct Array {
   std::span<const std::uint64_t> words() const;
 };
 
+/// A handle, or a stream of PyTorch, CuPy, numba or cuda.core.
+Stream to_stream(nb::handle stream);
+
 /// The arrays of one call: all on the host or all on a device, and all of one shape.
 class Borrowed {
  public:

@@ -22,6 +22,9 @@ namespace nb = nanobind;
 void bind_transformer(nb::module_& module);
 void bind_fingerprint(nb::module_& module);
 void bind_tools(nb::module_& module);
+void bind_launch(nb::module_& module);
+/// Fills warpsmith.builder, when that is imported.
+void bind_builder(nb::module_ module);
 
 /// One entry of a dict that describes a record.
 struct Field {

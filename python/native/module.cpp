@@ -66,4 +66,6 @@ NB_MODULE(_native, module) {
   python::bind_transformer(module);
   python::bind_fingerprint(module);
   python::bind_tools(module);
+  python::bind_launch(module);
+  module.def("bind_builder", python::bind_builder);
 }

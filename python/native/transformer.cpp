@@ -187,9 +187,7 @@ nb::dict describe_job(const Transformer& transformer, const TransformOptions& op
                  {"changes_t", found.changes_t}});
 }
 
-nb::tuple parameters(const Transformer& transformer, const TransformOptions& options,
-                     const Workload& workload) {
-  const TransformBody body = without_gil([&] { return transformer.body(options, workload); });
+nb::tuple parameters(const TransformBody& body) {
   const ParameterBlock block = body.parameters();
   const auto table = [](const ParameterBlock::Table& each) {
     return nb::make_tuple(each.offset, nb::bytes(each.bytes.data(), each.bytes.size()));
@@ -252,12 +250,14 @@ void bind_transformer(nb::module_& module) {
       .def("compile", &Transformer::compile, Released())
       .def("describe", describe_job)
       .def("ptx", &Transformer::ptx, Released())
+      .def("body", [](const Transformer& self, const TransformOptions& options, const Workload& workload) {
+        return without_gil([&] { return self.body(options, workload); });
+      });
+  nb::class_<TransformBody>(module, "TransformBody")
       .def("parameters", parameters)
-      .def(
-          "source",
-          [](const Transformer& self, const std::string& name, const TransformOptions& options,
-             const Workload& workload) { return self.body(options, workload).source(name); },
-          Released());
+      .def("source", [](const TransformBody& self, const std::string& name) {
+        return without_gil([&] { return self.source(name); });
+      });
   module.def("warm_up", warm_up, Released());
   module.def("strategies", [] { return tuple_of(list_strategies(), describe_strategy); });
   module.def("qualification_warnings", [] { return qualification_warnings(); });

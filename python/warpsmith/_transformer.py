@@ -392,7 +392,24 @@ class Transformer:
     ) -> ParameterBlock:
         """The block of numbers that the kernel of `ptx` takes as its last argument."""
         settings = options(direction, precision, transcendentals, strategy, radians, epoch)
-        return ParameterBlock(*self._core.parameters(settings, workload(device, workload_size, dimensions)))
+        body = self._core.body(settings, workload(device, workload_size, dimensions))
+        return ParameterBlock(*body.parameters())
+
+    def body(
+        self,
+        *,
+        direction: Direction = "FORWARD",
+        precision: Precision = "auto",
+        transcendentals: Transcendentals = "auto",
+        strategy: str | None = None,
+        device: str = "sm_90",
+        dimensions: int = 2,
+        radians: bool = False,
+        epoch: float | None = None,
+    ) -> _native.TransformBody:
+        """The transform for `Function.run` of `warpsmith.builder`, with the `parameters` of the same keywords."""
+        settings = options(direction, precision, transcendentals, strategy, radians, epoch)
+        return self._core.body(settings, workload(device, None, dimensions))
 
     def source(
         self,
@@ -409,7 +426,7 @@ class Transformer:
         """A self-contained header for C, C++ and CUDA that defines `void name(double* x, double* y)`, with z
         and t as `dimensions` asks. It gives the bits of `transform`. A job with a grid raises Unsupported."""
         settings = options(direction, precision, transcendentals, strategy, radians, epoch)
-        return self._core.source(name, settings, workload(None, None, dimensions))
+        return self._core.body(settings, workload(None, None, dimensions)).source(name)
 
     def __repr__(self) -> str:
         constructor, *arguments = self._recipe

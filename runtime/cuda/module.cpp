@@ -12,33 +12,53 @@ using namespace runtime::cuda;
 
 namespace {
 
-/// More dynamic shared memory than this must be asked for before the launch.
-constexpr std::size_t default_shared_limit = 48 * 1024;
-
-/// The bytes of a parameter that the driver has accepted; 0 for an opaque type. The driver reads as much as
-/// the entry declares, so a caller's slip would otherwise crash the process.
-std::size_t size_of(const ptx::Node& parameter) {
+/// Of a parameter that the driver has accepted. The driver reads as much as the entry declares, so a caller's
+/// slip would otherwise crash the process.
+DeviceModule::Parameter describe(const ptx::Node& parameter) {
   const auto number = [](const std::string& text) { return std::strtoull(text.c_str(), nullptr, 0); };
+  std::string type;
   std::size_t bytes = 0;
   for (const ptx::Node part : parameter.children()) {
     if (!part.is(ptx::Kind::keyword) || bytes != 0) continue;
     // Of the keywords, only a type such as .b32 has digits after its first letter.
-    bytes = number(std::string(part.text().substr(2))) / 8;
+    type = part.text().substr(1);
+    bytes = number(type.substr(1)) / 8;
   }
   ptx::for_each(parameter, ptx::Kind::extent, [&](ptx::Node extent) {
     const ptx::Node length = extent.child(ptx::Kind::number);
     bytes *= number(std::string(length.text()));
   });
-  return bytes;
+  return {type, bytes};
+}
+
+std::vector<CUlaunchAttribute> attributes_of(const Launch& shape) {
+  std::vector<CUlaunchAttribute> attributes;
+  const auto add = [&](CUlaunchAttributeID id) -> CUlaunchAttributeValue& {
+    return attributes.emplace_back(CUlaunchAttribute{.id = id}).value;
+  };
+  if (shape.cluster) {
+    const auto [x, y, z] = *shape.cluster;
+    if (x == 0 || y == 0 || z == 0 || shape.grid.x % x != 0 || shape.grid.y % y != 0 ||
+        shape.grid.z % z != 0) {
+      fail("a grid of {} x {} x {} blocks is no whole number of clusters of {} x {} x {}", shape.grid.x,
+           shape.grid.y, shape.grid.z, x, y, z);
+    }
+    add(CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION).clusterDim = {x, y, z};
+  }
+  if (shape.cooperative) add(CU_LAUNCH_ATTRIBUTE_COOPERATIVE).cooperative = 1;
+  if (shape.overlap_previous)
+    add(CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION).programmaticStreamSerializationAllowed = 1;
+  return attributes;
 }
 
 }  // namespace
 
 struct DeviceModule::Loaded {
   struct Entry {
-    std::vector<std::size_t> parameter_sizes;
+    std::vector<Parameter> parameters;
     CUfunction function = nullptr;
-    std::size_t shared_limit = default_shared_limit;
+    /// Dynamic shared memory must be asked for once it and the static together pass 48 KiB.
+    std::size_t shared_limit = 0;
   };
 
   const Context* context = nullptr;
@@ -64,23 +84,27 @@ DeviceModule::DeviceModule(const std::string& ptx, std::optional<int> device)
   const ptx::Module tree = ptx::parse(ptx);
   for (const ptx::Node function : tree.root().children()) {
     if (!function.has_keyword(".entry")) continue;
-    std::vector<std::size_t> sizes;
+    Loaded::Entry& entry = loaded_->entries[std::string(function.name())];
+    entry.parameters.clear();
     for (const ptx::Node parameter : function.child(ptx::Kind::parameters).children()) {
-      sizes.push_back(size_of(parameter));
+      entry.parameters.push_back(describe(parameter));
     }
-    loaded_->entries[std::string(function.name())].parameter_sizes = sizes;
   }
+}
+
+const std::vector<DeviceModule::Parameter>& DeviceModule::parameters(const std::string& entry) const {
+  return loaded_->entry(entry).parameters;
 }
 
 void DeviceModule::launch_bytes(const std::string& entry, const Launch& shape,
                                 std::span<const std::span<const std::byte>> arguments) const {
   Loaded::Entry& kernel = loaded_->entry(entry);
-  if (arguments.size() != kernel.parameter_sizes.size()) {
-    fail("'{}' takes {} arguments, not {}", entry, kernel.parameter_sizes.size(), arguments.size());
+  if (arguments.size() != kernel.parameters.size()) {
+    fail("'{}' takes {} arguments, not {}", entry, kernel.parameters.size(), arguments.size());
   }
   std::vector<void*> pointers;
   for (std::size_t i = 0; i < arguments.size(); ++i) {
-    const std::size_t declared = kernel.parameter_sizes[i];
+    const std::size_t declared = kernel.parameters[i].bytes;
     if (declared != 0 && declared != arguments[i].size()) {
       fail("argument {} of '{}' has {} bytes, but its parameter has {}", i + 1, entry, arguments[i].size(),
            declared);
@@ -88,6 +112,17 @@ void DeviceModule::launch_bytes(const std::string& entry, const Launch& shape,
     pointers.push_back(const_cast<std::byte*>(arguments[i].data()));
   }
   if (shape.shared_bytes > INT_MAX) fail("no device has {} bytes of shared memory", shape.shared_bytes);
+  std::vector<CUlaunchAttribute> attributes = attributes_of(shape);
+  const CUlaunchConfig config{shape.grid.x,
+                              shape.grid.y,
+                              shape.grid.z,
+                              shape.block.x,
+                              shape.block.y,
+                              shape.block.z,
+                              unsigned(shape.shared_bytes),
+                              native(shape.stream),
+                              attributes.data(),
+                              unsigned(attributes.size())};
 
   const Context& context = *loaded_->context;
   context.require_alive();
@@ -103,9 +138,7 @@ void DeviceModule::launch_bytes(const std::string& entry, const Launch& shape,
       kernel.shared_limit = shape.shared_bytes;
     }
     lock.unlock();
-    WARPSMITH_CU(cuLaunchKernel, kernel.function, shape.grid.x, shape.grid.y, shape.grid.z, shape.block.x,
-                 shape.block.y, shape.block.z, shape.shared_bytes, native(shape.stream), pointers.data(),
-                 nullptr);
+    WARPSMITH_CU(cuLaunchKernelEx, &config, kernel.function, pointers.data(), nullptr);
   });
 }
 

@@ -1,5 +1,5 @@
 # The examples link only what an installed Warpsmith provides.
-foreach(example warp_reduction matrix_tile bulk_copy density_map)
+foreach(example warp_reduction matrix_tile bulk_copy density_map gemm)
   add_executable(${example} ${PROJECT_SOURCE_DIR}/examples/kernels/${example}.cpp)
   target_link_libraries(${example} PRIVATE warpsmith)
 endforeach()

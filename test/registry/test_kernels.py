@@ -1,13 +1,18 @@
 """The kernel examples, and the literals that must stop a C++ compiler."""
 
+import os
 import subprocess
+import sys
 
 import pytest
+
+import warpsmith
 
 EXAMPLES = [
     ("warp_reduction", "sm_75", "shfl.sync.down.b32"),
     ("matrix_tile", "sm_80", "mma.sync.aligned.m16n8k16"),
     ("bulk_copy", "sm_90", "cp.async.bulk"),
+    ("gemm", "sm_90a", "wgmma.mma_async"),
     ("density_map", "sm_75", "fma.rn.f64"),
 ]
 
@@ -23,6 +28,35 @@ def test_an_example_assembles(build, ptxas_path, tmp_path, name, target, instruc
     (tmp_path / "k.ptx").write_text(ptx)
     result = run(ptxas_path, "-arch", target, "k.ptx", cwd=tmp_path)
     assert result.returncode == 0, result.stderr
+
+
+def run_python_example(root, name, *arguments):
+    environment = os.environ | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))}
+    result = run(sys.executable, root / "examples/kernels" / name, *arguments, env=environment)
+    assert result.returncode == 0, result.stderr
+    return result.stdout
+
+
+@pytest.mark.parametrize("example", [("gemm.py", "4096", "4096", "4096"), ("softmax.py", "32768")])
+def test_ptxas_has_nothing_to_mend_in_a_python_example(root, ptxas_path, tmp_path, example):
+    (tmp_path / "k.ptx").write_text(run_python_example(root, *example))
+    report = run(ptxas_path, "-v", "-arch=sm_90a", "k.ptx", cwd=tmp_path).stderr
+    assert " 0 bytes spill stores" in report
+    # The codes from C7500 on say that products were serialized, or that setmaxnreg was ignored.
+    assert "(C75" not in report
+
+
+def test_python_and_cpp_write_the_same_gemm(root, build):
+    ours = run_python_example(root, "gemm.py", "1000", "3000", "520")
+    assert warpsmith.ptx.canonicalize(ours) == warpsmith.ptx.canonicalize(
+        run(build / "bin/gemm", "sm_90a").stdout
+    )
+
+
+@pytest.mark.gpu
+@pytest.mark.parametrize("name", ["gemm.py", "softmax.py"])
+def test_a_python_example_agrees_with_pytorch(root, name):
+    assert "agrees with PyTorch" in run_python_example(root, name)
 
 
 def test_an_example_names_its_floor_on_an_older_target(build):

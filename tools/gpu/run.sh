@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # On a GPU machine, from a checkout: unpacks what tools/gpu/pack.sh made into build/, and runs the named steps,
-# each into its own log. A step is `tests`, `bench`, `bench-cpu`, `layouts`, `latency`, `peer`, or the path of a script;
+# each into its own log. A step is `tests`, `bench`, `bench-cpu`, `layouts`, `kernels`, `latency`, `peer`, or the path of a script;
 # with a + in front it runs beside the steps that follow.
 #
 # usage: tools/gpu/run.sh BUNDLE.tar.xz LOG_FOLDER STEP…
@@ -37,6 +37,8 @@ bench-cpu() {
 }
 
 layouts() { for where in gpu core cores; do python3 benchmarks/layouts.py $where || return; done; }
+
+kernels() { python3 benchmarks/kernels.py; }
 
 latency() { benchmarks/first_result.sh build/bin/warpsmith cuda && benchmarks/first_result.sh build/bin/warpsmith cpu; }
 
