@@ -33,8 +33,8 @@ std::string read_file(const std::string& path) {
 std::string file_stamp(const std::string& path) {
   struct stat status = {};
   if (stat(path.c_str(), &status) != 0) return path + " absent";
-  return fmt::format("{} {} {} {}.{}", path, status.st_ino, status.st_size, status.st_mtim.tv_sec,
-                     status.st_mtim.tv_nsec);
+  return fmt::format("{} {} {} {}.{}", path, status.st_ino, status.st_size, status.st_ctim.tv_sec,
+                     status.st_ctim.tv_nsec);
 }
 
 AtomicFile::AtomicFile(const std::string& path) : path_(path) {

@@ -139,6 +139,8 @@ Bounds Transformer::transform_bounds(const Bounds& bounds, int densify,
 
 const std::vector<OperationInfo>& Transformer::operations() const { return state_->lookup.operations; }
 
+bool Transformer::is_current() const { return state_->lookup.inputs.are_current(); }
+
 const std::vector<std::string>& Transformer::warnings() const { return state_->lookup.warnings; }
 
 Description Transformer::describe(Direction direction) const {

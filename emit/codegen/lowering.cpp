@@ -3,6 +3,7 @@
 #include "emit/codegen/lowering.h"
 
 #include <llvm/IR/MDBuilder.h>
+#include <llvm/IR/Module.h>
 
 #include <map>
 
@@ -88,10 +89,49 @@ class Lowering {
     const Node& node = nodes_[id];
     llvm::Value* address = machine_.load_parameter(ir_.getInt64Ty(), nodes_[node.operands[0]].immediate * 8);
     llvm::Value* last = operations_.leaf(nodes_[node.operands[1]]);
-    for (llvm::Value* index : get(node.operands[2])) {
-      llvm::Value* inside = ir_.CreateBinaryIntrinsic(llvm::Intrinsic::umin, index, last);
-      values_[id].push_back(machine_.gather(operations_.scalar_type(node.type), address, inside));
+    Parts indices = get(node.operands[2]);
+    for (llvm::Value*& index : indices) {
+      index = ir_.CreateBinaryIntrinsic(llvm::Intrinsic::umin, index, last);
+      values_[id].push_back(machine_.gather(operations_.scalar_type(node.type), address, index));
     }
+    // A GPU is given the whole of a paged table.
+    const bool on_gpu = ir_.GetInsertBlock()->getModule()->getTargetTriple().isNVPTX();
+    if (node.immediate != 0 && !on_gpu) fetch_missing(address, indices, values_[id]);
+  }
+
+  /// Replaces what was gathered from a paged table, if any of it has not been read yet. See paged_floats.h.
+  void fetch_missing(llvm::Value* address, const Parts& indices, Parts& values) {
+    Parts missing;
+    for (llvm::Value* value : values) {
+      missing.push_back(ir_.CreateIsNull(ir_.CreateBitCast(value, machine_.widen(ir_.getInt32Ty()))));
+    }
+    llvm::BasicBlock *from = ir_.GetInsertBlock(), *inside = block("fetch"), *after = block("fetched");
+    ir_.CreateCondBr(any(missing), inside, after,
+                     llvm::MDBuilder(ir_.getContext()).createUnlikelyBranchWeights());
+    enter(inside);
+    llvm::Type *index_type = indices[0]->getType(), *value_type = values[0]->getType(),
+               *pointer = ir_.getPtrTy();
+    if (!fetched_) {
+      wanted_ = machine_.local(llvm::ArrayType::get(index_type, inputs_[0].size()));
+      fetched_ = machine_.local(llvm::ArrayType::get(value_type, inputs_[0].size()));
+    }
+    for (int part = 0; part < parts_; ++part) {
+      ir_.CreateStore(indices[part], ir_.CreateConstGEP1_32(index_type, wanted_, part));
+    }
+    llvm::Value* first = ir_.CreateIntToPtr(address, pointer);
+    ir_.CreateCall(
+           llvm::FunctionType::get(ir_.getVoidTy(), {pointer, pointer, pointer, ir_.getInt32Ty()}, false),
+           ir_.CreateLoad(pointer, ir_.CreateGEP(pointer, first, ir_.getInt64(~std::uint64_t{0}))),
+           {first, wanted_, fetched_, ir_.getInt32(parts_ * machine_.lanes)})
+        ->setDoesNotThrow();
+    Parts fetched;
+    for (int part = 0; part < parts_; ++part) {
+      fetched.push_back(ir_.CreateLoad(value_type, ir_.CreateConstGEP1_32(value_type, fetched_, part)));
+    }
+    ir_.CreateBr(after);
+    enter(after);
+    values = phis(values, from);
+    feed(values, fetched, inside);
   }
 
   llvm::BasicBlock* block(const char* name) {
@@ -266,6 +306,8 @@ class Lowering {
   const std::vector<std::vector<NodeId>> users_;
   /// How many places call each subroutine.
   std::map<Function, int> calls_;
+  /// Stack space for the indices and the elements of a fetch.
+  llvm::Value *wanted_ = nullptr, *fetched_ = nullptr;
 };
 
 }  // namespace

@@ -173,6 +173,9 @@ void HostCode::run(const Parameters& parameters, std::span<const Column> columns
     });
   }
   if (whole < count) run_padded(parameters, columns, whole, count);
+  for (const auto& [slot, table] : parameters.tables) {
+    if (table.paged()) table.paged()->check();
+  }
 }
 
 /// The last points are padded to a batch with copies of the very last, which cannot wake a rare region.

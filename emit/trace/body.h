@@ -25,6 +25,8 @@ struct Parameters {
   };
   std::vector<std::uint64_t> block;  ///< Never empty.
   std::vector<TableSlot> tables;
+  /// The slots that `adjustable` made. Each holds a double, which may be changed after tracing.
+  std::vector<std::size_t> adjustable;
 };
 
 /// Takes doubles and gives doubles.

@@ -184,6 +184,15 @@ void dispatch(const Word& index, int count, const Variables& variables,
   }
 }
 
+Real adjustable(double value) {
+  Real result = Real::uniform(value);
+  if (!tracing()) return result;
+  Tracer& tracer = Tracer::current();
+  tracer.bind(result, tracer.node(result, Type::f64));
+  tracer.slots.back().adjustable = true;
+  return result;
+}
+
 bool tracing() { return Tracer::current_or_null() != nullptr; }
 
 Format requested_format() { return tracing() ? Tracer::current().requested : Format::fp64; }

@@ -36,6 +36,10 @@ void dispatch(const Word& index, int count, const Variables& variables, const st
 enum class Format : std::uint8_t { fp64, fp32, ds };
 enum class MathLibrary : std::uint8_t { native, own };
 
+/// A parameter from which nothing is worked out when planning, so that its slot can take another number
+/// without a new trace. Outside a trace it is a uniform.
+Real adjustable(double value);
+
 /// Whether this thread is recording a kernel.
 bool tracing();
 

@@ -45,7 +45,7 @@ enum class Op : std::uint8_t {
   to_real,
   to_bits,
   from_bits,
-  gather,      ///< (address slot, last index slot, index).
+  gather,      ///< (address slot, last index slot, index). `immediate` is 1 for a paged table.
   call,        ///< The native Function `immediate`. Of sincos, the sine.
   subroutine,  ///< The same from our own library, in rare code: see subroutine.h.
   cosine,      ///< (call or subroutine of sincos).

@@ -10,14 +10,17 @@ namespace {
 
 template <class Number>
 Number element_at(const Table& table, const Word& index) {
-  return static_cast<const Number*>(table.storage().get())[std::min(index.value(), table.size() - 1)];
+  const std::size_t inside = std::min(index.value(), table.size() - 1);
+  if (table.paged()) return static_cast<Number>(table.paged()->at(inside));
+  return static_cast<const Number*>(table.storage().get())[inside];
 }
 
 template <class Result>
 Result gather(const Table& table, const Word& index, Type type) {
   Tracer& tracer = Tracer::current();
   const auto [address, last] = tracer.table_nodes(table);
-  return tracer.make<Result>({Op::gather, type, {address, last, tracer.node(index)}});
+  return tracer.make<Result>(
+      {Op::gather, type, {address, last, tracer.node(index)}, table.paged() != nullptr});
 }
 
 }  // namespace
@@ -33,7 +36,11 @@ Table::Table(std::vector<float> values) : Table(std::move(values), Element::f32)
 Table::Table(std::vector<double> values) : Table(std::move(values), Element::f64) {}
 Table::Table(std::vector<std::int64_t> values) : Table(std::move(values), Element::i64) {}
 
+Table::Table(const std::shared_ptr<const PagedFloats>& values)
+    : storage_(values, values->data()), size_(values->size()), element_(Element::f32), paged_(values.get()) {}
+
 std::span<const std::byte> Table::bytes() const {
+  if (paged_) paged_->load_all();
   return {static_cast<const std::byte*>(storage_.get()), size_ * (element_ == Element::f32 ? 4 : 8)};
 }
 

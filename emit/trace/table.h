@@ -6,6 +6,7 @@
 #include <span>
 #include <vector>
 
+#include "emit/trace/paged_floats.h"
 #include "emit/trace/real.h"
 
 namespace warpsmith::emit {
@@ -20,6 +21,8 @@ class Table {
   explicit Table(std::vector<float> values);
   explicit Table(std::vector<double> values);
   explicit Table(std::vector<std::int64_t> values);
+  /// Floats that are read when a point needs them.
+  explicit Table(const std::shared_ptr<const PagedFloats>& values);
 
   /// An element of a table of floats or doubles.
   Real real(const Word& index) const;
@@ -28,8 +31,12 @@ class Table {
 
   Element element() const { return element_; }
   std::size_t size() const { return size_; }
+  /// All the elements, which a paged table reads first.
   std::span<const std::byte> bytes() const;
-  /// Points at the first element, and identifies the storage for as long as that lives.
+  /// Null unless the table is paged.
+  const PagedFloats* paged() const { return paged_; }
+  /// Points at the first element, and identifies the storage for as long as that lives. The elements of a
+  /// paged table need not be there yet.
   const std::shared_ptr<const void>& storage() const { return storage_; }
 
  private:
@@ -39,6 +46,7 @@ class Table {
   std::shared_ptr<const void> storage_;
   std::size_t size_;
   Element element_;
+  const PagedFloats* paged_ = nullptr;
 };
 
 }  // namespace warpsmith::emit

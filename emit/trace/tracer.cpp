@@ -197,6 +197,7 @@ Body Tracer::finish(int input_count, const std::vector<NodeId>& outputs) {
     if (node.op != Op::slot) continue;
     const Slot& content = slots[std::exchange(node.immediate, parameters.block.size())];
     if (content.table) parameters.tables.push_back({parameters.block.size(), *content.table});
+    if (content.adjustable) parameters.adjustable.push_back(parameters.block.size());
     parameters.block.push_back(encode(content.bits, node.type));
   }
   if (parameters.block.empty()) parameters.block.push_back(0);

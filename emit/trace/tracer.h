@@ -73,8 +73,9 @@ class Tracer {
   Body finish(int input_count, const std::vector<NodeId>& outputs);
 
   struct Slot {
-    std::uint64_t bits;    ///< Of a double or a word.
-    bool literal = false;  ///< The same for every kernel of this structure and these tables.
+    std::uint64_t bits;  ///< Of a double or a word.
+    bool literal = false;
+    bool adjustable = false;  ///< The same for every kernel of this structure and these tables.
     std::optional<Table> table = {};
   };
 

@@ -48,6 +48,12 @@ struct CrsOptions {
   bool only_best = false;
   /// Pins one operation for every point: its name, its authority code, or its position in operations().
   std::string operation;
+  /// Takes operations from this authority alone, such as "EPSG", or from "any". Empty is PROJ's own rule.
+  std::string authority;
+  /// Longitudes beyond ±180° stay so, as with +over on every step.
+  bool force_over = false;
+  /// Whether PROJ_ONLY_BEST_DEFAULT, or else `only_best_default` in proj.ini, can switch `only_best` on.
+  bool follow_only_best_default = true;
 };
 
 /// What may differ from call to call.
@@ -163,11 +169,12 @@ struct Workload {
 /// component. Under one set of decisions, no point's result depends on any other point.
 class Transformer {
  public:
-  /// A CRS is an authority code, a name, WKT, PROJJSON or a PROJ string.
+  /// A CRS is an authority code, a name, WKT, PROJJSON or a PROJ string. "CRS@2024.5" gives it an epoch.
   static Transformer from_crs(const std::string& source, const std::string& target,
                               const CrsOptions& options = {});
   /// A PROJ pipeline, which takes and gives degrees where its end is angular. With an area of interest (in
-  /// degrees), one that has an angular end can be fitted.
+  /// degrees), one that has an angular end can be fitted. An operation's code, name, WKT or PROJJSON serves
+  /// too, in its authority's axis order.
   static Transformer from_pipeline(const std::string& pipeline,
                                    const std::optional<Bounds>& area_of_interest = {});
 
@@ -198,6 +205,9 @@ class Transformer {
   const std::vector<OperationInfo>& operations() const;
   /// What a user should know before trusting the results: a ballpark shift, or a missing grid.
   const std::vector<std::string>& warnings() const;
+  /// False once PROJ's data, or a file that the job reads, has changed. The transformer does not follow such
+  /// a change; a new one would.
+  bool is_current() const;
   /// Traces every operation, so keep the result if it is needed often.
   Description describe(Direction direction = Direction::forward) const;
   /// The source CRS's side of the area of use, in its coordinates; the target's for the inverse.

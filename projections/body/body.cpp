@@ -5,6 +5,7 @@
 #include "emit/trace/tracer.h"
 #include "projections/fit/fit.h"
 #include "projections/select/choice.h"
+#include "projections/select/stage_loop.h"
 #include "projections/step/hot_path.h"
 
 namespace warpsmith::projections {
@@ -66,7 +67,7 @@ class Assembly {
     const Columns& columns = call_.columns;
     const Real before = to_pipeline_units(plan_, call_);
     Point point{inputs[0] * before, inputs[1] * before, columns.z_in ? inputs[2] : 0, infinity, false};
-    if (call_.epoch) point.t = Real::uniform(*call_.epoch);
+    if (call_.epoch) point.t = adjustable(*call_.epoch);
     if (columns.t_in) point.t = inputs.back();
 
     const UseMath math(is_all_general(candidates_) ? MathLibrary::own : MathLibrary::native);
@@ -99,7 +100,7 @@ class Assembly {
   /// other points. A point whose first candidate fails is one of those, which keeps the retries off the hot
   /// path.
   void without_fits(Point& point) const {
-    if (!has_fast_path()) return by_own_formulas(point);
+    if (looped_ || !has_fast_path()) return by_own_formulas(point);
     const Point given = point;
     HotPath path(given);
     if (plan_.chooser) {
@@ -120,9 +121,25 @@ class Assembly {
       if (!plan_.chooser) return by_steps(whole(), point);
       plan_.chooser->apply(call_.direction, point, [&](const Choice& choice, Point& trial) {
         by_steps(head(), trial);
-        choice.apply(trial, {}, [&](int candidate, Point& each) { by_steps(middle(candidate), each); });
+        by_choice(choice, trial);
         by_steps(tail(), trial);
       });
+    });
+  }
+
+  /// The stages that the candidates do not share.
+  void by_choice(const Choice& choice, Point& point) const {
+    if (!looped_ || !choice.index.is_varying()) {
+      return choice.apply(point, {}, [&](int candidate, Point& each) { by_steps(middle(candidate), each); });
+    }
+    std::vector<std::vector<Stage>> stages(candidates_.size());
+    for (int candidate = 0; candidate < std::ssize(stages); ++candidate) {
+      for (const AssignedStage& each : middle(candidate)) stages[candidate].push_back(each.stage);
+    }
+    run_stage_loop(choice, stages, point, [&](int candidate, std::size_t position, Point& each) {
+      const AssignedStage& assigned = middle(candidate)[position];
+      const UseMath math(assigned.library());
+      assigned.stage.apply(each);
     });
   }
 
@@ -181,6 +198,7 @@ class Assembly {
   const std::shared_ptr<const Fit> fit_;
   const AssignedStages candidates_;
   const SharedStages shared_ = find_shared_stages(plan_, call_.direction);
+  const bool looped_ = suits_stage_loop(plan_);
 };
 
 }  // namespace

@@ -23,51 +23,47 @@ Real parabola(const std::array<Real, 3>& values, const Real& at) {
   return fma(0.5 * at, fma(at, bend, slope), values[1]);
 }
 
-/// A patch's box at one of the longitudes by which it can be reached. The upper edges are just outside it.
-struct Footprint {
-  int patch;
-  double west, south, east, north;
-};
-
 }  // namespace
 
-GridList::GridList(StepParameters& parameters, const Environment& environment) {
-  for (const std::string& item : parameters.list("grids")) {
+GridList::GridList(StepParameters& parameters, const Environment& environment, std::string_view parameter) {
+  for (const std::string& item : parameters.list(parameter)) {
     const bool optional = item.starts_with('@');
     const std::string name = item.substr(optional);
     if (name == "null") {
       ends_with_null = true;
       break;
     }
-    std::string path = find_grid(name, environment);
-    if (!path.empty()) {
-      paths.push_back(std::move(path));
-    } else if (!optional) {
-      std::string folders;
-      for (const std::string& folder : environment.grid_folders) folders += folder + ", ";
-      fail(
-          "the grid {} is not in {}{}the current folder; grids are never downloaded, but `pyproj sync` and "
-          "`projsync` fetch those that PROJ distributes",
-          name, folders, folders.empty() ? "" : "or ");
-    }
+    std::string path = optional ? find_grid(name, environment) : require_grid(name, environment);
+    if (!path.empty()) paths.push_back(std::move(path));
   }
   ends_with_null |= paths.empty();
+}
+
+std::vector<LoadedGrid> GridList::load(const GridUse& use, const Environment& environment) const {
+  std::vector<LoadedGrid> grids;
+  for (const std::string& path : paths) {
+    if (LoadedGrid grid = load_grid(path, use, environment); grid.values) grids.push_back(std::move(grid));
+  }
+  return grids;
 }
 
 GridSet::GridSet(const GridList& list, const GridUse& use, const Environment& environment,
                  Interpolation interpolation)
     : vertical_(use.kind == GridUse::Kind::vertical) {
-  const bool may_pool =
-      environment.grid_pool && use.kind == GridUse::Kind::horizontal && list.paths.size() == 1;
-  std::vector<LoadedGrid> grids;
-  for (const std::string& path : list.paths) {
-    LoadedGrid grid = load_grid(path, use);
-    if (may_pool) {
-      const auto pooled = std::ranges::find(environment.grid_pool->grids, path, &LoadedGrid::path);
-      if (pooled != environment.grid_pool->grids.end()) grid = *pooled;
-    }
-    if (!grid.patches.empty()) grids.push_back(std::move(grid));
-  }
+  adopt(list.load(use, environment), interpolation);
+  if (use.kind == GridUse::Kind::low_rank) vertical_ = channels_ == 1;
+  if (has_subgrids()) map_first_patches();
+}
+
+GridSet::GridSet(std::vector<LoadedGrid> layers, std::span<const Bounds> extents) {
+  std::vector<int> ends;
+  for (const LoadedGrid& layer : layers)
+    ends.push_back((ends.empty() ? 0 : ends.back()) + std::ssize(layer.patches));
+  adopt(std::move(layers), Interpolation::bilinear);
+  if (!empty()) map_layers(ends, extents);
+}
+
+void GridSet::adopt(std::vector<LoadedGrid> grids, Interpolation interpolation) {
   if (grids.empty()) return;
   share_table(grids);
   values_ = grids[0].values;
@@ -89,9 +85,7 @@ GridSet::GridSet(const GridList& list, const GridUse& use, const Environment& en
     }
   }
   if (patches_.size() > most_rasters) fail<Unsupported>("a step has more than {} subgrids", most_rasters);
-  if (use.kind == GridUse::Kind::low_rank) vertical_ = channels_ == 1;
   describe_patches();
-  if (has_subgrids()) map_patches();
 }
 
 void GridSet::describe_patches() {
@@ -115,44 +109,115 @@ double GridSet::margin(const Lattice& lattice) const {
   return vertical_ ? 1e-14 : (lattice.dx + lattice.dy) * 1e-5;
 }
 
-void GridSet::map_patches() {
+std::vector<GridSet::Footprint> GridSet::footprints(int first, int end,
+                                                    const std::optional<Bounds>& extent) const {
   // Later footprints cover earlier ones, so siblings go last to first, each followed by its children.
-  std::vector<Footprint> footprints;
-  std::vector<double> xs, ys;
+  std::vector<Footprint> found;
   for (std::vector<int> pending = {-1}; !pending.empty();) {
     const int index = pending.back();
     pending.pop_back();
-    for (int child = index + 1; child < std::ssize(patches_); ++child) {
+    for (int child = std::max(index + 1, first); child < end; ++child) {
       if (patches_[child].parent == index) pending.push_back(child);
     }
     if (index < 0) continue;
     const Lattice& lattice = patches_[index].lattice;
+    const double rim = margin(lattice);
+    Bounds box = {lattice.west - rim, lattice.south - rim, lattice.east() + rim, lattice.north() + rim};
+    if (extent) {
+      const double apart = (box.xmin + box.xmax - extent->xmin - extent->xmax) / 2;
+      const double shift = geographic() ? turn * std::rint(apart / turn) : 0;
+      box = {std::max(box.xmin, extent->xmin + shift), std::max(box.ymin, extent->ymin),
+             std::min(box.xmax, extent->xmax + shift), std::min(box.ymax, extent->ymax)};
+      if (box.xmin >= box.xmax || box.ymin >= box.ymax) continue;
+    }
     for (const double shift : {-turn, 0.0, turn}) {
-      const double rim = margin(lattice);
-      const Footprint footprint = {index, lattice.west + shift - rim, lattice.south - rim,
-                                   lattice.east() + shift + rim, lattice.north() + rim};
-      const bool reachable = footprint.east >= -farthest_longitude && footprint.west <= farthest_longitude;
-      if (geographic() ? !reachable : shift != 0) continue;
-      footprints.push_back(footprint);
-      xs.insert(xs.end(), {footprint.west, footprint.east});
-      ys.insert(ys.end(), {footprint.south, footprint.north});
+      const Footprint footprint = {index, {box.xmin + shift, box.ymin, box.xmax + shift, box.ymax}};
+      const bool reachable =
+          footprint.box.xmax >= -farthest_longitude && footprint.box.xmin <= farthest_longitude;
+      if (geographic() ? reachable : shift == 0) found.push_back(footprint);
     }
   }
-  for (std::vector<double>* lines : {&xs, &ys}) {
-    std::ranges::sort(*lines);
-    lines->erase(std::unique(lines->begin(), lines->end()), lines->end());
-  }
-  const auto cell = [](const std::vector<double>& lines, double value) {
-    return std::ranges::upper_bound(lines, value) - lines.begin();
-  };
-  std::vector<std::int64_t> cells((xs.size() + 1) * (ys.size() + 1), -1);
-  for (const Footprint& footprint : footprints) {
-    for (auto row = cell(ys, footprint.south); row < cell(ys, footprint.north); ++row) {
-      const auto start = cells.begin() + row * (std::ssize(xs) + 1);
-      std::fill(start + cell(xs, footprint.west), start + cell(xs, footprint.east), footprint.patch);
+  return found;
+}
+
+/// The cells between the edges of some footprints.
+class GridSet::Canvas {
+ public:
+  explicit Canvas(const std::vector<Footprint>& footprints) {
+    for (const auto& [patch, box] : footprints) {
+      xs_.insert(xs_.end(), {box.xmin, box.xmax});
+      ys_.insert(ys_.end(), {box.ymin, box.ymax});
+    }
+    for (std::vector<double>* lines : {&xs_, &ys_}) {
+      std::ranges::sort(*lines);
+      lines->erase(std::unique(lines->begin(), lines->end()), lines->end());
     }
   }
-  map_.emplace(xs, ys, cells);
+
+  /// For each cell the patch of the last footprint that covers it, or -1.
+  std::vector<std::int64_t> paint(const std::vector<Footprint>& footprints) const {
+    const auto cell = [](const std::vector<double>& lines, double value) {
+      return std::ranges::upper_bound(lines, value) - lines.begin();
+    };
+    std::vector<std::int64_t> cells((xs_.size() + 1) * (ys_.size() + 1), -1);
+    for (const auto& [patch, box] : footprints) {
+      for (auto row = cell(ys_, box.ymin); row < cell(ys_, box.ymax); ++row) {
+        const auto start = cells.begin() + row * (std::ssize(xs_) + 1);
+        std::fill(start + cell(xs_, box.xmin), start + cell(xs_, box.xmax), patch);
+      }
+    }
+    return cells;
+  }
+
+  CellMap map(const std::vector<std::int64_t>& cells) const { return {xs_, ys_, cells}; }
+
+ private:
+  std::vector<double> xs_, ys_;
+};
+
+void GridSet::map_first_patches() {
+  const std::vector<Footprint> all = footprints(0, static_cast<int>(patches_.size()), {});
+  const Canvas canvas(all);
+  map_ = canvas.map(canvas.paint(all));
+}
+
+/// Each cell gets a linked list of its patches, one for each layer. Cells share the tails of their lists.
+void GridSet::map_layers(const std::vector<int>& ends, std::span<const Bounds> extents) {
+  std::vector<std::vector<Footprint>> layers;
+  std::vector<Footprint> all;
+  for (std::size_t layer = 0; layer < ends.size(); ++layer) {
+    layers.push_back(footprints(layer == 0 ? 0 : ends[layer - 1], ends[layer], extents[layer]));
+    all.insert(all.end(), layers.back().begin(), layers.back().end());
+  }
+  const Canvas canvas(all);
+  std::vector<std::int64_t> heads = canvas.paint({}), links;
+  for (std::int64_t layer = std::ssize(layers) - 1; layer >= 0; --layer) {
+    const std::vector<std::int64_t> patches = canvas.paint(layers[layer]);
+    std::map<std::pair<std::int64_t, std::int64_t>, std::int64_t> known;
+    for (std::size_t cell = 0; cell < heads.size(); ++cell) {
+      if (patches[cell] < 0) continue;
+      const auto [link, is_new] = known.try_emplace({patches[cell], heads[cell]}, std::ssize(links));
+      if (is_new) links.insert(links.end(), {layer, patches[cell], heads[cell]});
+      heads[cell] = link->second;
+    }
+  }
+  if (links.empty()) return;
+  map_ = canvas.map(heads);
+  links_.emplace(std::move(links));
+}
+
+void GridSet::for_each_layer(const Real& x, const Real& y, Variables variables,
+                             const std::function<void(const Word&, const Word&)>& visit) const {
+  if (!links_) return;
+  Word link = map_->at(x, y);
+  variables.emplace_back(link);
+  when(link >= 0, variables, [&] {
+    iterate(most_rasters, variables, [&] {
+      visit(links_->word(link), links_->word(link + 1));
+      link = links_->word(link + 2);
+      return link >= 0;
+    });
+  });
 }
 
 Real GridSet::field(const Word& patch, Field which) const {

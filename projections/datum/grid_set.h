@@ -4,13 +4,17 @@
 #include "projections/grids/grid_files.h"
 #include "projections/math/cell_map.h"
 #include "projections/step/parameters.h"
+#include "warpsmith/transformer.h"
 
 namespace warpsmith::projections {
 
 /// The files that +grids names. A name after @ may be missing; `null` is a grid of zeros that covers
 /// everything, and so is a list of which nothing is left.
 struct GridList {
-  GridList(StepParameters& parameters, const Environment& environment);
+  GridList(StepParameters& parameters, const Environment& environment, std::string_view parameter = "grids");
+
+  /// Those that hold anything for this use.
+  std::vector<LoadedGrid> load(const GridUse& use, const Environment& environment) const;
 
   std::vector<std::string> paths;
   bool ends_with_null = false;
@@ -26,6 +30,9 @@ class GridSet {
   GridSet(const GridList& list, const GridUse& use, const Environment& environment,
           Interpolation interpolation = Interpolation::as_declared);
 
+  /// Every one of the layers counts, within its extent. Such a set is searched by `for_each_layer`.
+  GridSet(std::vector<LoadedGrid> layers, std::span<const Bounds> extents);
+
   bool empty() const { return patches_.empty(); }
   int channels() const { return channels_; }
   bool geographic() const { return empty() || patches_[0].lattice.geographic; }
@@ -38,6 +45,9 @@ class GridSet {
   };
   /// A longitude must be within ±π, or hardly beyond.
   Place find(const Real& x, const Real& y) const;
+  /// Calls visit(layer, patch) for each layer that holds the point. It may assign the variables.
+  void for_each_layer(const Real& x, const Real& y, Variables variables,
+                      const std::function<void(const Word&, const Word&)>& visit) const;
   /// Whether the patch can be interpolated there, which it can a ten-thousandth of a cell beyond its edge.
   Mask reaches(const Word& patch, const Real& x, const Real& y) const;
   Mask is_biquadratic(const Word& patch) const;
@@ -52,8 +62,19 @@ class GridSet {
     Real column, row;
   };
 
+  /// A patch's box at one of the longitudes by which it can be reached. The upper edges are just outside it.
+  struct Footprint {
+    int patch;
+    Bounds box;
+  };
+  class Canvas;
+
+  void adopt(std::vector<LoadedGrid> grids, Interpolation interpolation);
   void describe_patches();
-  void map_patches();
+  /// Of the patches [first, end).
+  std::vector<Footprint> footprints(int first, int end, const std::optional<Bounds>& extent) const;
+  void map_first_patches();
+  void map_layers(const std::vector<int>& ends, std::span<const Bounds> extents);
   double margin(const Lattice& lattice) const;
   Real field(const Word& patch, Field which) const;
   Position locate(const Word& patch, const Real& x, const Real& y) const;
@@ -65,13 +86,15 @@ class GridSet {
   std::optional<Table> values_;
   int channels_ = 0;
   std::array<double, 2> constant_ = {};
-  bool vertical_;
+  bool vertical_ = false;
   bool near_antimeridian_ = false;
   /// A row of fields for each patch, and the fields in which some patches differ.
   std::vector<double> fields_;
   std::optional<Table> field_table_;
   std::array<bool, field_count> varies_ = {};
+  /// To a patch, or for layers to a link: a layer, its patch, and the next link or -1.
   std::optional<CellMap> map_;
+  std::optional<Table> links_;
 };
 
 }  // namespace warpsmith::projections

@@ -1,14 +1,11 @@
 #include "projections/grids/grid_files.h"
 
-#include <fcntl.h>
-#include <sys/mman.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <mutex>
-#include <system_error>
 
+#include "base/fail.h"
 #include "base/files.h"
 
 namespace warpsmith::projections {
@@ -19,13 +16,7 @@ bool is_file(const std::string& path) {
   return stat(path.c_str(), &status) == 0 && S_ISREG(status.st_mode);
 }
 
-[[noreturn]] void refuse_unreadable(const std::string& path, int error) {
-  refuse_grid(path, "cannot be read: " + std::generic_category().message(error));
-}
-
-}  // namespace
-
-std::string find_grid(const std::string& name, const Environment& environment) {
+std::string locate(const std::string& name, const Environment& environment) {
   const bool is_path = name.starts_with('/') || name.starts_with("./") || name.starts_with("../");
   if (!is_path) {
     for (const std::string& folder : environment.grid_folders) {
@@ -38,55 +29,78 @@ std::string find_grid(const std::string& name, const Environment& environment) {
   return is_file(name) ? name : "";
 }
 
-void with_grid_bytes(const std::string& path, const std::function<void(std::string_view)>& use) {
-  const int descriptor = open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-  if (descriptor < 0) refuse_unreadable(path, errno);
-  struct stat status = {};
-  const std::size_t size = fstat(descriptor, &status) == 0 ? status.st_size : 0;
-  void* start = size == 0 ? nullptr : mmap(nullptr, size, PROT_READ, MAP_PRIVATE, descriptor, 0);
-  const int error = errno;
-  close(descriptor);
-  if (size == 0) refuse_grid(path, "is empty");
-  if (start == MAP_FAILED) refuse_unreadable(path, error);
-  const auto unmap = [size](void* mapping) { munmap(mapping, size); };
-  const std::unique_ptr<void, decltype(unmap)> mapping(start, unmap);
-  use({static_cast<const char*>(start), size});
+/// The table of a file that is in use, or else the one given.
+emit::Table shared_table(const std::string& stamp, const GridUse& use, const emit::Table& fresh) {
+  struct Tables {
+    std::mutex mutex;
+    std::map<std::pair<std::string, GridUse>, std::weak_ptr<const emit::PagedFloats>> held;
+  };
+  static auto& tables = *new Tables;
+  const std::lock_guard lock(tables.mutex);
+  std::erase_if(tables.held, [](const auto& entry) { return entry.second.expired(); });
+  std::weak_ptr<const emit::PagedFloats>& entry = tables.held[{stamp, use}];
+  if (auto values = entry.lock()) return emit::Table(values);
+  entry = std::shared_ptr<const emit::PagedFloats>(fresh.storage(), fresh.paged());
+  return fresh;
 }
 
-LoadedGrid load_grid(const std::string& path, const GridUse& use) {
-  struct Entry {
-    std::string stamp;
-    LoadedGrid grid;
-  };
-  static std::mutex mutex;
-  static std::map<std::pair<std::string, GridUse>, Entry> loaded;
+}  // namespace
 
-  const std::lock_guard lock(mutex);
-  const std::string stamp = file_stamp(path);
-  Entry& entry = loaded[{path, use}];
-  if (entry.stamp != stamp) {
-    with_grid_bytes(path, [&](std::string_view bytes) {
-      ShiftGrid grid = parse_shift_grid(bytes, use, path);
-      entry = {stamp, {path, std::move(grid.patches), grid.channels, grid.constant}};
-      if (!grid.values.empty()) entry.grid.values.emplace(std::move(grid.values));
-    });
+std::string find_grid(const std::string& name, const Environment& environment) {
+  std::string path = locate(name, environment);
+  if (environment.note_file) environment.note_file(path.empty() ? name : path);
+  return path;
+}
+
+std::string require_grid(const std::string& name, const Environment& environment) {
+  if (std::string path = find_grid(name, environment); !path.empty()) return path;
+  std::string folders;
+  for (const std::string& folder : environment.grid_folders) folders += folder + ", ";
+  fail(
+      "the grid {} is not in {}{}the current folder; grids are never downloaded, but `pyproj sync` and "
+      "`projsync` fetch those that PROJ distributes",
+      name, folders, folders.empty() ? "" : "or ");
+}
+
+LoadedGrid load_grid(const std::string& path, const GridUse& use, const Environment& environment) {
+  if (environment.grid_pool) {
+    for (const LoadedGrid& grid : environment.grid_pool->grids) {
+      if (grid.path == path && grid.use == use) return grid;
+    }
   }
-  return entry.grid;
+  const std::string stamp = file_stamp(path);
+  LoadedGrid grid{open_grid(GridFile(path), use), path, use};
+  if (grid.size > 0) {
+    grid.values =
+        shared_table(stamp, use, emit::Table(std::make_shared<emit::PagedFloats>(grid.size, grid.load)));
+  }
+  if (environment.grid_pool) environment.grid_pool->grids.push_back(grid);
+  return grid;
 }
 
 void share_table(std::vector<LoadedGrid>& grids) {
-  const auto is_shared = [&](const LoadedGrid& grid) {
-    return grid.values->storage() == grids.front().values->storage();
-  };
-  if (std::ranges::all_of(grids, is_shared)) return;
-  std::vector<float> values;
+  std::vector<LoadedGrid*> filled;
   for (LoadedGrid& grid : grids) {
-    for (Patch& patch : grid.patches) patch.offset += values.size();
-    const auto* first = static_cast<const float*>(grid.values->storage().get());
-    values.insert(values.end(), first, first + grid.values->size());
+    if (grid.values) filled.push_back(&grid);
   }
-  const emit::Table table(std::move(values));
-  for (LoadedGrid& grid : grids) grid.values = table;
+  const auto is_shared = [&](const LoadedGrid* grid) {
+    return grid->values->storage() == filled[0]->values->storage();
+  };
+  if (std::ranges::all_of(filled, is_shared)) return;
+  std::map<std::size_t, emit::PagedFloats::Loader> loaders;
+  std::size_t size = 0;
+  for (LoadedGrid* grid : filled) {
+    for (Patch& patch : grid->patches) patch.offset += size - grid->start;
+    grid->start = size;
+    loaders[size] = grid->load;
+    size += grid->size;
+  }
+  const emit::Table table(
+      std::make_shared<emit::PagedFloats>(size, [loaders](std::size_t index, emit::PagedFloats::Sink sink) {
+        const auto& [start, load] = *std::prev(loaders.upper_bound(index));
+        load(index - start, {sink.values + start});
+      }));
+  for (LoadedGrid* grid : filled) grid->values = table;
 }
 
 }  // namespace warpsmith::projections

@@ -1,4 +1,4 @@
-// Finding grid files, and reading each once in a process.
+// Finding grid files, and sharing each among the steps that use it.
 #pragma once
 
 #include <optional>
@@ -9,31 +9,33 @@
 
 namespace warpsmith::projections {
 
-/// A ShiftGrid whose values have moved into a table, which it may share with other files.
-struct LoadedGrid {
+/// A grid whose values are in a paged table, which it may share with other files.
+struct LoadedGrid : OpenGrid {
   std::string path;
-  std::vector<Patch> patches;
-  int channels = 0;
-  std::array<double, 2> constant = {};
+  GridUse use;
   /// Empty when there are no patches.
   std::optional<emit::Table> values;
+  /// Where this file's values start in the table. The patches' offsets include it.
+  std::size_t start = 0;
 };
 
-/// Horizontal grids in one table. Candidate operations that differ only in such a grid share their code.
+/// The grids of a plan's candidates. Once they share a table, candidates that differ only in a grid share
+/// their code.
 struct GridPool {
   std::vector<LoadedGrid> grids;
 };
 
-/// The path of a grid named in a pipeline, or an empty string. Nothing is ever downloaded.
+/// The path of a file named in a pipeline, or an empty string. Nothing is ever downloaded.
 std::string find_grid(const std::string& name, const Environment& environment);
 
-/// Calls `use` with the bytes of a file, which are mapped and so cost nothing until they are read.
-void with_grid_bytes(const std::string& path, const std::function<void(std::string_view)>& use);
+/// The same, but a missing file is an error that says where it was looked for.
+std::string require_grid(const std::string& name, const Environment& environment);
 
-/// Reads the file again only if it has changed.
-LoadedGrid load_grid(const std::string& path, const GridUse& use);
+/// From the environment's pool, to which it is added if new. While any step holds a grid and its file is
+/// unchanged, others get the same table. The last to let go of it frees it.
+LoadedGrid load_grid(const std::string& path, const GridUse& use, const Environment& environment = {});
 
-/// Moves the values of all the grids into one table, unless they already share one.
+/// Puts the values of all the grids in one table, unless they already share one.
 void share_table(std::vector<LoadedGrid>& grids);
 
 }  // namespace warpsmith::projections

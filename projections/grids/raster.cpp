@@ -1,9 +1,11 @@
 // Tells the formats apart, and reads the three that are plain arrays behind a header.
 #include "projections/grids/raster.h"
 
+#include <charconv>
 #include <cmath>
 #include <cstdint>
 #include <numbers>
+#include <utility>
 
 #include "base/fail.h"
 #include "projections/grids/byte_reader.h"
@@ -19,21 +21,50 @@ std::size_t node_count(std::int32_t count, const std::string& name) {
   return count;
 }
 
+/// Where the floats of a plain array of nodes lie.
+struct PlainNodes {
+  std::size_t first, node_bytes;
+  std::vector<std::size_t> band_offsets;
+  std::endian order;
+  bool rows_start_east = false;
+  float missing = NAN;
+};
+
+Raster plain_raster(const GridFile& file, const Lattice& lattice, const PlainNodes& nodes) {
+  check_lattice(lattice, file.name());
+  file.require(nodes.first, lattice.nodes(), nodes.node_bytes);
+  Raster raster{lattice};
+  raster.read = [=](std::size_t /*column*/, std::size_t row, std::span<const std::size_t> bands) {
+    const std::size_t width = lattice.width, rows = nodes_in_window / width + 1, bottom = row / rows * rows;
+    Window window{0, bottom, width, std::min(rows, lattice.height - bottom)};
+    const std::string bytes =
+        file.read(nodes.first + bottom * width * nodes.node_bytes, window.height * width * nodes.node_bytes);
+    const ByteReader reader(bytes, file.name(), nodes.order);
+    for (const std::size_t band : bands) {
+      std::vector<float>& values = window.values.emplace_back(window.height * width);
+      for (std::size_t node = 0; node < values.size(); ++node) {
+        const auto value = reader.get<float>(node * nodes.node_bytes + nodes.band_offsets[band]);
+        const std::size_t place = nodes.rows_start_east ? node + width - 1 - 2 * (node % width) : node;
+        values[place] = value == nodes.missing ? NAN : value;
+      }
+    }
+    return window;
+  };
+  return raster;
+}
+
 /// NTv2 and CTable2 count longitude westwards.
-Raster horizontal_raster(const Lattice& lattice, const char* unit) {
-  Raster raster{lattice, {{{"TYPE", "HORIZONTAL_OFFSET"}}}};
-  raster.bands.push_back({{{{"DESCRIPTION", "latitude_offset"}, {"UNITTYPE", unit}}}});
-  raster.bands.push_back(
-      {{{{"DESCRIPTION", "longitude_offset"}, {"UNITTYPE", unit}, {"positive_value", "west"}}}});
-  for (Band& band : raster.bands) band.values.resize(lattice.nodes());
+Raster as_horizontal(Raster raster, const char* unit) {
+  raster.metadata.items = {{"TYPE", "HORIZONTAL_OFFSET"}};
+  raster.bands = {{{{"DESCRIPTION", "latitude_offset"}, {"UNITTYPE", unit}}},
+                  {{{"DESCRIPTION", "longitude_offset"}, {"UNITTYPE", unit}, {"positive_value", "west"}}}};
   return raster;
 }
 
 /// Big-endian: south, west and the two spacings in degrees, rows, columns, then heights.
-Raster parse_gtx(std::string_view bytes, const std::string& name) {
-  constexpr std::size_t header = 40;
-  constexpr float missing = -88.8888F;
-  const ByteReader file(bytes, name, std::endian::big);
+Raster open_gtx(const GridFile& grid) {
+  const std::string &name = grid.name(), header = grid.read(0, 40);
+  const ByteReader file(header, name, std::endian::big);
   const auto west = file.get<double>(8);
   const Lattice lattice = {.west = (west >= 180 ? west - 360 : west) * radians_per_degree,
                            .south = file.get<double>(0) * radians_per_degree,
@@ -41,44 +72,32 @@ Raster parse_gtx(std::string_view bytes, const std::string& name) {
                            .dy = file.get<double>(16) * radians_per_degree,
                            .width = node_count(file.get<std::int32_t>(36), name),
                            .height = node_count(file.get<std::int32_t>(32), name)};
-  check_lattice(lattice, name);
-  file.require(header, lattice.nodes(), sizeof(float));
-  Band band{{{{"DESCRIPTION", "geoid_undulation"}}}, std::vector<float>(lattice.nodes())};
-  for (std::size_t node = 0; node < lattice.nodes(); ++node) {
-    const auto value = file.get<float>(header + node * sizeof(float));
-    band.values[node] = value == missing ? NAN : value;
-  }
-  Raster raster{lattice, {{{"TYPE", "VERTICAL_OFFSET_GEOGRAPHIC_TO_VERTICAL"}}}, {}, true};
-  raster.bands.push_back(std::move(band));
+  Raster raster =
+      plain_raster(grid, lattice, {header.size(), sizeof(float), {0}, std::endian::big, false, -88.8888F});
+  raster.metadata.items["TYPE"] = "VERTICAL_OFFSET_GEOGRAPHIC_TO_VERTICAL";
+  raster.bands.emplace_back().items["DESCRIPTION"] = "geoid_undulation";
+  raster.large_means_missing = true;
   return raster;
 }
 
 /// Little-endian and in radians: after 96 bytes of text the lattice, then pairs of longitude and latitude.
-Raster parse_ctable2(std::string_view bytes, const std::string& name) {
-  constexpr std::size_t header = 160, record = 8;
-  const ByteReader file(bytes, name, std::endian::little);
+Raster open_ctable2(const GridFile& grid) {
+  const std::string &name = grid.name(), header = grid.read(0, 160);
+  const ByteReader file(header, name, std::endian::little);
   const Lattice lattice = {file.get<double>(96),
                            file.get<double>(104),
                            file.get<double>(112),
                            file.get<double>(120),
                            node_count(file.get<std::int32_t>(128), name),
                            node_count(file.get<std::int32_t>(132), name)};
-  check_lattice(lattice, name);
-  file.require(header, lattice.nodes(), record);
-  Raster raster = horizontal_raster(lattice, "radian");
-  for (std::size_t node = 0; node < lattice.nodes(); ++node) {
-    raster.bands[1].values[node] = file.get<float>(header + node * record);
-    raster.bands[0].values[node] = file.get<float>(header + node * record + 4);
-  }
-  return raster;
+  return as_horizontal(plain_raster(grid, lattice, {header.size(), 8, {4, 0}, std::endian::little}),
+                       "radian");
 }
 
 /// NTv2 is a run of 16-byte records. A header has 11, each a key and a value; a node is one of four floats.
 class Ntv2 {
  public:
-  Ntv2(std::string_view bytes, const std::string& name)
-      : file_(bytes, name, bytes.size() > 8 && bytes[8] == 11 ? std::endian::little : std::endian::big),
-        name_(name) {}
+  explicit Ntv2(const GridFile& file) : file_(file) {}
 
   std::vector<Raster> parse() {
     enum Overview { num_orec, num_srec, num_file, gs_type };
@@ -88,7 +107,6 @@ class Ntv2 {
     if (count == 0 || count > most_rasters) {
       refuse_grid(name_, fmt::format("has {} subgrids, but must have 1 to {}", count, most_rasters));
     }
-    position_ += header_records * record;
     std::vector<Raster> rasters;
     while (rasters.size() < count) rasters.push_back(parse_subgrid());
     return rasters;
@@ -98,13 +116,18 @@ class Ntv2 {
   static constexpr std::size_t record = 16;
   static constexpr int header_records = 11;
 
+  std::string next_header() {
+    const std::size_t size = header_records * record;
+    return file_.read(std::exchange(position_, position_ + size), size);
+  }
+
   template <class Number>
   Number field(int index) const {
-    return file_.get<Number>(position_ + index * record + 8);
+    return ByteReader(header_, name_, order_).get<Number>(index * record + 8);
   }
 
   std::string word(int index) const {
-    const std::string_view text = file_.text(position_ + index * record + 8, 8);
+    const std::string_view text = std::string_view(header_).substr(index * record + 8, 8);
     return std::string(text.substr(0, text.find_last_not_of(std::string_view(" \0", 2)) + 1));
   }
 
@@ -116,8 +139,8 @@ class Ntv2 {
 
   Raster parse_subgrid() {
     enum Subgrid { sub_name, parent, s_lat = 4, n_lat, e_long, w_long, lat_inc, long_inc, gs_count };
-    if (file_.text(position_, 8) != "SUB_NAME")
-      refuse_grid(name_, "is inconsistent: a subgrid has no header");
+    header_ = next_header();
+    if (!header_.starts_with("SUB_NAME")) refuse_grid(name_, "is inconsistent: a subgrid has no header");
     const auto radians = [&](int index) { return field<double>(index) * radians_per_degree / 3600; };
     const Lattice lattice = {-radians(w_long),
                              radians(s_lat),
@@ -130,31 +153,33 @@ class Ntv2 {
       refuse_grid(name_, fmt::format("is inconsistent: a subgrid of {} by {} nodes says it has {}",
                                      lattice.width, lattice.height, count));
     }
-    const std::size_t first = position_ + header_records * record;
-    file_.require(first, lattice.nodes(), record);
-
-    Raster raster = horizontal_raster(lattice, "arc-second");
+    Raster raster =
+        as_horizontal(plain_raster(file_, lattice, {position_, record, {0, 4}, order_, true}), "arc-second");
     raster.metadata.items["grid_name"] = "'" + word(sub_name) + "'";
     if (word(parent) != "NONE") raster.metadata.items["parent_grid_name"] = "'" + word(parent) + "'";
-    position_ = first;
-    for (std::size_t row = 0; row < lattice.height; ++row) {
-      // A row starts in the east.
-      for (std::size_t column = lattice.width; column-- > 0; position_ += record) {
-        raster.bands[0].values[row * lattice.width + column] = file_.get<float>(position_);
-        raster.bands[1].values[row * lattice.width + column] = file_.get<float>(position_ + 4);
-      }
-    }
+    position_ += lattice.nodes() * record;
     return raster;
   }
 
-  ByteReader file_;
-  const std::string& name_;
+  const GridFile& file_;
+  const std::string& name_ = file_.name();
   std::size_t position_ = 0;
+  std::string header_ = next_header();
+  std::endian order_ = header_[8] == header_records ? std::endian::little : std::endian::big;
 };
 
 }  // namespace
 
-void refuse_grid(const std::string& name, std::string_view reason) { fail("the grid {} {}", name, reason); }
+double read_item(std::string_view text, double otherwise, std::string_view item, const std::string& name) {
+  if (text.empty()) return otherwise;
+  const std::string_view number = text.substr(text.starts_with('+'));
+  double value = 0;
+  const auto [end, error] = std::from_chars(number.data(), number.data() + number.size(), value);
+  if (error != std::errc() || end != number.data() + number.size()) {
+    refuse_grid(name, fmt::format("has the {} '{}', which is not a number", item, text.substr(0, 40)));
+  }
+  return value;
+}
 
 void check_lattice(const Lattice& lattice, const std::string& name) {
   const double widest = lattice.geographic ? 4 * pi : 1e12, highest = lattice.geographic ? pi + 1e-5 : 1e12;
@@ -165,21 +190,15 @@ void check_lattice(const Lattice& lattice, const std::string& name) {
   }
 }
 
-std::vector<Raster> parse_rasters(std::string_view bytes, const std::string& name) {
+std::vector<Raster> open_rasters(const GridFile& file) {
   using namespace std::string_view_literals;
   for (const auto magic : {"II*\0"sv, "MM\0*"sv, "II+\0"sv, "MM\0+"sv}) {
-    if (bytes.starts_with(magic)) return parse_geotiff(bytes, name);
+    if (file.starts_with(magic)) return open_geotiff(file);
   }
-  if (bytes.starts_with("NUM_OREC")) return Ntv2(bytes, name).parse();
-  std::vector<Raster> rasters;
-  if (bytes.starts_with("CTABLE V2")) {
-    rasters.push_back(parse_ctable2(bytes, name));
-  } else if (name.ends_with(".gtx") || name.ends_with(".GTX")) {
-    rasters.push_back(parse_gtx(bytes, name));
-  } else {
-    refuse_grid(name, "is not a GeoTIFF, NTv2, CTable2 or GTX file");
-  }
-  return rasters;
+  if (file.starts_with("NUM_OREC")) return Ntv2(file).parse();
+  if (file.starts_with("CTABLE V2")) return {open_ctable2(file)};
+  if (file.name().ends_with(".gtx") || file.name().ends_with(".GTX")) return {open_gtx(file)};
+  file.refuse("is not a GeoTIFF, NTv2, CTable2 or GTX file");
 }
 
 }  // namespace warpsmith::projections

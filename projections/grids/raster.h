@@ -1,11 +1,14 @@
-// The contents of a grid file, whatever its format.
+// What a grid file holds, whatever its format.
 #pragma once
 
 #include <cstddef>
+#include <functional>
 #include <map>
 #include <string>
 #include <string_view>
 #include <vector>
+
+#include "projections/grids/grid_file.h"
 
 namespace warpsmith::projections {
 
@@ -31,30 +34,37 @@ struct GridItems {
   }
 };
 
-struct Band {
-  GridItems metadata;
-  /// Rows from the south, each from the west. NaN where there is no data. Empty for a band of accuracies.
-  std::vector<float> values;
+/// A rectangle of a raster's nodes.
+struct Window {
+  std::size_t left = 0, bottom = 0, width = 0, height = 0;
+  /// For each band that was asked for: rows from the south, each from the west. NaN where there is no data.
+  std::vector<std::vector<float>> values;
 };
 
 /// A grid or subgrid.
 struct Raster {
   Lattice lattice;
   GridItems metadata;
-  std::vector<Band> bands;
+  std::vector<GridItems> bands;
+  /// Reads some bands of the tile, or the few rows, that hold a node. Any thread may call it.
+  std::function<Window(std::size_t column, std::size_t row, std::span<const std::size_t> bands)> read;
   /// GTX files also mark missing data by a height too large to be real.
   bool large_means_missing = false;
 };
 
 inline constexpr std::size_t most_rasters = 1024;
+/// Rows are read together until a window has about so many nodes.
+inline constexpr std::size_t nodes_in_window = 1 << 14;
 
-/// Reads GeoTIFF, NTv2, CTable2, or GTX if the name ends in .gtx. Throws InvalidInput, with the name, for a
-/// file that is none of them, or truncated or inconsistent; sizes are checked before memory is taken.
-std::vector<Raster> parse_rasters(std::string_view bytes, const std::string& name);
+/// Reads the headers of GeoTIFF, NTv2, CTable2, or GTX if the name ends in .gtx. Throws InvalidInput, with
+/// the name, for a file that is none of them, or truncated or inconsistent; sizes are checked before memory
+/// is taken.
+std::vector<Raster> open_rasters(const GridFile& file);
 
-std::vector<Raster> parse_geotiff(std::string_view bytes, const std::string& name);
+std::vector<Raster> open_geotiff(const GridFile& file);
 
-[[noreturn]] void refuse_grid(const std::string& name, std::string_view reason);
+/// The number in an item of metadata, or `otherwise` where the item is empty. Refuses any other text.
+double read_item(std::string_view text, double otherwise, std::string_view item, const std::string& name);
 /// Refuses a lattice that is degenerate or lies off the globe.
 void check_lattice(const Lattice& lattice, const std::string& name);
 

@@ -4,7 +4,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <charconv>
 #include <numbers>
 #include <optional>
 
@@ -16,18 +15,49 @@ namespace {
 using Kind = GridUse::Kind;
 using std::numbers::pi;
 
-/// A band, and the factor that brings it to the unit and sign in which it is kept.
+/// A band, and the factor that brings it to the unit and sign in which it is kept. Where the factor is 0, no
+/// band is read.
 struct Channel {
-  const Band* band;
+  const GridItems* band;
   double factor = 1;
 };
 using Channels = std::vector<Channel>;
+
+/// Where the values of one patch come from.
+struct Source {
+  Raster raster;
+  /// The patch's own, and the largest magnitude that is data.
+  std::size_t offset, width;
+  double largest;
+  /// A factor for each channel, and a band for each factor but 0.
+  std::vector<double> factors = {};
+  std::vector<std::size_t> bands = {};
+
+  void load(std::size_t index, emit::PagedFloats::Sink sink) const {
+    const std::size_t node = (index - offset) / factors.size(), given_width = raster.lattice.width;
+    const Window window = raster.read(node % width % given_width, node / width, bands);
+    auto values = window.values.begin();
+    for (std::size_t channel = 0; channel < factors.size(); ++channel) {
+      const float* next = factors[channel] == 0 ? nullptr : values++->data();
+      for (std::size_t row = window.bottom; row < window.bottom + window.height; ++row) {
+        for (std::size_t column = window.left; column < window.left + window.width; ++column) {
+          // PROJ too rounds to single precision after converting, which moves a point by micrometres.
+          auto value = next ? static_cast<float>(*next++ * factors[channel]) : 0;
+          if (!std::isfinite(value) || std::abs(value) > largest) value = NAN;
+          for (std::size_t copy = column; copy < width; copy += given_width) {
+            sink.put(offset + (row * width + copy) * factors.size() + channel, value);
+          }
+        }
+      }
+    }
+  }
+};
 
 class Selector {
  public:
   Selector(const GridUse& use, const std::string& name) : use_(use), name_(name) {}
 
-  ShiftGrid select(const std::vector<Raster>& rasters) {
+  OpenGrid select(const std::vector<Raster>& rasters) {
     const bool typed = use_.kind == Kind::typed_horizontal || use_.kind == Kind::typed_three_d ||
                        use_.kind == Kind::typed_vertical;
     for (const Raster& raster : rasters) {
@@ -37,14 +67,25 @@ class Selector {
       if (channels.empty() && !grid_.patches.empty()) continue;
       if (channels.empty() && !typed && &raster != &rasters.back()) continue;
       if (channels.empty()) refuse_grid(name_, fmt::format("holds no {}", wanted()));
-      if (!raster.lattice.geographic && !typed) refuse_grid(name_, "is projected: use +proj=gridshift");
+      if (!raster.lattice.geographic && !typed && !is_displacement())
+        refuse_grid(name_, "is projected: use +proj=gridshift");
       add(raster, channels, typed);
     }
+    const auto sources = std::make_shared<const std::vector<Source>>(std::move(sources_));
+    grid_.load = [sources](std::size_t index, emit::PagedFloats::Sink sink) {
+      std::prev(std::ranges::upper_bound(*sources, index, {}, &Source::offset))->load(index, sink);
+    };
     return std::move(grid_);
   }
 
  private:
+  bool is_displacement() const {
+    return use_.kind >= Kind::horizontal_displacement && use_.kind <= Kind::three_d_displacement;
+  }
+
   const char* wanted() const {
+    if (is_displacement()) return "displacements of the kind that its model names";
+    if (use_.kind == Kind::velocity) return "velocities";
     if (use_.kind == Kind::translation) return "geocentric translations";
     if (use_.kind == Kind::typed_three_d) return "shifts in three dimensions";
     const bool vertical = use_.kind == Kind::vertical || use_.kind == Kind::typed_vertical;
@@ -62,39 +103,56 @@ class Selector {
   }
 
   /// The band with one of the descriptions; in a raster that describes none, that at the usual position.
-  static const Band* find_band(const Raster& raster, std::initializer_list<std::string_view> descriptions,
-                               std::size_t usual) {
+  static const GridItems* find_band(const Raster& raster,
+                                    std::initializer_list<std::string_view> descriptions, std::size_t usual) {
     bool described = false;
-    for (const Band& band : raster.bands) {
-      const std::string_view description = band.metadata["DESCRIPTION"];
+    for (const GridItems& band : raster.bands) {
+      const std::string_view description = band["DESCRIPTION"];
       if (std::ranges::find(descriptions, description) != descriptions.end()) return &band;
       described |= !description.empty();
     }
     return described || usual >= raster.bands.size() ? nullptr : &raster.bands[usual];
   }
 
-  Channel angular(const Band* band) const {
+  Channel angular(const GridItems* band) const {
     if (!band) return {};
-    const std::string_view unit = band->metadata["UNITTYPE"];
+    const std::string_view unit = (*band)["UNITTYPE"];
     constexpr double second = pi / 180 / 3600;
     const double radians = unit == "radian" ? 1 : unit == "degree" ? pi / 180 : second;
     if (radians == second && !unit.empty() && unit != "arc-second") refuse_unit(unit);
     return {band, sign_of(*band) * (use_.kind == Kind::horizontal ? radians : radians / second)};
   }
 
-  Channel linear(const Band* band) const {
+  Channel linear(const GridItems* band) const {
     if (!band) return {};
     // vgridshift takes the values as they are: its +multiplier converts them.
-    const std::string_view unit = band->metadata["UNITTYPE"];
+    const std::string_view unit = (*band)["UNITTYPE"];
     if (use_.kind != Kind::vertical && !unit.empty() && unit != "metre") refuse_unit(unit);
     return {band, sign_of(*band)};
   }
 
+  Channel velocity(const GridItems* band) const {
+    if (!band) return {};
+    const std::string_view unit = (*band)["UNITTYPE"];
+    if (unit == "metres per year" || unit == "m/year") return {band, 1000 * sign_of(*band)};
+    if (!unit.empty() && unit != "millimetres per year" && unit != "mm/year") refuse_unit(unit);
+    return {band, sign_of(*band)};
+  }
+
+  Channel displacement(const GridItems* band) const {
+    if (!band) return {};
+    const std::string_view unit = (*band)["UNITTYPE"];
+    if (!unit.empty() && unit != (use_.in_degrees ? "degree" : "metre")) refuse_unit(unit);
+    return {band, sign_of(*band)};
+  }
+
   /// As in PROJ, a direction counts only on a band that also says what it holds.
-  static double sign_of(const Band& band) {
-    if (band.metadata["DESCRIPTION"].empty()) return 1;
-    const std::string_view positive = band.metadata["positive_value"];
-    return positive == "west" || positive == "south" ? -1 : 1;
+  double sign_of(const GridItems& band) const {
+    if (band["DESCRIPTION"].empty()) return 1;
+    const std::string_view positive = band["positive_value"];
+    if (positive == "west" || positive == "south") return -1;
+    if (positive.empty() || positive == "east" || positive == "north" || positive == "up") return 1;
+    refuse_grid(name_, fmt::format("has the positive_value '{}', which is not supported", positive));
   }
 
   [[noreturn]] void refuse_unit(std::string_view unit) const {
@@ -109,6 +167,19 @@ class Selector {
       channels = {linear(find_band(raster, {"x_translation"}, 0)),
                   linear(find_band(raster, {"y_translation"}, 1)),
                   linear(find_band(raster, {"z_translation"}, 2))};
+    } else if (use_.kind == Kind::velocity) {
+      channels = {velocity(find_band(raster, {"east_velocity"}, 0)),
+                  velocity(find_band(raster, {"north_velocity"}, 1)),
+                  velocity(find_band(raster, {"up_velocity"}, 2))};
+    } else if (is_displacement()) {
+      channels.assign(3, {&raster.metadata, 0});
+      const bool flat = use_.kind == Kind::horizontal_displacement,
+                 upright = use_.kind == Kind::vertical_displacement;
+      if (!upright) channels[0] = displacement(find_band(raster, {"east_offset"}, 0));
+      if (!upright) channels[1] = displacement(find_band(raster, {"north_offset"}, 1));
+      if (!flat)
+        channels[2] =
+            linear(find_band(raster, {"vertical_offset"}, upright && raster.bands.size() == 1 ? 0 : 2));
     } else if (use_.kind == Kind::horizontal || use_.kind == Kind::typed_horizontal || three_d) {
       channels = raster.lattice.geographic ? Channels{angular(find_band(raster, {"longitude_offset"}, 1)),
                                                       angular(find_band(raster, {"latitude_offset"}, 0))}
@@ -145,18 +216,15 @@ class Selector {
 
   void read_constant(const Channels& channels) {
     for (std::size_t i = 0; i < 2; ++i) {
-      const std::string_view text = channels[i].band->metadata["constant_offset"];
-      if (text.empty()) continue;
-      const auto parsed = std::from_chars(text.data(), text.data() + text.size(), grid_.constant[i]);
-      if (parsed.ec != std::errc() || !std::isfinite(grid_.constant[i])) {
-        refuse_grid(name_, "has a constant_offset that is not a number");
-      }
+      const std::string_view text = (*channels[i].band)["constant_offset"];
+      grid_.constant[i] = read_item(text, grid_.constant[i], "constant_offset", name_);
+      if (!std::isfinite(grid_.constant[i])) refuse_grid(name_, "has a constant_offset that is not finite");
     }
   }
 
   void add(const Raster& raster, const Channels& channels, bool typed) {
     const Lattice& given = raster.lattice;
-    Patch patch{given, find_parent(raster), false, grid_.values.size()};
+    Patch patch{given, find_parent(raster), false, grid_.size};
     if (!grid_.patches.empty() && grid_.patches[0].lattice.geographic != given.geographic) {
       refuse_grid(name_, "mixes geographic and projected subgrids");
     }
@@ -172,19 +240,14 @@ class Selector {
     const bool closes = std::abs(static_cast<double>(given.width) * given.dx - 2 * pi) < 1e-3 * given.dx;
     if (given.geographic && closes) ++patch.lattice.width;
 
-    const double largest = raster.large_means_missing ? use_.largest_height : INFINITY;
-    grid_.values.resize(patch.offset + patch.lattice.nodes() * channels.size());
-    float* out = &grid_.values[patch.offset];
-    for (std::size_t row = 0; row < given.height; ++row) {
-      for (std::size_t column = 0; column < patch.lattice.width; ++column) {
-        const std::size_t node = row * given.width + (column == given.width ? 0 : column);
-        for (const auto& [band, factor] : channels) {
-          // PROJ too rounds to single precision after converting, which moves a point by micrometres.
-          const auto value = static_cast<float>(band->values[node] * factor);
-          *out++ = std::isfinite(value) && std::abs(value) <= largest ? value : NAN;
-        }
-      }
+    Source& source =
+        sources_.emplace_back(Source{raster, patch.offset, patch.lattice.width,
+                                     raster.large_means_missing ? use_.largest_height : INFINITY});
+    for (const auto& [band, factor] : channels) {
+      source.factors.push_back(factor);
+      if (factor != 0) source.bands.push_back(band - raster.bands.data());
     }
+    grid_.size += patch.lattice.nodes() * channels.size();
     if (const std::string_view name = raster.metadata["grid_name"]; !name.empty()) {
       names_[std::string(name)] = static_cast<int>(grid_.patches.size());
     }
@@ -194,20 +257,33 @@ class Selector {
 
   const GridUse& use_;
   const std::string& name_;
-  ShiftGrid grid_;
+  OpenGrid grid_;
+  std::vector<Source> sources_;
   std::map<std::string, int, std::less<>> names_;
 };
 
 }  // namespace
 
-ShiftGrid select_shifts(const std::vector<Raster>& rasters, const GridUse& use, const std::string& name) {
-  return Selector(use, name).select(rasters);
+OpenGrid open_grid(const GridFile& file, const GridUse& use) {
+  if (use.kind == Kind::low_rank) {
+    ShiftGrid grid = parse_low_rank(file.read(0, file.size()), file.name());
+    const std::size_t size = grid.values.size();
+    const auto values = std::make_shared<const std::vector<float>>(std::move(grid.values));
+    return {std::move(grid), size, [values](std::size_t /*index*/, emit::PagedFloats::Sink sink) {
+              for (std::size_t i = 0; i < values->size(); ++i) sink.put(i, (*values)[i]);
+            }};
+  }
+  if (is_low_rank(file.read(0, std::min<std::size_t>(file.size(), 16)))) {
+    file.refuse("is an approximation, which only +proj=svdgridshift applies");
+  }
+  return Selector(use, file.name()).select(open_rasters(file));
 }
 
-ShiftGrid parse_shift_grid(std::string_view bytes, const GridUse& use, const std::string& name) {
-  if (use.kind == Kind::low_rank) return parse_low_rank(bytes, name);
-  if (is_low_rank(bytes)) refuse_grid(name, "is an approximation, which only +proj=svdgridshift applies");
-  return select_shifts(parse_rasters(bytes, name), use, name);
+ShiftGrid read_grid(const GridFile& file, const GridUse& use) {
+  const OpenGrid grid = open_grid(file, use);
+  const emit::PagedFloats values(grid.size, grid.load);
+  values.load_all();
+  return {grid, {values.data(), values.data() + grid.size}};
 }
 
 }  // namespace warpsmith::projections

@@ -4,6 +4,7 @@
 #include <array>
 #include <cmath>
 
+#include "emit/trace/paged_floats.h"
 #include "projections/grids/raster.h"
 
 namespace warpsmith::projections {
@@ -21,13 +22,23 @@ struct Patch {
   std::size_t rank = 0;
 };
 
-struct ShiftGrid {
+struct GridLayout {
   /// Of those that hold a point the first counts, and within it the first of its children, and so on.
   std::vector<Patch> patches;
   int channels = 0;
-  std::vector<float> values;
   /// Added to x and y after the shift; it keeps large offsets out of the floats.
   std::array<double, 2> constant = {};
+};
+
+/// A grid with all its values.
+struct ShiftGrid : GridLayout {
+  std::vector<float> values;
+};
+
+/// A grid whose values are still in its file.
+struct OpenGrid : GridLayout {
+  std::size_t size = 0;
+  emit::PagedFloats::Loader load;
 };
 
 struct GridUse {
@@ -35,6 +46,11 @@ struct GridUse {
     horizontal,   ///< For hgridshift: east and north, in radians.
     vertical,     ///< For vgridshift.
     translation,  ///< For xyzgridshift: geocentric x, y and z.
+    velocity,     ///< For deformation: east, north and up, in millimetres a year.
+    // For defmodel: east, north and up, in metres or degrees. What the component does not move is zero.
+    horizontal_displacement,
+    vertical_displacement,
+    three_d_displacement,
     // For gridshift, by each raster's TYPE: in seconds of arc or metres, and perhaps without any patch.
     typed_horizontal,
     typed_three_d,
@@ -44,14 +60,16 @@ struct GridUse {
   Kind kind = Kind::horizontal;
   /// The magnitude beyond which a value of a GTX file means no data.
   double largest_height = INFINITY;
+  /// Whether horizontal displacements are in degrees.
+  bool in_degrees = false;
 
   auto operator<=>(const GridUse&) const = default;
 };
 
 /// Throws InvalidInput, with the name, when the file has nothing of the kind or has it in unknown units.
-ShiftGrid select_shifts(const std::vector<Raster>& rasters, const GridUse& use, const std::string& name);
+OpenGrid open_grid(const GridFile& file, const GridUse& use);
 
-/// Parses the bytes of a file for a use.
-ShiftGrid parse_shift_grid(std::string_view bytes, const GridUse& use, const std::string& name);
+/// The same, and reads all the values.
+ShiftGrid read_grid(const GridFile& file, const GridUse& use);
 
 }  // namespace warpsmith::projections

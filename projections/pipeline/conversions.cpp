@@ -61,6 +61,19 @@ std::optional<Real> read_scale(StepParameters& parameters, std::string_view in, 
   return from.size / to.size;
 }
 
+const TimeUnit* read_time_unit(StepParameters& parameters, std::string_view name) {
+  const TimeUnit* unit = find_time_unit(parameters.text(name, "mjd"));
+  parameters.require(unit != nullptr, name, "must be mjd, decimalyear, gps_week or yyyymmdd");
+  return unit;
+}
+
+/// A point with no time keeps none, and one whose time is no date fails.
+void convert_time(const TimeUnit* from, const TimeUnit* to, Point& point) {
+  if (from == to) return;
+  point.t = select(point.t == infinity, infinity, to->from_days(from->to_days(point.t)));
+  point.failed |= is_nan(point.t);
+}
+
 Units units_named(const std::string& name) {
   if (name == "rad") return Units::radians;
   return name == "deg" ? Units::degrees : Units::any;
@@ -71,6 +84,8 @@ Units units_named(const std::string& name) {
 LongLat::LongLat(StepParameters& parameters)
     : lon_0(read_prime_meridian(parameters) + parameters.angle("lon_0", 0)), over(parameters.flag("over")) {
   read_ellipsoid(parameters);  // Only to check it.
+  // Programs that write every CRS from one template give these too. In PROJ they change nothing.
+  parameters.ignore({"lat_0", "lat_ts", "x_0", "y_0", "k", "k_0"});
   if (parameters.has("lon_wrap")) {
     lon_wrap = parameters.angle("lon_wrap");
     parameters.require(abs(*lon_wrap) < 10 * two_pi, "lon_wrap", "must be within ten turns");
@@ -128,7 +143,9 @@ UnitConvert::UnitConvert(StepParameters& parameters)
     : xy_scale(read_scale(parameters, "xy_in", "xy_out")),
       z_scale(read_scale(parameters, "z_in", "z_out")),
       from(units_named(parameters.text("xy_in", ""))),
-      to(units_named(parameters.text("xy_out", ""))) {}
+      to(units_named(parameters.text("xy_out", ""))),
+      time_in(read_time_unit(parameters, "t_in")),
+      time_out(read_time_unit(parameters, "t_out")) {}
 
 void UnitConvert::forward(Point& point) const {
   if (xy_scale) {
@@ -136,6 +153,7 @@ void UnitConvert::forward(Point& point) const {
     point.y *= *xy_scale;
   }
   if (z_scale) point.z *= *z_scale;
+  convert_time(time_in, time_out, point);
 }
 
 void UnitConvert::inverse(Point& point) const {
@@ -145,6 +163,7 @@ void UnitConvert::inverse(Point& point) const {
     point.y *= scale;
   }
   if (z_scale) point.z *= 1 / *z_scale;
+  convert_time(time_out, time_in, point);
 }
 
 PushPop::PushPop(StepParameters& parameters) : pushes(parameters.step() == "push") {

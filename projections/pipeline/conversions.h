@@ -3,6 +3,7 @@
 
 #include <optional>
 
+#include "projections/pipeline/time_units.h"
 #include "projections/step/catalog.h"
 #include "projections/step/step.h"
 
@@ -65,13 +66,14 @@ class UnitConvert : public Step {
   explicit UnitConvert(const Real& height_scale) : z_scale(height_scale) {}
   void forward(Point& point) const override;
   void inverse(Point& point) const override;
-  Kind kind() const override { return Kind::rearrangement; }
+  Kind kind() const override { return time_in == time_out ? Kind::rearrangement : Kind::formula; }
   Units input_units() const override { return from; }
   Units output_units() const override { return to; }
 
   /// The factors going forward; empty where the units are the same.
   std::optional<Real> xy_scale, z_scale;
   Units from = Units::any, to = Units::any;
+  const TimeUnit *time_in = nullptr, *time_out = nullptr;
 };
 
 /// `push` saves components and `pop` restores them; each is the other's inverse.

@@ -7,6 +7,7 @@
 
 #include "base/fail.h"
 #include "projections/pipeline/conversions.h"
+#include "projections/pipeline/init_files.h"
 #include "projections/pipeline/step_table.h"
 #include "projections/step/catalog.h"
 
@@ -72,6 +73,8 @@ Stages expand_step(StepParameters& parameters, const Environment& environment) {
   const bool has_height = main.kind() == Step::Kind::projection || main.kind() == Step::Kind::meridian;
   if (!has_height && main.kind() != Step::Kind::geocentric) return {main};
 
+  // PROJ wraps only longitudes that come out of a step.
+  parameters.ignore({"lon_wrap"});
   Stages stages;
   if (parameters.flag("geoc")) {
     stages.push_back(
@@ -114,9 +117,6 @@ std::string_view describe(Units end) {
 /// Plans one step, and marks the pipeline's own parameters that it reads.
 PlannedStep plan_step(Parameters own, Parameters& shared, const Environment& environment) {
   const auto proj = std::ranges::find(own, "proj", &Parameter::name);
-  if (std::ranges::count(own, "init", &Parameter::name) != 0) {
-    fail<Unsupported>("+init is not supported in a pipeline: give the CRS as the source or target instead");
-  }
   if (proj == own.end() || !proj->value) fail("a step of the pipeline has no +proj=NAME");
   PlannedStep step{*proj->value, {}};
   if (step.name == "pipeline") fail("+proj=pipeline must come before the first +step, and only once");
@@ -126,6 +126,7 @@ PlannedStep plan_step(Parameters own, Parameters& shared, const Environment& env
   const bool inverse = std::ranges::count(own, "inv", &Parameter::name) % 2 == 1;
   StepParameters parameters(step.name, std::move(own));
   parameters.ignore({"proj", "inv", "no_defs", "type", "wktext", "title"});
+  if (environment.force_over) parameters.add_default("over", "T");
   const bool omit_forward = parameters.flag("omit_fwd"), omit_inverse = parameters.flag("omit_inv");
   step.stages = expand_step(parameters, environment);
 
@@ -181,7 +182,7 @@ void reconcile_units(std::vector<PlannedStep>& steps) {
 Pipeline plan_pipeline(std::string_view text, const Environment& environment) {
   if (text.size() > most_bytes) fail("the pipeline is {} bytes long; the limit is 64 KiB", text.size());
   std::vector<Parameters> groups(1);
-  for (Parameter& parameter : tokenize(text)) {
+  for (Parameter& parameter : expand_init(tokenize(text), environment)) {
     if (parameter.name == "step" && !parameter.value) {
       groups.emplace_back();
     } else {

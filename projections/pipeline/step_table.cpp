@@ -3,7 +3,10 @@
 #include <algorithm>
 
 #include "base/fail.h"
+#include "projections/datum/deformation.h"
 #include "projections/datum/gridshift.h"
+#include "projections/datum/horner.h"
+#include "projections/datum/tinshift.h"
 #include "projections/families/table/table.h"
 #include "projections/pipeline/conversions.h"
 
@@ -39,19 +42,24 @@ constexpr Row rows[] = {
     {"pop", "pop", step<PushPop>},
     {"push", "push", step<PushPop>},
     {"set", "set", step<Set>},
+    {"topocentric", "topocentric", step<Topocentric>},
     {"unitconvert", "unitconvert", step<UnitConvert>},
 
     // Datum steps.
     {"affine", "affine", step<Affine>},
     {"cart", "cart", step<Cart>},
+    {"defmodel", "defmodel", step<ModelledDeformation>},
+    {"deformation", "deformation", step<Deformation>},
     {"geocent", "cart", step<Cart>},
     {"geogoffset", "geogoffset", step<GeographicOffset>},
     {"gridshift", "gridshift", step<GridShift>},
     {"helmert", "helmert", step<Helmert>},
     {"hgridshift", "hgridshift", step<PlainGridShift>},
+    {"horner", "horner", step<Horner>},
     {"molobadekas", "helmert", step<Helmert>},
     {"molodensky", "molodensky", step<Molodensky>},
     {"svdgridshift", "svdgridshift", step<PlainGridShift>},
+    {"tinshift", "tinshift", step<TinShift>},
     {"vertoffset", "vertoffset", step<VerticalOffset>},
     {"vgridshift", "vgridshift", step<PlainGridShift>},
     {"xyzgridshift", "xyzgridshift", step<GeocentricGridShift>},

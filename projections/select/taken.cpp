@@ -1,5 +1,8 @@
 #include "projections/select/taken.h"
 
+#include "emit/trace/table.h"
+#include "projections/select/stage_loop.h"
+
 namespace warpsmith::projections {
 
 Real candidate_taken(const Plan& plan, const Call& call, std::span<const Real> inputs) {
@@ -17,8 +20,16 @@ Real candidate_taken(const Plan& plan, const Call& call, std::span<const Real> i
     each.z = Real::uniform(candidate);
   };
   if (plan.chooser) {
-    plan.chooser->apply(call.direction, point,
-                        [&](const Choice& choice, Point& trial) { choice.apply(trial, {}, run); });
+    plan.chooser->apply(call.direction, point, [&](const Choice& choice, Point& trial) {
+      if (!choice.index.is_varying() || !suits_stage_loop(plan)) return choice.apply(trial, {}, run);
+      std::vector<std::vector<Stage>> stages;
+      for (const Candidate& each : plan.candidates)
+        stages.push_back(each.pipeline.stages_for(call.direction));
+      run_stage_loop(choice, stages, trial,
+                     [&](int candidate, std::size_t i, Point& each) { stages[candidate][i].apply(each); });
+      trial.z =
+          Table(std::vector<double>(choice.candidates.begin(), choice.candidates.end())).real(choice.index);
+    });
   } else {
     run(0, point);
   }

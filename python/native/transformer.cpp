@@ -209,10 +209,12 @@ nb::tuple run_point(const Transformer& transformer, std::vector<double> point,
 
 Transformer from_crs(const std::string& source, const std::string& target, bool always_xy,
                      const std::optional<Box>& area, std::optional<double> accuracy, bool allow_ballpark,
-                     bool only_best, const std::string& operation) {
+                     bool only_best, const std::string& operation, const std::string& authority,
+                     bool force_over, bool follow_only_best_default) {
   const WithoutGil release;
   return Transformer::from_crs(source, target,
-                               {always_xy, to_bounds(area), accuracy, allow_ballpark, only_best, operation});
+                               {always_xy, to_bounds(area), accuracy, allow_ballpark, only_best, operation,
+                                authority, force_over, follow_only_best_default});
 }
 
 Transformer from_pipeline(const std::string& pipeline, const std::optional<Box>& area) {
@@ -230,7 +232,8 @@ void bind_transformer(nb::module_& module) {
         return Workload{device, size, dimensions};
       });
   nb::class_<Transformer>(module, "Transformer")
-      .def_static("from_crs", from_crs)
+      .def_static("from_crs", from_crs, nb::arg(), nb::arg(), nb::arg(), nb::arg().none(), nb::arg().none(),
+                  nb::arg(), nb::arg(), nb::arg(), nb::arg() = "", nb::arg() = false, nb::arg() = true)
       .def_static("from_pipeline", from_pipeline)
       .def("run", run, nb::arg(), nb::arg(), nb::arg().none(), nb::arg(), nb::arg(), nb::arg().none())
       .def("run_point", run_point)
@@ -241,6 +244,7 @@ void bind_transformer(nb::module_& module) {
            })
       .def("operations",
            [](const Transformer& self) { return tuple_of(self.operations(), describe_operation); })
+      .def("is_current", &Transformer::is_current, Released())
       .def("warnings", [](const Transformer& self) { return self.warnings(); })
       .def("decisions",
            [](const Transformer& self, const TransformOptions& options, const Workload& workload) {

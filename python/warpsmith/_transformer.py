@@ -66,16 +66,20 @@ class Transformer:
         *,
         accuracy: float | None = None,
         allow_ballpark: bool | None = True,
-        only_best: bool | None = False,
+        only_best: bool | None = None,
         operation: str | int | None = None,
+        authority: str | None = None,
+        force_over: bool = False,
     ) -> "Transformer":
         """Looks up the operations between two CRSs.
 
         Unlike pyproj's, the default order is longitude or easting first. `area_of_interest` is west, south,
         east and north in degrees. `accuracy` leaves out operations that are worse than so many metres, and
-        `operation` pins one by its name, its code or its position in `operations`.
+        `operation` pins one by its name, its code or its position in `operations`. `only_best=None`
+        follows PROJ's `only_best_default`. `authority` takes operations from one authority, or from "any".
+        With `force_over`, longitudes beyond 180 degrees stay so.
         """
-        recipe = (
+        recipe: Recipe = (
             "from_crs",
             crs_text(crs_from),
             crs_text(crs_to),
@@ -86,11 +90,17 @@ class Transformer:
             bool(only_best),
             "" if operation is None else str(operation),
         )
+        follows_default = only_best is None
+        if authority or force_over or not (follows_default or only_best):
+            recipe += (str(authority or ""), bool(force_over), follows_default)
         return cls._build(recipe)._warn()
 
     @classmethod
     def from_pipeline(cls, proj_pipeline: str, area_of_interest: Area | None = None) -> "Transformer":
-        """A PROJ pipeline, which takes and gives degrees where its end is angular."""
+        """A PROJ pipeline, which takes and gives degrees where its end is angular.
+
+        An operation's code, name, WKT or PROJJSON serves too, in its authority's axis order.
+        """
         if not isinstance(proj_pipeline, str):
             raise InvalidInput(f"a pipeline is text, not {proj_pipeline!r}")
         return cls._build(("from_pipeline", proj_pipeline, to_box(area_of_interest)))._warn()
@@ -460,8 +470,14 @@ os.register_at_fork(after_in_child=_renew_lock)
 
 
 def restore_transformer(version: int, recipe: Recipe) -> Transformer:
-    """Pickles call this by name. Equal ones give one object, so that a worker compiles only once."""
+    """Pickles call this by name. Equal ones give one object, so that a worker compiles only once, unless
+    PROJ's data or a grid has changed meanwhile.
+    """
     if version != PICKLE_VERSION or recipe[0] not in ("from_crs", "from_pipeline"):
         raise Unsupported(f"this Transformer was pickled in format {version}; only {PICKLE_VERSION} is known")
     with _restoring:
-        return _build_once(recipe)
+        transformer = _build_once(recipe)
+        if not transformer._core.is_current():
+            _build_once.cache_clear()
+            transformer = _build_once(recipe)
+        return transformer

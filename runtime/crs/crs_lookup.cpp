@@ -3,7 +3,6 @@
 #include <charconv>
 #include <cmath>
 #include <numbers>
-#include <set>
 
 #include "base/fail.h"
 #include "base/files.h"
@@ -77,10 +76,12 @@ class Planner {
  public:
   Planner(const Survey& survey, const CrsOptions& options)
       : survey_(survey), options_(options), candidate_of_(survey.operations.size(), ChoiceRules::refused) {
-    environment_ = proj_environment();
+    environment_ = proj_environment(&lookup_.inputs);
+    environment_.force_over = options.force_over;
+    lookup_.inputs.files = survey.loose_files;
     environment_.find_renamed_grid = [&](const std::string& name) {
       const auto found = survey.grid_files.find(name);
-      return found == survey.grid_files.end() ? std::string() : found->second;
+      return found == survey.grid_files.end() ? libproj::find_renamed_grid(name) : found->second;
     };
   }
 
@@ -89,37 +90,35 @@ class Planner {
     lookup_.target_axes = survey_.target.axes;
     plan().source_units = units_of(survey_.source.axes);
     plan().target_units = units_of(survey_.target.axes);
-    plan().identity = fmt::format("crs {} {} {} {}", survey_.proj_version, options_.only_best,
-                                  survey_.source.axes.turn, survey_.target.axes.turn);
+    plan().identity = fmt::format("crs {} {} {} {} {}", survey_.proj_version, options_.only_best,
+                                  options_.force_over, survey_.source.axes.turn, survey_.target.axes.turn);
     for (const Survey::Operation& operation : survey_.operations) {
       lookup_.operations.push_back(operation.info);
       lookup_.operations.back().usable = false;
     }
 
     const std::vector<std::size_t> contenders = find_contenders();
-    pool_grids(contenders);
-    std::vector<std::pair<std::size_t, std::string>> unsupported;
-    for (const std::size_t index : contenders) {
-      if (!survey_.operations[index].info.usable) continue;
-      try {
-        add_candidate(index);
-      } catch (const Unsupported& error) {
-        unsupported.emplace_back(index, error.what());
-      }
+    environment_.grid_pool = std::make_shared<projections::GridPool>();
+    add_candidates(contenders);
+    // The operations of the American states, for one, differ only in their grids. Planned again with those in
+    // one table, they share their code.
+    if (plan().candidates.size() > 2 && environment_.grid_pool->grids.size() > 2) {
+      projections::share_table(environment_.grid_pool->grids);
+      add_candidates(contenders);
     }
     if (plan().candidates.empty()) {
-      if (!unsupported.empty()) throw Unsupported(unsupported.front().second);
+      if (!refusals_.empty()) std::rethrow_exception(refusals_.front().error);
       refuse_unusable(survey_, survey_.operations[contenders.empty() ? 0 : contenders.front()].info);
     }
+    for (const std::size_t index : contenders) add_to_identity(index);
     if (contenders.size() > 1) plan().chooser = projections::make_chooser(rules(contenders));
 
     if (auto warning = accuracy_warning(survey_, lookup_.operations, options_)) {
       lookup_.warnings.push_back(std::move(*warning));
     }
-    if (!unsupported.empty()) {
-      const auto& [index, reason] = unsupported.front();
-      const std::string others =
-          unsupported.size() > 1 ? fmt::format(" or {} more", unsupported.size() - 1) : "";
+    if (!refusals_.empty()) {
+      const auto& [index, reason, error] = refusals_.front();
+      const std::string others = refusals_.size() > 1 ? fmt::format(" or {} more", refusals_.size() - 1) : "";
       lookup_.warnings.push_back(fmt::format("points for which PROJ takes the operation '{}'{} fail: {}",
                                              survey_.operations[index].info.name, others, reason));
     }
@@ -141,36 +140,27 @@ class Planner {
     return {};
   }
 
-  /// The operations of the American states, for one, differ only in a small grid. Pooling copies the grids,
-  /// so it is kept for many small ones.
-  void pool_grids(const std::vector<std::size_t>& contenders) {
-    constexpr std::size_t fewest_pooled = 3, most_values = std::size_t{1} << 20;
-    std::set<std::string> paths;
+  /// An operation with an unknown step or a damaged grid fails its own points, and spares the others.
+  void add_candidates(const std::vector<std::size_t>& contenders) {
+    plan().candidates.clear();
+    refusals_.clear();
     for (const std::size_t index : contenders) {
-      const OperationInfo& info = survey_.operations[index].info;
-      for (const GridInfo& grid : info.grids) {
-        if (info.usable && info.pipeline.find("+proj=hgridshift +grids=" + grid.name) != std::string::npos) {
-          paths.insert(projections::find_grid(grid.name, environment_));
-        }
+      const Survey::Operation& operation = survey_.operations[index];
+      if (!operation.info.usable) continue;
+      try {
+        plan().candidates.push_back({projections::plan_pipeline(operation.info.pipeline, environment_),
+                                     operation.domain, operation.source_domain, operation.target_domain});
+        candidate_of_[index] = static_cast<int>(plan().candidates.size()) - 1;
+        lookup_.operations[index].usable = true;
+      } catch (const Error& error) {
+        refusals_.push_back({index, error.what(), std::current_exception()});
       }
     }
-    paths.erase("");
-    projections::GridPool pool;
-    for (const std::string& path : paths) {
-      projections::LoadedGrid grid = projections::load_grid(path, {});
-      if (grid.values->size() <= most_values) pool.grids.push_back(std::move(grid));
-    }
-    if (pool.grids.size() < fewest_pooled) return;
-    projections::share_table(pool.grids);
-    environment_.grid_pool = std::make_shared<const projections::GridPool>(std::move(pool));
   }
 
-  void add_candidate(std::size_t index) {
+  void add_to_identity(std::size_t index) {
+    if (!lookup_.operations[index].usable) return;
     const Survey::Operation& operation = survey_.operations[index];
-    plan().candidates.push_back({projections::plan_pipeline(operation.info.pipeline, environment_),
-                                 operation.domain, operation.source_domain, operation.target_domain});
-    candidate_of_[index] = static_cast<int>(plan().candidates.size()) - 1;
-    lookup_.operations[index].usable = true;
     plan().identity += "\n" + operation.info.pipeline + describe(operation.domain) +
                        describe(operation.source_domain) + describe(operation.target_domain);
     for (const GridInfo& grid : operation.info.grids) {
@@ -221,14 +211,32 @@ class Planner {
   const CrsOptions& options_;
   projections::Environment environment_;
   std::vector<int> candidate_of_;
+  struct Refusal {
+    std::size_t index;
+    std::string reason;
+    std::exception_ptr error;
+  };
+  std::vector<Refusal> refusals_;
   Lookup lookup_;
 };
 
 }  // namespace
 
-projections::Environment proj_environment() { return {libproj::search_path(), libproj::find_renamed_grid}; }
+projections::Environment proj_environment(Inputs* inputs) {
+  const libproj::Installation installation = libproj::find_installation();
+  projections::Environment environment{.grid_folders = installation.folders,
+                                       .find_renamed_grid = libproj::find_renamed_grid,
+                                       .find_crs = libproj::crs_as_proj_string};
+  if (inputs) {
+    inputs->proj_state = installation.state();
+    environment.note_file = std::bind_front(&Inputs::note, inputs);
+  }
+  return environment;
+}
 
-Lookup look_up_crs(const std::string& source, const std::string& target, const CrsOptions& options) {
+Lookup look_up_crs(const std::string& source, const std::string& target, const CrsOptions& given) {
+  CrsOptions options = given;
+  options.only_best |= options.follow_only_best_default && libproj::find_installation().only_best_default();
   if (options.area_of_interest) check_area_of_interest(*options.area_of_interest);
   if (options.accuracy && !(*options.accuracy >= 0)) {
     fail("the accuracy is {}, but must be a number of metres", *options.accuracy);

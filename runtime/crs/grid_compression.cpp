@@ -14,21 +14,15 @@ namespace {
 
 using namespace projections;
 
-ShiftGrid read_shifts(const std::string& path) {
-  ShiftGrid grid;
-  with_grid_bytes(path, [&](std::string_view bytes) {
-    const std::vector<Raster> rasters = parse_rasters(bytes, path);
-    const std::string_view type = rasters[0].metadata["TYPE"];
-    const std::string_view method = rasters[0].metadata["interpolation_method"];
-    if (type == "GEOGRAPHIC_3D_OFFSET" || (!method.empty() && method != "bilinear")) {
-      refuse_grid(path, "is not a bilinear grid of horizontal or of vertical shifts");
-    }
-    const bool horizontal = type.empty() ? rasters[0].bands.size() >= 2 : type == "HORIZONTAL_OFFSET";
-    const GridUse use =
-        horizontal ? GridUse{GridUse::Kind::horizontal} : GridUse{GridUse::Kind::vertical, 1000};
-    grid = select_shifts(rasters, use, path);
-  });
-  return grid;
+ShiftGrid read_shifts(const GridFile& file) {
+  const Raster first = open_rasters(file).front();
+  const std::string_view type = first.metadata["TYPE"], method = first.metadata["interpolation_method"];
+  if (type == "GEOGRAPHIC_3D_OFFSET" || (!method.empty() && method != "bilinear")) {
+    file.refuse("is not a bilinear grid of horizontal or of vertical shifts");
+  }
+  const bool horizontal = type.empty() ? first.bands.size() >= 2 : type == "HORIZONTAL_OFFSET";
+  return read_grid(file,
+                   horizontal ? GridUse{GridUse::Kind::horizontal} : GridUse{GridUse::Kind::vertical, 1000});
 }
 
 }  // namespace
@@ -41,7 +35,7 @@ GridCompression compress_grid(const std::string& grid, const std::string& output
   std::error_code ignored;
   if (std::filesystem::equivalent(path, output, ignored)) fail("the output {} is the grid itself", output);
 
-  const ShiftGrid shifts = read_shifts(path);
+  const ShiftGrid shifts = read_shifts(GridFile(path));
   const CompressedGrid compressed = projections::compress_grid(shifts, max_error, path);
   const std::string bytes = format_low_rank(compressed);
   write_file_atomically(output, bytes);

@@ -1,5 +1,5 @@
-// The one file that includes proj.h. It asks the operation factory what proj_create_crs_to_crs would, since
-// that function does not give its candidates away.
+// The one file that calls libproj with a context. It asks the operation factory what proj_create_crs_to_crs
+// would, since that function does not give its candidates away.
 #include "runtime/crs/libproj.h"
 
 #include <proj.h>
@@ -16,7 +16,6 @@
 #include "base/fail.h"
 #include "base/files.h"
 #include "runtime/crs/area.h"
-#include "warpsmith/grids.h"
 
 namespace warpsmith::runtime {
 namespace libproj {
@@ -35,45 +34,6 @@ constexpr int steps_per_edge = 20;
 constexpr int revised_choice = 902;
 
 std::string text_of(const char* text) { return text ? text : ""; }
-
-struct Installation {
-  int version = 0;
-  std::string release, database;
-  std::vector<std::string> folders;
-
-  /// The path of a file in the first folder that has it, or an empty string.
-  std::string find(const std::string& file) const {
-    for (const std::string& folder : folders) {
-      std::error_code ignored;
-      if (std::filesystem::exists(folder + "/" + file, ignored)) return folder + "/" + file;
-    }
-    return {};
-  }
-
-  std::string state() const {
-    std::string text = release + "\n" + file_stamp(database) + "\n" + text_of(std::getenv("PROJ_AUX_DB"));
-    for (const std::string& folder : folders) text += "\n" + file_stamp(folder);
-    return text;
-  }
-};
-
-std::mutex installation_mutex;
-std::string own_data_path;
-
-Installation find_installation() {
-  const std::lock_guard lock(installation_mutex);  // proj_info reuses one buffer.
-  const PJ_INFO info = proj_info();
-  Installation found{100 * info.major + info.minor, text_of(info.version)};
-  const std::string path = text_of(info.searchpath) + ":" + own_data_path;
-  for (std::size_t start = 0; start < path.size();) {
-    const std::size_t end = std::min(path.find(':', start), path.size());
-    if (end > start) found.folders.push_back(path.substr(start, end - start));
-    start = end + 1;
-  }
-  const std::string own_folder = own_data_path.substr(0, own_data_path.find(':'));
-  found.database = own_folder.empty() ? found.find("proj.db") : own_folder + "/proj.db";
-  return found;
-}
 
 /// A PJ_CONTEXT for the use of one thread. Contexts are pooled, because each remembers much of the database.
 class Session {
@@ -103,7 +63,7 @@ class Session {
 
   operator PJ_CONTEXT*() const { return context_->handle.get(); }
   int version() const { return installation_.version; }
-  bool finds(const std::string& file) const { return !installation_.find(file).empty(); }
+  std::string find(const std::string& file) const { return installation_.find(file); }
 
   /// What libproj has complained of since the last call, ready to follow a message.
   std::string take_log() const {
@@ -170,34 +130,48 @@ std::string letters_and_digits(std::string_view text) {
 }
 
 /// libproj takes a part of a name for the whole: "foo" for Amersfoort, and "WGS" for WGS 72.
-bool is_a_guess(const Session& session, const std::string& definition, const PJ* crs) {
+bool is_a_guess(const Session& session, const std::string& definition, const PJ* crs, PJ_TYPE type) {
   const bool is_name = definition.find_first_of(":=\"") == std::string::npos;
   if (!is_name || letters_and_digits(definition) == letters_and_digits(text_of(proj_get_name(crs))))
     return false;
-  const PJ_TYPE type = PJ_TYPE_CRS;
   const ObjectList aliased(proj_create_from_name(session, nullptr, definition.c_str(), &type, 1,
                                                  /*approximateMatch=*/0, 1, nullptr));
   return !aliased || proj_list_get_count(aliased.get()) == 0;
 }
 
-Object create_crs(const Session& session, const std::string& text) {
-  if (text.find('\0') != std::string::npos) fail("a CRS must not hold a null character");
+Object without_epoch(const Session& session, const PJ* object) {
+#if PROJ_AT_LEAST_VERSION(9, 2, 0)
+  if (proj_get_type(object) == PJ_TYPE_COORDINATE_METADATA)
+    return Object(proj_get_source_crs(session, object));
+#endif
+  return Object(proj_clone(session, object));
+}
+
+std::string trimmed(const std::string& text, const char* what) {
+  if (text.find('\0') != std::string::npos) fail("{} must not hold a null character", what);
   const std::size_t start = text.find_first_not_of(" \t\r\n");
-  if (start == std::string::npos) fail("the name of a CRS is empty");
+  if (start == std::string::npos) fail("the name of {} is empty", what);
   std::string definition = text.substr(start, text.find_last_not_of(" \t\r\n") + 1 - start);
-  if (definition.find_first_not_of("0123456789") == std::string::npos) definition.insert(0, "EPSG:");
-  const std::string_view first = std::string_view(definition).substr(definition[0] == '+');
-  if ((first.starts_with("proj=") || first.starts_with("init=") || first.starts_with("title=")) &&
-      definition.find("type=crs") == std::string::npos) {
+  const std::size_t digits = definition.find_first_not_of("0123456789");
+  if (digits == std::string::npos || (digits > 0 && definition[digits] == '@')) definition.insert(0, "EPSG:");
+  return definition;
+}
+
+/// A CRS, or one with an epoch.
+Object create_crs(const Session& session, const std::string& text) {
+  std::string definition = trimmed(text, "a CRS");
+  if (is_proj_string(definition) && definition.find("type=crs") == std::string::npos)
     definition += " +type=crs";
-  }
-  Object crs(proj_create(session, definition.c_str()));
-  if (!crs) fail("unknown CRS '{}'{}", abridged(text), session.take_log());
+  Object named(proj_create(session, definition.c_str()));
+  if (!named) fail("unknown CRS '{}'{}", abridged(text), session.take_log());
+  const Object crs = without_epoch(session, named.get());
   if (!proj_is_crs(crs.get())) fail("'{}' is not a CRS", abridged(text));
-  if (is_a_guess(session, definition, crs.get())) {
+  const std::string name =
+      proj_is_crs(named.get()) ? definition : definition.substr(0, definition.rfind('@'));
+  if (is_a_guess(session, name, crs.get(), PJ_TYPE_CRS)) {
     fail("unknown CRS '{}' (the nearest name is '{}')", abridged(text), text_of(proj_get_name(crs.get())));
   }
-  return crs;
+  return named;
 }
 
 std::optional<Bounds> area_of_use(const Session& session, const PJ* object, std::string* name = nullptr) {
@@ -211,13 +185,34 @@ std::optional<Bounds> area_of_use(const Session& session, const PJ* object, std:
   return area;
 }
 
+/// Null unless the text is an authority, a colon and the code of an operation.
+Object operation_by_code(const Session& session, const std::string& code) {
+  const std::size_t colon = code.find(':');
+  if (colon == std::string::npos) return {};
+  std::string authority = code.substr(0, colon);
+  for (char& letter : authority) letter = static_cast<char>(std::toupper(static_cast<unsigned char>(letter)));
+  return Object(proj_create_from_database(session, authority.c_str(), code.c_str() + colon + 1,
+                                          PJ_CATEGORY_COORDINATE_OPERATION, 0, nullptr));
+}
+
+OperationInfo summary_of(const Session& session, const PJ* operation) {
+  OperationInfo info;
+  info.name = text_of(proj_get_name(operation));
+  const double accuracy = proj_coordoperation_get_accuracy(session, operation);
+  if (accuracy >= 0) info.accuracy = accuracy;
+  info.area = area_of_use(session, operation, &info.area_name);
+  info.ballpark = proj_coordoperation_has_ballpark_transformation(session, operation);
+  return info;
+}
+
 class OperationList {
  public:
   OperationList(const Session& session, const PJ* source, const PJ* target, const CrsOptions& options,
                 PROJ_GRID_AVAILABILITY_USE grids)
       : session_(&session) {
     const std::unique_ptr<PJ_OPERATION_FACTORY_CONTEXT, Destroy<proj_operation_factory_context_destroy>>
-        factory(proj_create_operation_factory_context(session, nullptr));
+        factory(proj_create_operation_factory_context(
+            session, options.authority.empty() ? nullptr : options.authority.c_str()));
     if (!factory) return;
     proj_operation_factory_context_set_allow_ballpark_transformations(session, factory.get(),
                                                                       options.allow_ballpark);
@@ -260,7 +255,7 @@ Object horizontal_part(const Session& session, const PJ* crs) {
 class End {
  public:
   End(const Session& session, const std::string& text, bool always_xy)
-      : session_(session), crs_(create_crs(session, text)) {
+      : session_(session), named_(create_crs(session, text)), crs_(without_epoch(session, named_.get())) {
     const Object horizontal = horizontal_part(session, crs_.get());
     const PJ_TYPE type = proj_get_type(horizontal.get());
     geocentric_ = proj_get_type(crs_.get()) == PJ_TYPE_GEOCENTRIC_CRS;
@@ -281,7 +276,8 @@ class End {
     find_projection();
   }
 
-  const PJ* crs() const { return crs_.get(); }
+  /// With its epoch, if it has one.
+  const PJ* crs() const { return named_.get(); }
   const std::optional<Bounds>& area() const { return area_; }
   bool geocentric() const { return geocentric_; }
   /// Whether the caller's first two coordinates are in the opposite order to the authority's.
@@ -373,7 +369,7 @@ class End {
   }
 
   const Session& session_;
-  Object crs_, from_geographic_;
+  Object named_, crs_, from_geographic_;
   std::optional<Bounds> area_;
   Axes axes_;
   bool geocentric_ = false, swapped_ = false;
@@ -413,14 +409,18 @@ class Surveyor {
     if (revised || options_.only_best) {
       offered = known = list(PROJ_GRID_AVAILABILITY_KNOWN_AVAILABLE);
       const auto is_real = [](const auto& one) { return one.info.usable && !one.info.ballpark; };
-      if (!options_.only_best && std::ranges::none_of(offered, is_real)) {
+      if (std::ranges::none_of(offered, is_real) && (known.size() > 1 || !options_.only_best)) {
         // Operations through a third datum turn up only when those with missing grids are out of the way.
-        offered = list(PROJ_GRID_AVAILABILITY_DISCARD_OPERATION_IF_MISSING_GRID);
+        const Operations others = list(PROJ_GRID_AVAILABILITY_DISCARD_OPERATION_IF_MISSING_GRID);
+        std::erase_if(offered, [&](const auto& one) { return one.info.ballpark || !options_.only_best; });
+        offered.insert(offered.end(), others.begin(), others.end());
       }
     } else {
       offered = list(PROJ_GRID_AVAILABILITY_DISCARD_OPERATION_IF_MISSING_GRID);
       const bool exact = offered.size() == 1 && offered[0].info.accuracy == 0.0;
       if (!exact) known = list(PROJ_GRID_AVAILABILITY_KNOWN_AVAILABLE);
+      // libproj discards an operation whose grid only we can find.
+      if (offered.empty()) offered = known;
     }
     const bool locatable = revised || (!source_.geocentric() && !target_.geocentric());
     survey_.chooses_per_point = offered.size() > 1 && locatable;
@@ -445,12 +445,7 @@ class Surveyor {
   }
 
   OperationInfo describe(PJ* operation) {
-    OperationInfo info;
-    info.name = text_of(proj_get_name(operation));
-    const double accuracy = proj_coordoperation_get_accuracy(session_, operation);
-    if (accuracy >= 0) info.accuracy = accuracy;
-    info.area = area_of_use(session_, operation, &info.area_name);
-    info.ballpark = proj_coordoperation_has_ballpark_transformation(session_, operation);
+    OperationInfo info = summary_of(session_, operation);
     const bool reordered = source_.swapped() || target_.swapped();
     const Object normalized(reordered ? proj_normalize_for_visualization(session_, operation) : nullptr);
     info.pipeline =
@@ -463,21 +458,43 @@ class Surveyor {
       proj_coordoperation_get_grid_used(session_, operation, i, &name, &file, nullptr, &url, &direct, nullptr,
                                         &available);
       const bool optional = text_of(name).starts_with('@');
-      info.grids.push_back({text_of(name).substr(optional), available != 0});
-      if (available && !text_of(file).empty()) survey_.grid_files[info.grids.back().name] = file;
-      if (!available && direct) survey_.grid_urls[info.grids.back().name] = text_of(url);
-      if (!available && !optional) info.usable = false;
+      const std::string plain = text_of(name).substr(optional);
+      if (!add_grid(info, plain, available ? text_of(file) : "")) {
+        if (direct) survey_.grid_urls[plain] = text_of(url);
+        info.usable &= optional;
+      }
     }
     // libproj does not count a deformation model among the grids, but it too passes on without the file.
     constexpr std::string_view model = "+proj=defmodel +model=";
-    if (const std::size_t at = info.pipeline.find(model); at != std::string::npos) {
+    if (const std::size_t at = info.pipeline.find(model); at != std::string::npos && info.usable) {
       const std::string rest = info.pipeline.substr(at + model.size()), name = rest.substr(0, rest.find(' '));
-      if (!session_.finds(name) && info.usable) {
-        info.grids.push_back({name, false});
-        info.usable = false;
-      }
+      if (std::ranges::count(info.grids, name, &GridInfo::name) == 0) info.usable = add_grid(info, name, "");
     }
     return info;
+  }
+
+  /// Returns whether the grid is available. libproj's word on that is not enough: it misses `null`, a grid in
+  /// the current folder, and one that is there under its former name only.
+  bool add_grid(OperationInfo& info, const std::string& name, std::string file) {
+    if (name == "null") return true;
+    if (!file.starts_with('/') || name.find('/') != std::string::npos) file = session_.find(name);
+    if (file.empty() || name.find('/') != std::string::npos) {
+      survey_.loose_files[name] = file_stamp(name);
+      if (std::error_code ignored; file.empty() && std::filesystem::is_regular_file(name, ignored))
+        file = name;
+    }
+    if (file.empty()) file = former_file(name);
+    if (!file.empty()) survey_.grid_files[name] = file;
+    info.grids.push_back({name, !file.empty()});
+    return !file.empty();
+  }
+
+  std::string former_file(const std::string& name) const {
+    const char* file = nullptr;
+    int available = 0;
+    proj_grid_get_info_from_database(session_, name.c_str(), &file, nullptr, nullptr, nullptr, nullptr,
+                                     &available);
+    return available ? text_of(file) : "";
   }
 
   void locate(Survey::Operation& operation) const {
@@ -516,14 +533,7 @@ class Surveyor {
   }
 
   void find_pinned_name() {
-    const std::string& code = options_.operation;
-    const std::size_t colon = code.find(':');
-    if (colon == std::string::npos) return;
-    std::string authority = code.substr(0, colon);
-    for (char& letter : authority)
-      letter = static_cast<char>(std::toupper(static_cast<unsigned char>(letter)));
-    const Object operation(proj_create_from_database(session_, authority.c_str(), code.c_str() + colon + 1,
-                                                     PJ_CATEGORY_COORDINATE_OPERATION, 0, nullptr));
+    const Object operation = operation_by_code(session_, options_.operation);
     if (operation) survey_.pinned_name = text_of(proj_get_name(operation.get()));
   }
 
@@ -538,18 +548,41 @@ class Surveyor {
 Survey survey(const std::string& source, const std::string& target, const CrsOptions& options) {
   Survey found = Surveyor(source, target, options).run();
   if (found.operations.empty()) {
-    const bool narrowed = options.area_of_interest || options.accuracy || !options.allow_ballpark;
+    const bool narrowed =
+        options.area_of_interest || options.accuracy || !options.allow_ballpark || !options.authority.empty();
     fail("PROJ knows no operation from '{}' to '{}'{}", abridged(source), abridged(target),
-         narrowed ? " that meets the limits on area, accuracy and ballpark shifts" : "");
+         narrowed ? " that meets the limits on area, accuracy, authority and ballpark shifts" : "");
   }
   return found;
 }
 
-int version() { return find_installation().version; }
+OperationInfo operation(const std::string& text) {
+  const Session session;
+  const std::string definition = trimmed(text, "an operation");
+  Object found = operation_by_code(session, definition);
+  if (!found) found.reset(proj_create(session, definition.c_str()));
+  if (!found)
+    fail("'{}' is neither a PROJ pipeline nor a known operation{}", abridged(text), session.take_log());
+  const PJ_TYPE type = proj_get_type(found.get());
+  if (type < PJ_TYPE_CONVERSION || type > PJ_TYPE_OTHER_COORDINATE_OPERATION) {
+    fail("'{}' is neither a PROJ pipeline nor an operation; a CRS is the source or the target of a job",
+         abridged(text));
+  }
+  OperationInfo info = summary_of(session, found.get());
+  if (is_a_guess(session, definition, found.get(), type)) {
+    fail("unknown operation '{}' (the nearest name is '{}')", abridged(text), info.name);
+  }
+  info.pipeline = text_of(proj_as_proj_string(session, found.get(), PJ_PROJ_5, nullptr));
+  if (info.pipeline.empty())
+    fail<Unsupported>("PROJ has no pipeline for the operation '{}'{}", info.name, session.take_log());
+  return info;
+}
 
-std::vector<std::string> search_path() { return find_installation().folders; }
-
-std::string state() { return find_installation().state(); }
+std::string crs_as_proj_string(const std::string& code) {
+  const Session session;
+  const Object crs(proj_create(session, ("+init=" + code + " +type=crs").c_str()));
+  return crs ? text_of(proj_as_proj_string(session, crs.get(), PJ_PROJ_4, nullptr)) : "";
+}
 
 std::string find_renamed_grid(const std::string& name) {
   if (find_installation().database.empty()) return {};
@@ -564,8 +597,3 @@ std::string find_renamed_grid(const std::string& name) {
 }  // namespace libproj
 
 }  // namespace warpsmith::runtime
-
-void warpsmith::use_proj_data_folder(const std::string& folders) {
-  const std::lock_guard lock(runtime::libproj::installation_mutex);
-  runtime::libproj::own_data_path = folders;
-}

@@ -2,6 +2,7 @@
 // libproj logs goes into our errors instead of standard error.
 #pragma once
 
+#include "runtime/crs/installation.h"
 #include "runtime/crs/survey.h"
 
 namespace warpsmith::runtime::libproj {
@@ -9,15 +10,11 @@ namespace warpsmith::runtime::libproj {
 /// Throws InvalidInput for an unknown CRS, and when no operation meets the options.
 Survey survey(const std::string& source, const std::string& target, const CrsOptions& options);
 
-/// 100 × major + minor.
-int version();
+/// An operation, from its code, its name, WKT or PROJJSON. Throws InvalidInput for anything else.
+OperationInfo operation(const std::string& text);
 
-/// The folders of PROJ's search path, in order. Does not open the database.
-std::vector<std::string> search_path();
-
-/// Changes when an answer could: the version, and stamps of the database and the search path. Does not open
-/// the database.
-std::string state();
+/// The PROJ string of a CRS such as "epsg:4326", or an empty string.
+std::string crs_as_proj_string(const std::string& code);
 
 /// The file of a grid that the database knows under another name, or an empty string.
 std::string find_renamed_grid(const std::string& name);

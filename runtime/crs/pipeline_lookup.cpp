@@ -61,13 +61,18 @@ std::optional<Bounds> box_at_end(Bounds area, const Stages& stages, const Axes& 
 
 }  // namespace
 
-Lookup look_up_pipeline(const std::string& text, const std::optional<Bounds>& area_of_interest) {
+Lookup look_up_pipeline(const std::string& given, const std::optional<Bounds>& area_of_interest) {
   if (area_of_interest) check_area_of_interest(*area_of_interest);
-  projections::Candidate candidate{projections::plan_pipeline(text, proj_environment()), area_of_interest};
+  const bool is_named = !is_proj_string(given) && given.find_first_not_of(" \t\r\n") != std::string::npos;
+  OperationInfo operation = is_named ? libproj::operation(given) : OperationInfo{"PROJ pipeline", given};
+  if (area_of_interest) operation.area = area_of_interest;
+  const std::string& text = operation.pipeline;
+  Lookup lookup;
+  projections::Candidate candidate{projections::plan_pipeline(text, proj_environment(&lookup.inputs)),
+                                   area_of_interest};
   const Stages forward = candidate.pipeline.stages_for(Direction::forward);
   const Stages inverse = candidate.pipeline.stages_for(Direction::inverse);
 
-  Lookup lookup;
   projections::Plan& plan = lookup.plan;
   plan.source_units = candidate.pipeline.input_units;
   plan.target_units = candidate.pipeline.output_units;
@@ -79,12 +84,11 @@ Lookup look_up_pipeline(const std::string& text, const std::optional<Bounds>& ar
     candidate.target_area = box_at_end(*area, forward, lookup.target_axes);
     identity += fmt::format("\n{} {} {} {}", area->xmin, area->ymin, area->xmax, area->ymax);
   }
-  // The text does not say what is in a grid's file.
-  const auto reads_grid = [](const Stage& stage) { return stage.kind() == Step::Kind::grid; };
-  if (std::ranges::none_of(candidate.pipeline.stages, reads_grid)) plan.identity = std::move(identity);
+  // The text does not say what is in a file, or in the database.
+  if (lookup.inputs.files.empty()) plan.identity = std::move(identity);
   plan.candidates.push_back(std::move(candidate));
-  lookup.operations.push_back({.name = "PROJ pipeline", .pipeline = text, .area = area_of_interest});
-  lookup.warnings = changed_formula_warnings(plan, libproj::version());
+  lookup.operations.push_back(operation);
+  lookup.warnings = changed_formula_warnings(plan, libproj::find_installation().version);
   return lookup;
 }
 

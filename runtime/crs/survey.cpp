@@ -3,6 +3,7 @@
 
 #include <fmt/core.h>
 
+#include "base/files.h"
 #include "runtime/cache/cache.h"
 #include "runtime/crs/libproj.h"
 
@@ -21,15 +22,16 @@ static void fields(Archive& archive, Survey::Operation& operation) {
 
 static void fields(Archive& archive, Survey& survey) {
   archive(survey.proj_version, survey.source, survey.target, survey.common_area, survey.operations,
-          survey.chooses_per_point, survey.pinned_name, survey.grid_files, survey.grid_urls);
+          survey.chooses_per_point, survey.pinned_name, survey.grid_files, survey.grid_urls,
+          survey.loose_files);
 }
 
 namespace {
 
 /// The question, the version of libproj, and the state of its database and of the folders that it searches.
 std::string survey_key(const std::string& source, const std::string& target, const CrsOptions& options) {
-  std::string key = libproj::state() + "\n";
-  for (const std::string* text : {&source, &target, &options.operation}) {
+  std::string key = libproj::find_installation().state() + "\n";
+  for (const std::string* text : {&source, &target, &options.operation, &options.authority}) {
     key += fmt::format("{}:{}\n", text->size(), *text);
   }
   key += fmt::format("{} {} {} {}", options.always_xy, options.accuracy.value_or(-1), options.allow_ballpark,
@@ -43,13 +45,11 @@ std::string survey_key(const std::string& source, const std::string& target, con
 }  // namespace
 
 Survey find_survey(const std::string& source, const std::string& target, const CrsOptions& options) {
-  // The key knows nothing of the contents of init files, or of grids outside the search path.
   const auto is_current = [&](const Survey& survey) {
-    for (const Survey::Operation& operation : survey.operations) {
-      for (const GridInfo& grid : operation.info.grids) {
-        if (grid.name.find('/') != std::string::npos) return false;
-      }
+    for (const auto& [path, stamp] : survey.loose_files) {
+      if (file_stamp(path) != stamp) return false;
     }
+    // libproj does not say which init file it has read.
     return (source + target).find("init=") == std::string::npos;
   };
   static auto& cache = *new Cache<Survey>("lookup", 64);

@@ -46,6 +46,8 @@ struct Survey {
   std::map<std::string, std::string> grid_files;
   /// The address of each missing grid that PROJ distributes.
   std::map<std::string, std::string> grid_urls;
+  /// The stamp of each grid that was looked for outside the search path, found or not.
+  std::map<std::string, std::string> loose_files;
 };
 
 /// From the cache, or else from libproj.

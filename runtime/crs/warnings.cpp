@@ -45,20 +45,49 @@ class Coverage {
     }
   }
 
-  /// The share of a lattice over the area, within the common one, whose operation passes the test.
-  double share(const std::optional<Bounds>& area,
-               const std::function<bool(const OperationInfo&)>& test) const {
-    const auto part = intersect_areas(area.value_or(whole_world), survey_.common_area.value_or(whole_world));
-    if (!part || usable_.empty()) return 0;
-    constexpr int side = 12;
-    int passed = 0;
+  /// Of a lattice over the area, within the common one: the points whose operation passes the test.
+  struct Part {
+    double share = 0;
+    /// Around their cells.
+    Bounds box;
+  };
+
+  Part part(const std::optional<Bounds>& area, const std::function<bool(const OperationInfo&)>& test,
+            int side) const {
+    const auto whole = intersect_areas(area.value_or(whole_world), survey_.common_area.value_or(whole_world));
+    if (!whole || usable_.empty()) return {};
+    const auto longitude = [&](double i) {
+      const double east = std::lerp(whole->xmin, unwrapped_east(*whole), i / side);
+      return east > 180 ? east - 360 : east;
+    };
+    const auto latitude = [&](double j) { return std::lerp(whole->ymin, whole->ymax, j / side); };
+    int passed = 0, left = side, bottom = side, right = 0, top = 0;
     for (int i = 0; i < side; ++i) {
       for (int j = 0; j < side; ++j) {
-        passed += test(best_at(std::lerp(part->xmin, unwrapped_east(*part), (i + 0.5) / side),
-                               std::lerp(part->ymin, part->ymax, (j + 0.5) / side)));
+        if (!test(best_at(longitude(i + 0.5), latitude(j + 0.5)))) continue;
+        ++passed;
+        left = std::min(left, i), bottom = std::min(bottom, j), right = std::max(right, i + 1),
+        top = std::max(top, j + 1);
       }
     }
-    return static_cast<double>(passed) / (side * side);
+    return {static_cast<double>(passed) / (side * side),
+            {longitude(left), latitude(bottom), longitude(right), latitude(top)}};
+  }
+
+  /// Where a ballpark operation is used, to begin a sentence. Empty when nowhere in the common area.
+  std::string ballpark_places() const {
+    if (std::ranges::none_of(usable_, &OperationInfo::ballpark)) return "";
+    if (std::ranges::all_of(usable_, &OperationInfo::ballpark)) return "all points take";
+    const auto [share, box] = part({}, &OperationInfo::ballpark, 40);
+    if (share == 0) return "";
+    const OperationInfo& known = **std::ranges::find(usable_, false, &OperationInfo::ballpark);
+    const auto others = std::ranges::count(usable_, false, &OperationInfo::ballpark) - 1;
+    return fmt::format(
+        "in about {:.0f}% of the area that the CRSs share, within longitude {:.4g} to {:.4g} and latitude "
+        "{:.4g} to "
+        "{:.4g}, points that lie outside the area of '{}'{} take",
+        std::clamp(100 * share, 1.0, 99.0), box.xmin, box.xmax, box.ymin, box.ymax, known.name,
+        others > 0 ? fmt::format(" and {} more", others) : "");
   }
 
  private:
@@ -88,7 +117,7 @@ std::string name_missing_grids(const OperationInfo& operation) {
 
 std::string how_to_get_grids(const Survey& survey, const OperationInfo& operation) {
   const std::string& name = std::ranges::find(operation.grids, false, &GridInfo::available)->name;
-  const std::string folder = libproj::search_path().at(0);
+  const std::string folder = libproj::find_installation().folders.at(0);
   const auto url = survey.grid_urls.find(name);
   if (url == survey.grid_urls.end()) {
     return fmt::format("PROJ does not distribute {}, so get it from its publisher and put it in {}", name,
@@ -108,7 +137,7 @@ std::optional<std::string> accuracy_warning(const Survey& survey,
     const OperationInfo& lost = operations[i];
     if (survey.operations[i].info.usable || name_missing_grids(lost).empty()) continue;
     const auto is_worse = [&](const OperationInfo& used) { return rank(lost) < rank(used); };
-    if (coverage.share(lost.area, is_worse) == 0) continue;
+    if (coverage.part(lost.area, is_worse, 12).share == 0) continue;
     if (!first_lost) first_lost = &lost;
     add_missing_grids(lost, grids);
   }
@@ -121,19 +150,16 @@ std::optional<std::string> accuracy_warning(const Survey& survey,
                        options.only_best ? "fail" : "take a less accurate one",
                        how_to_get_grids(survey, *first_lost));
   }
-  const double ballpark = coverage.share({}, [](const OperationInfo& used) { return used.ballpark; });
-  if (ballpark > 0) {
-    text +=
-        fmt::format("{}{} a ballpark operation, which ignores the difference between the datums",
-                    text.empty() ? "" : "; ",
-                    ballpark == 1 ? "points take" : "points outside the areas of the known operations take");
+  if (const std::string places = coverage.ballpark_places(); !places.empty()) {
+    text += fmt::format("{}{} a ballpark operation, which ignores the difference between the datums",
+                        text.empty() ? "" : "; ", places);
   }
   if (text.empty()) return {};
   return text;
 }
 
 std::optional<std::string> spelling_warning(const std::string& crs) try {
-  if (crs.find("proj=") == std::string::npos || crs.find('"') != std::string::npos) return {};
+  if (!is_proj_string(crs) || crs.find("proj=") == std::string::npos) return {};
   projections::plan_pipeline(crs, proj_environment());
   return {};
 } catch (const projections::UnknownParameter& unknown) {

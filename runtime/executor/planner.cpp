@@ -4,12 +4,13 @@
 #include <cmath>
 
 #include "base/fail.h"
+#include "projections/body/effects.h"
 #include "runtime/strategy/fitting.h"
 
 namespace warpsmith::runtime {
 namespace {
 
-/// Each epoch makes a program of its own, so their number needs a bound.
+/// Options can be combined in many ways, and each program may hold memory on a device.
 constexpr std::size_t max_programs = 64;
 
 }  // namespace
@@ -19,30 +20,62 @@ std::shared_ptr<const Prepared> Planner::prepare(const TransformOptions& options
                                                  const Processor& processor,
                                                  std::optional<std::size_t> size) {
   if (options.epoch && !std::isfinite(*options.epoch)) fail("the epoch must be a finite number of years");
-  const projections::Call call{options.direction, columns, options.radians, options.epoch};
+  // One trace serves every epoch, which is put into its parameters afterwards.
+  const bool epoch = options.epoch && !columns.t_in && (columns.t_out || reads_time(options.direction));
+  const projections::Call call{options.direction, columns, options.radians,
+                               epoch ? std::optional(0.0) : std::nullopt};
   const std::size_t points = size.value_or(std::numeric_limits<std::size_t>::max());
   const auto matches = [&](const Known& known) {
     return known.call == call && known.precision == options.precision &&
            known.transcendentals == options.transcendentals && known.min_size <= points &&
            points <= known.max_size && known.strategy == options.strategy && known.processor == processor;
   };
+  std::optional<Known> known;
   {
     const std::shared_lock lock(mutex_);
-    if (const auto found = std::ranges::find_if(known_, matches); found != known_.end())
-      return found->prepared;
+    if (const auto found = std::ranges::find_if(known_, matches); found != known_.end()) {
+      if (!epoch || found->epoch == options.epoch) return found->prepared;
+      known = *found;
+    }
   }
 
-  Resolution resolution = resolve(plan, options, processor, points);
-  if (resolution.try_fit) attach_fit(plan, call, resolution);
-  auto program = std::make_shared<const Program>(trace_body(plan, call, resolution.assignment));
-  auto prepared = std::make_shared<const Prepared>(Prepared{program, std::move(resolution.decisions)});
+  if (!known) {
+    Resolution resolution = resolve(plan, options, processor, points);
+    if (resolution.try_fit) attach_fit(plan, call, resolution);
+    auto program = std::make_shared<const Program>(trace_body(plan, call, resolution.assignment));
+    known = {call,
+             options.precision,
+             options.transcendentals,
+             options.strategy,
+             processor,
+             resolution.min_size,
+             resolution.max_size,
+             std::make_shared<const Prepared>(Prepared{program, std::move(resolution.decisions)})};
+  }
+  if (epoch) {
+    const Prepared& other = *known->prepared;
+    known->prepared =
+        std::make_shared<const Prepared>(Prepared{other.program->adjusted(*options.epoch), other.decisions});
+    known->epoch = options.epoch;
+  }
 
   const std::unique_lock lock(mutex_);
-  if (const auto found = std::ranges::find_if(known_, matches); found != known_.end()) return found->prepared;
+  if (const auto found = std::ranges::find_if(known_, matches); found != known_.end()) {
+    if (found->epoch != known->epoch) *found = *known;
+    return found->prepared;
+  }
   if (known_.size() == max_programs) known_.erase(known_.begin());
-  known_.push_back({call, options.precision, options.transcendentals, options.strategy, processor,
-                    resolution.min_size, resolution.max_size, prepared});
-  return prepared;
+  return known_.emplace_back(*known).prepared;
+}
+
+bool Planner::reads_time(Direction direction) {
+  std::atomic<int>& answer = reads_time_[direction == Direction::inverse];
+  if (answer < 0) {
+    Description description;
+    describe_effects(plan, direction, description);
+    answer = description.reads_t;
+  }
+  return answer != 0;
 }
 
 }  // namespace warpsmith::runtime

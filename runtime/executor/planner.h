@@ -2,6 +2,7 @@
 // call.
 #pragma once
 
+#include <atomic>
 #include <shared_mutex>
 
 #include "runtime/executor/program.h"
@@ -35,7 +36,14 @@ class Planner {
     Processor processor;
     std::size_t min_size, max_size;
     std::shared_ptr<const Prepared> prepared;
+    /// The one in the program's parameters.
+    std::optional<double> epoch = {};
   };
+
+  bool reads_time(Direction direction);
+
+  /// For each direction; -1 until it is known.
+  std::array<std::atomic<int>, 2> reads_time_ = {-1, -1};
   std::shared_mutex mutex_;
   std::vector<Known> known_;
 };

@@ -13,14 +13,20 @@ class Program {
  public:
   explicit Program(emit::Body body) : body_(std::move(body)) {}
 
+  /// The same code, with this number in the adjustable slots of its parameters.
+  std::shared_ptr<const Program> adjusted(double value) const;
+
   const emit::Body& body() const { return body_; }
   std::string ptx(const Target& target, const emit::ColumnLayout& layout = {}) const;
   const emit::HostCode& host_code(const emit::ColumnLayout& layout = {}) const;
 
  private:
   emit::Body body_;
-  mutable std::mutex mutex_;
-  mutable std::map<emit::ColumnLayout, emit::HostCode> host_code_;
+  struct HostCodes {
+    std::mutex mutex;
+    std::map<emit::ColumnLayout, emit::HostCode> by_layout;
+  };
+  std::shared_ptr<HostCodes> host_codes_ = std::make_shared<HostCodes>();
 };
 
 }  // namespace warpsmith::runtime

@@ -38,7 +38,7 @@ def test_grid_vectors_of_proj(cli, backend):
     ]
     assert [(each["operation"], each["failures"]) for each in ours if each["failures"]] == []
     refusals = [each["refusal"] for each in ours if each["unsupported"]]
-    assert [text for text in refusals if "+init" not in text and "ob_tran" not in text] == []
+    assert refusals == []
     passed = sum(each["passed"] for each in ours)
     print(f"{backend}: {passed} passed")
     assert passed >= 223
@@ -77,9 +77,12 @@ def test_a_damaged_grid_on_the_search_path_is_refused_by_name(cli, tmp_path):
     (tmp_path / "OSTN15_NTv2_OSGBtoETRS.gsb").write_bytes(b"NUM_OREC" + struct.pack("<2i", 11, 0))
     environment = {**os.environ, "PROJ_USER_WRITABLE_DIRECTORY": str(tmp_path)}
     job = ("transform", "--from", "EPSG:4326", "--to", "EPSG:27700")
-    result = cli(*job, stdin="-1.5 53", env=environment, status=2)
-    assert result.stderr.count("\n") == 1
+    # Only the points that need the grid fail.
+    result = cli(*job, stdin="-1.5 53\n-30 30", env=environment)
+    assert ["inf" in line for line in result.stdout.splitlines()] == [True, False]
     assert "OSTN15_NTv2_OSGBtoETRS.gsb is truncated" in result.stderr
+    pinned = cli(*job, "--operation", "EPSG:7710", stdin="-1.5 53", env=environment, status=2)
+    assert "OSTN15_NTv2_OSGBtoETRS.gsb is truncated" in pinned.stderr
 
 
 def test_a_missing_grid_is_one_warning_on_standard_error(cli):

@@ -1,12 +1,14 @@
-// Any bytes are either refused by name or give patches that lie within their values.
-// Sources: projections/grids/raster.cpp projections/grids/geotiff.cpp projections/grids/shift_grid.cpp
-// Sources: projections/grids/low_rank.cpp
+// Any bytes are either refused by name or give patches and triangles that lie within their values.
+// Sources: projections/grids/[!cg]*.cpp projections/grids/geotiff.cpp projections/grids/grid_file.cpp
+// Sources: emit/trace/paged_floats.cpp
 // Libraries: -ltiff
 // Seeds: test/data/grids
+#include <algorithm>
 #include <cstdint>
 #include <cstdlib>
 
-#include "projections/grids/shift_grid.h"
+#include "projections/grids/deformation_model.h"
+#include "projections/grids/triangulation.h"
 #include "warpsmith/error.h"
 
 using namespace warpsmith::projections;
@@ -40,12 +42,16 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   const std::string_view bytes(reinterpret_cast<const char*>(data), size);
   // With this name, what is no other format is read as GTX.
   const std::string name = "input.gtx";
-  unless_refused(name, [&] { check(parse_shift_grid(bytes, {low_rank}, name)); });
+  const GridFile file(bytes, name);
+  for (const auto kind : {low_rank, horizontal, vertical, translation, velocity, horizontal_displacement,
+                          three_d_displacement, typed_horizontal, typed_three_d, typed_vertical}) {
+    unless_refused(name, [&] { check(read_grid(file, {kind})); });
+  }
+  unless_refused(name, [&] { read_deformation_model(file); });
   unless_refused(name, [&] {
-    const std::vector<Raster> rasters = parse_rasters(bytes, name);
-    for (const auto kind :
-         {horizontal, vertical, translation, typed_horizontal, typed_three_d, typed_vertical}) {
-      unless_refused(name, [&] { check(select_shifts(rasters, {kind}, name)); });
+    const Triangulation mesh = read_triangulation(file);
+    for (const auto& corners : mesh.triangles) {
+      if (std::ranges::max(corners) >= mesh.vertices.size()) std::abort();
     }
   });
   return 0;

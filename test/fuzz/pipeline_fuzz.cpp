@@ -1,6 +1,7 @@
 // Any bytes are either refused as invalid or unsupported, or make a pipeline that runs in both directions.
-// Sources: projections/math/*.cpp projections/pipeline/*.cpp projections/datum/*.cpp
-// Sources: projections/grids/[!c]*.cpp emit/trace/*.cpp emit/math/*.cpp base/files.cpp base/parallel.cpp
+// Sources: projections/math/*.cpp projections/step/*.cpp projections/pipeline/*.cpp projections/datum/*.cpp
+// Sources: projections/families/*/*.cpp
+// Sources: projections/grids/[!c]*.cpp emit/trace/*.cpp emit/math/*.cpp base/[fp]*.cpp
 // Libraries: -ltiff -ltbb
 // Seeds: test/fuzz/pipeline_seeds
 #include <cstdint>
@@ -12,7 +13,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   using namespace warpsmith::projections;
   const std::string_view text(reinterpret_cast<const char*>(data), size);
   // A name with a slash could be that of any file on the machine.
-  if (text.find("grids") != std::string_view::npos && text.find('/') != std::string_view::npos) return -1;
+  if (text.find('/') != std::string_view::npos) return -1;
   try {
     const Pipeline pipeline = plan_pipeline(text);
     Point point = {0.2, 0.9, 100, 2020, false};

@@ -12,11 +12,21 @@ constexpr std::size_t points = 20001;
 
 TEST(GpuDatums, StepsMatchProj) { expect_datum_steps_match_proj(on_gpu, points); }
 TEST(GpuDatums, GridsMatchProj) { expect_grid_steps_match_proj(on_gpu, points); }
+TEST(GpuDatums, ModelsMatchProj) { expect_models_match_proj(on_gpu, points); }
 TEST(GpuDatums, ChoicesMatchProj) { expect_choices_match_proj(on_gpu, points); }
 
 TEST(GpuDatums, AcceleratedChoicesMatchProj) {
   expect_choices_match_proj({.transcendentals = Transcendentals::accelerated, .backend = Backend::cuda},
                             points);
+}
+
+TEST(GpuDatums, EachEpochReachesTheKernel) {
+  const auto transformer = Transformer::from_crs("EPSG:7912", "EPSG:7931");
+  const PointSet input = scatter({0, 40, 20, 60}, points);
+  for (const double epoch : {1995.0, 2030.5, 1995.0}) {
+    EXPECT_TRUE(transformed(transformer, input, {.epoch = epoch, .backend = Backend::cuda}).x ==
+                transformed(transformer, input, {.epoch = epoch, .backend = Backend::cpu}).x);
+  }
 }
 
 TEST(GpuDatums, APointsChoiceDoesNotDependOnItsWarp) {

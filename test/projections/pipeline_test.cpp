@@ -114,7 +114,7 @@ TEST(Plan, RefusesWhatItDoesNotKnowByName) {
   expect_refused<Unsupported>("+proj=isea", "+proj=isea");
   expect_refused<Unsupported>("+proj=utm +zone=31 +suoth", "+suoth");
   expect_refused<Unsupported>("+proj=pipeline +zone=31 +step +proj=merc", "+zone");
-  expect_refused<Unsupported>("+init=epsg:4326", "+init");
+  expect_refused<InvalidInput>("+init=absent:4326", "+init=absent:4326");
 }
 
 TEST(Plan, RefusesMalformedPipelines) {

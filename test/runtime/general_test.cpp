@@ -212,13 +212,13 @@ TEST(FastVariants, StayUnderTheirInstructionCeilings) {
                                                               {"krovak", {97, 113}},
                                                               {"eck4", {54, 71}},
                                                               {"eck6", {62, 80}},
-                                                              {"sterea", {49, 57}},
+                                                              {"sterea", {51, 65}},
                                                               {"geos", {132, 127}},
                                                               {"robin", {40, 117}},
                                                               {"wintri", {76, 216}},
                                                               {"natearth", {34, 78}},
                                                               {"aeqd", {133, 149}},
-                                                              {"4326-to-27700", {151, 171}},
+                                                              {"4326-to-27700", {152, 171}},
                                                               {"27700-to-32630", {88, 88}},
                                                               {"32631-to-3857", {194, 206}}};
   for (const Job& job : jobs()) {

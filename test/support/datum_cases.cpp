@@ -1,6 +1,7 @@
 #include "test/support/datum_cases.h"
 
 #include <cmath>
+#include <nlohmann/json.hpp>
 
 #include "base/files.h"
 #include "test/support/crs_oracle.h"
@@ -19,25 +20,78 @@ struct Ends {
 
 /// Forward on the points, and back from what PROJ made of them.
 void expect_both_ways(const Transformer& ours, const CrsOracle& theirs, const PointSet& points, Ends ends,
-                      TransformOptions options) {
+                      TransformOptions options, double inverse_metres = micrometre) {
   ASSERT_TRUE(theirs.exists());
   const PointSet there = theirs.transformed(points);
   EXPECT_TRUE(agree(points, transformed(ours, points, options), there, ends.target_geographic, micrometre));
   options.direction = Direction::inverse;
   EXPECT_TRUE(agree(there, transformed(ours, there, options), theirs.transformed(there, Direction::inverse),
-                    ends.source_geographic, micrometre))
+                    ends.source_geographic, inverse_metres))
       << "inverse";
 }
 
 void expect_pipeline(const std::string& text, const PointSet& points, Ends ends,
-                     const TransformOptions& options) {
+                     const TransformOptions& options, double inverse_metres = micrometre) {
   SCOPED_TRACE(text);
-  expect_both_ways(Transformer::from_pipeline(text), CrsOracle(text), points, ends, options);
+  expect_both_ways(Transformer::from_pipeline(text), CrsOracle(text), points, ends, options, inverse_metres);
 }
 
 PointSet with_heights(PointSet points) {
   points.z = scatter({-500, 0, 9000, 1}, points.x.size(), 7).x;
   return points;
+}
+
+using nlohmann::json;
+
+/// Ten by ten vertices, about a kilometre apart.
+std::string triangulation(const char* fallback) {
+  json document = json::parse(read_file(source_path("test/data/grids/triangles.json")));
+  document["fallback_strategy"] = fallback;
+  document["vertices"] = document["triangles"] = json::array();
+  const auto field = ripples(1);
+  for (int i = 0; i < 100; ++i) {
+    const int column = i % 10, row = i / 10;
+    const double x = 1000 * column + 200 * std::sin(i), y = 1000 * row + (row > 0 ? 200 * std::cos(i) : 0);
+    document["vertices"].push_back(
+        {x, y, x + field(0, column, row), y + field(1, column, row), field(2, column, row)});
+    if (column == 9 || row == 9) continue;
+    document["triangles"].push_back({i, i + 1, i + 10});
+    document["triangles"].push_back({i + 1, i + 10, i + 11});
+  }
+  return document.dump();
+}
+
+/// Overlapping components, with every kind of time function.
+std::string deformation_model(const char* method, const std::array<std::string, 2>& grids) {
+  json document = json::parse(read_file(source_path("test/data/grids/model.json")));
+  document["horizontal_offset_method"] = method;
+  document["vertical_offset_unit"] = "metre";
+  document["extent"]["parameters"]["bbox"] = {0, 40, 10, 50};
+  document["time_extent"]["last"] = "2028-01-01T00:00:00Z";
+  json component = document["components"][0];
+  component["uncertainty_type"] = "none";
+  document["components"].clear();
+  const json functions = json::parse(R"([
+    {"type": "constant"},
+    {"type": "velocity", "parameters": {"reference_epoch": "2004-03-01T12:30:00Z"}},
+    {"type": "step", "parameters": {"step_epoch": "2011-02-22T00:00:00Z"}},
+    {"type": "reverse_step", "parameters": {"step_epoch": "2016-11-14T00:00:00Z"}},
+    {"type": "piecewise", "parameters": {"before_first": "linear", "after_last": "zero", "model": [
+      {"epoch": "2000-01-01T00:00:00Z", "scale_factor": 0.5}, {"epoch": "2005-06-01T00:00:00Z", "scale_factor": 1},
+      {"epoch": "2005-06-01T00:00:00Z", "scale_factor": -1}, {"epoch": "2020-01-01T00:00:00Z", "scale_factor": 2}]}},
+    {"type": "piecewise", "parameters": {"before_first": "zero", "after_last": "constant", "model": [
+      {"epoch": "1995-01-01T00:00:00Z", "scale_factor": 1}, {"epoch": "2015-01-01T00:00:00Z", "scale_factor": 3}]}},
+    {"type": "exponential", "parameters": {"reference_epoch": "2001-01-01T00:00:00Z", "relaxation_constant": 4,
+      "end_epoch": "2018-01-01T00:00:00Z", "before_scale_factor": 0.1, "initial_scale_factor": 1, "final_scale_factor": 2}}
+  ])");
+  for (int i = 0; i < std::ssize(functions); ++i) {
+    component["time_function"] = functions[i];
+    component["displacement_type"] = std::array{"3d", "horizontal", "vertical"}[i % 3];
+    component["spatial_model"]["filename"] = grids[i % 2];
+    component["extent"]["parameters"]["bbox"] = {0.3 * i, 40, 10, 50 - 0.7 * i};
+    document["components"].push_back(component);
+  }
+  return document.dump();
 }
 
 }  // namespace
@@ -72,8 +126,28 @@ void expect_datum_steps_match_proj(const TransformOptions& options, std::size_t 
            "+proj=molobadekas +convention=coordinate_frame +px=2464351.59 +py=-5783466.61 +pz=974809.81" +
                seven,
            "+proj=affine +xoff=1 +yoff=2 +zoff=3 +s11=0.9 +s12=0.1 +s21=-0.2 +s23=0.3 +s31=0.4 +s33=1.1",
+           "+proj=topocentric +ellps=WGS84 +lon_0=-70 +lat_0=-33 +h_0=600",
+           "+proj=topocentric +ellps=GRS80 +X_0=3652755 +Y_0=319574 +Z_0=5201547",
        }) {
     expect_pipeline(text, positions, {false, false}, options);
+  }
+
+  // Some of these points are out of range.
+  const PointSet plane = scatter({-3e5, -4e5, 6e5, 4e5}, points);
+  const std::string real =
+      " +deg=2 +fwd_u=100,1.001,2e-9,0.01,3e-9,-1e-9 +fwd_v=-50,0.999,1e-9,-0.02,4e-9,5e-9";
+  const std::string complex = " +deg=2 +fwd_c=300,-200,0.998,0.03,1e-9,-2e-9";
+  const std::string horner = "+proj=horner +ellps=intl +fwd_origin=1000,2000",
+                    back = " +inv_origin=1100,1950";
+  for (const std::string& text :
+       {horner + real + back + " +inv_u=1,0.9,1e-9,0,2e-9,3e-9 +inv_v=2,1.1,0,0.1,1e-9,0",
+        horner + complex + back + " +inv_c=5,6,1,-0.03,2e-9,1e-9 +uneg",
+        horner + complex + back + " +inv_c=5,6,1,-0.03,2e-9,1e-9 +vneg +range=3e5"}) {
+    expect_pipeline(text, plane, {false, false}, options);
+  }
+  for (const std::string& text : {horner + real, horner + complex}) {
+    expect_pipeline(text + " +inv_tolerance=1e-8", scatter({-3e5, -3e5, 3e5, 3e5}, points), {false, false},
+                    options);
   }
 }
 
@@ -124,6 +198,51 @@ void expect_grid_steps_match_proj(const TransformOptions& options, std::size_t p
   const std::string translations = file("xyz.tif", geotiff_bytes(nested[0], 3, ""));
   expect_pipeline("+proj=xyzgridshift +ellps=GRS80 +grid_ref=output_crs +grids=" + translations, positions,
                   {false, false}, options);
+}
+
+void expect_models_match_proj(const TransformOptions& options, std::size_t points) {
+  const ScratchFolder folder;
+  const auto file = [&](const std::string& name, const std::string& bytes) {
+    write_file_atomically(folder / name, bytes);
+    return folder / name;
+  };
+  for (const char* fallback : {"none", "nearest_side", "nearest_centroid"}) {
+    // Beyond a corner two triangles are equally near, so those points stay beside one side.
+    const Bounds box = fallback == std::string("nearest_side") ? Bounds{200, -300, 800, 900}
+                                                               : Bounds{-900, -900, 9900, 9900};
+    expect_pipeline("+proj=tinshift +file=" + file(fallback + std::string(".json"), triangulation(fallback)),
+                    with_heights(scatter(box, points)), {false, false}, options);
+  }
+
+  PointSet dated = with_heights(scatter({-0.5, 39.5, 10.5, 50.5}, points));
+  dated.t = scatter({1985, 0, 2030, 1}, points).x;
+  const MadeGrid wide = {0, 40, 0.5, 21, 21, ripples(1)};
+  const std::string velocities = " +grids=" + file("velocities.tif", geotiff_bytes(wide, 3, ""));
+  MadeGrid in_radians = wide;
+  in_radians.value = [](int band, double x, double y) { return 2e5F * ripples(2)(band, x, y); };
+  const std::string pair = " +xy_grids=" + file("xy.ct2", ctable2_bytes(in_radians)) +
+                           " +z_grids=" + file("z.gtx", gtx_bytes(wide));
+  for (const std::string& rest : {"+t_epoch=2000" + velocities, "+dt=-7.25" + velocities, "+dt=12" + pair}) {
+    const std::string text = "+proj=deformation +ellps=GRS80 " + rest;
+    const CrsOracle cart("+proj=cart +ellps=GRS80");
+    // PROJ's inverse does not converge, and misses by up to 0.1 mm. Ours must undo PROJ's forward step.
+    expect_pipeline(text, cart.transformed(dated), {false, false}, options, 1e-4);
+    PointSet inside = with_heights(scatter({1, 41, 9, 49}, points));
+    inside.t = dated.t;
+    const PointSet start = cart.transformed(inside), moved = CrsOracle(text).transformed(start);
+    TransformOptions back = options;
+    back.direction = Direction::inverse;
+    EXPECT_TRUE(
+        agree(moved, transformed(Transformer::from_pipeline(text), moved, back), start, false, micrometre));
+  }
+
+  const std::array grids = {file("wide.tif", geotiff_bytes(wide, 3, "")),
+                            file("narrow.tif", geotiff_bytes({2, 42, 0.25, 21, 21, ripples(3)}, 3, ""))};
+  for (const char* method : {"addition", "geocentric"}) {
+    expect_pipeline(
+        "+proj=defmodel +model=" + file(method + std::string(".json"), deformation_model(method, grids)),
+        dated, {true, true}, options, 1e-5);
+  }
 }
 
 void expect_choices_match_proj(const TransformOptions& options, std::size_t points) {

@@ -26,7 +26,8 @@ void Job::declare(Command& command) {
   command.option("--from", source_,
                  "The source CRS: a code such as EPSG:4326, WKT, PROJJSON or a PROJ string");
   command.option("--to", target_, "The target CRS");
-  command.option("--pipeline", pipeline_, "A PROJ pipeline, in place of --from and --to");
+  command.option("--pipeline", pipeline_,
+                 "A PROJ pipeline, or an operation's code, name or WKT, in place of --from and --to");
   command.flag("--inverse", inverse_, "Run from the target to the source");
   command.flag("--authority-axes", authority_axes_, "Use each CRS's own axis order instead of x/y (lon/lat)");
   command.choice("--precision", precision_, precisions, "The arithmetic inside projections");
@@ -37,6 +38,8 @@ void Job::declare(Command& command) {
   command.flag("--no-ballpark", no_ballpark_, "Refuse ballpark datum shifts");
   command.flag("--only-best", only_best_, "Fail points whose best operation cannot be used");
   command.option("--operation", operation_, "Pin one operation, by name, code or position in `explain`");
+  command.option("--authority", authority_, "Take operations from this authority alone, or from `any`");
+  command.flag("--force-over", force_over_, "Leave longitudes beyond 180 degrees as they are");
   command.option("--epoch", epoch_, 1, "The time of every point, in decimal years");
 }
 
@@ -44,7 +47,9 @@ Transformer Job::transformer() const {
   CrsOptions crs{.always_xy = !authority_axes_,
                  .allow_ballpark = !no_ballpark_,
                  .only_best = only_best_,
-                 .operation = operation_};
+                 .operation = operation_,
+                 .authority = authority_,
+                 .force_over = force_over_};
   if (!area_.empty()) crs.area_of_interest = Bounds{area_[0], area_[1], area_[2], area_[3]};
   if (!accuracy_.empty()) crs.accuracy = accuracy_[0];
 
@@ -52,7 +57,8 @@ Transformer Job::transformer() const {
     fail("name the job with --from CRS --to CRS, or with --pipeline STRING");
   }
   const bool crs_given = !source_.empty() || !target_.empty() || authority_axes_ || no_ballpark_ ||
-                         only_best_ || crs.accuracy || !operation_.empty();
+                         only_best_ || crs.accuracy || !operation_.empty() || !authority_.empty() ||
+                         force_over_;
   if (!pipeline_.empty() && crs_given) {
     fail("--pipeline cannot be combined with --from, --to or the options that choose an operation");
   }

@@ -19,9 +19,10 @@ class Job {
   bool is_pipeline() const { return !pipeline_.empty(); }
 
  private:
-  std::string source_, target_, pipeline_, strategy_, operation_;
+  std::string source_, target_, pipeline_, strategy_, operation_, authority_;
   std::string precision_ = "auto", transcendentals_ = "auto";
-  bool inverse_ = false, authority_axes_ = false, no_ballpark_ = false, only_best_ = false;
+  bool inverse_ = false, authority_axes_ = false, no_ballpark_ = false, only_best_ = false,
+       force_over_ = false;
   std::vector<double> area_, accuracy_, epoch_;
 };
 

@@ -5,9 +5,14 @@
 #include <cmath>
 #include <random>
 
+#include "projections/body/body.h"
+#include "projections/select/chooser.h"
+#include "projections/select/stage_loop.h"
 #include "runtime/crs/libproj.h"
 #include "test/support/crs_oracle.h"
 #include "test/support/datum_cases.h"
+#include "test/support/portable_cases.h"
+#include "warpsmith/body.h"
 
 namespace warpsmith::test {
 namespace {
@@ -16,11 +21,13 @@ const TransformOptions on_cpu = {.backend = Backend::cpu}, in_reference = {.back
 
 TEST(Datums, StepsMatchProj) { expect_datum_steps_match_proj(on_cpu, 2001); }
 TEST(Datums, GridsMatchProj) { expect_grid_steps_match_proj(on_cpu, 20001); }
+TEST(Datums, ModelsMatchProj) { expect_models_match_proj(on_cpu, 5001); }
 TEST(Datums, ChoicesMatchProj) { expect_choices_match_proj(on_cpu, 20001); }
 
 TEST(Datums, TheReferenceMatchesProj) {
   expect_datum_steps_match_proj(in_reference, 50);
   expect_grid_steps_match_proj(in_reference, 200);
+  expect_models_match_proj(in_reference, 100);
   expect_choices_match_proj(in_reference, 200);
 }
 
@@ -32,6 +39,57 @@ TEST(Datums, AnEpochIsATimeForEveryPoint) {
   EXPECT_GT(disagreement(ours, transformed(transformer, points, on_cpu), true).metres, 0.1);
   points.t.assign(100, 2023.5);
   EXPECT_TRUE(agree(points, ours, CrsOracle("EPSG:7912", "EPSG:7931").transformed(points), true, 1e-6));
+}
+
+TEST(Datums, EveryEpochSharesOneBodyAndGivesTheBitsOfAColumnOfTimes) {
+  const auto transformer = Transformer::from_crs("EPSG:7912", "EPSG:7931");
+  const auto graph = [&](double epoch) {
+    return transformer.body({.epoch = epoch}, {"cpu", {}, 3}).traced().graph;
+  };
+  EXPECT_EQ(graph(2001), graph(2024.25));
+  PointSet points = scatter({0, 40, 20, 60}, 100);
+  points.z.assign(100, 300);
+  for (const double epoch : {1995.0, 2030.5, 1995.0}) {
+    PointSet dated = points;
+    dated.t.assign(100, epoch);
+    EXPECT_EQ(transformed(transformer, points, {.epoch = epoch, .backend = Backend::cpu}).x,
+              transformed(transformer, dated, on_cpu).x);
+  }
+}
+
+TEST(Datums, TheStageLoopGivesWhatEachCandidateGivesAlone) {
+  using namespace projections;
+  // Candidate i serves the longitudes from 6 + i to 7 + i. Each has a shape of its own.
+  Plan plan{.source_units = Units::radians, .target_units = Units::radians};
+  ChoiceRules rules;
+  std::string text = "+proj=pipeline";
+  std::vector<std::string> texts;
+  for (int i = 0; i < 7; ++i) {
+    text += i % 2 == 0
+                ? " +step +proj=hgridshift +grids=BETA2007.gsb"
+                : " +step +inv +proj=vgridshift +grids=egm96_15.gtx +step +proj=push +v_3 +step +proj=cart "
+                  "+step +proj=helmert +x=" +
+                      std::to_string(i) + " +step +inv +proj=cart +step +proj=pop +v_3";
+    texts.push_back(text);
+    plan.candidates.push_back({plan_pipeline(text, runtime::proj_environment())});
+    const Bounds box = {(6 + i) * degree.value(), 0, (7 + i) * degree.value(), 1};
+    rules.regions.push_back({i, box, box});
+  }
+  plan.chooser = make_chooser(rules);
+  ASSERT_TRUE(suits_stage_loop(plan));
+  const Body body = trace_body(plan, {.columns = {.z_in = true, .z_out = true}}, {});
+
+  PointSet points = scatter({5, 46, 14, 56}, 500), expected = points;
+  points.z = expected.z = std::vector(500, 100.0);
+  for (std::size_t i = 0; i < points.size(); ++i) {
+    const int candidate = static_cast<int>(points.x[i]) - 6;
+    PointSet one = {{INFINITY}, {INFINITY}, {INFINITY}};
+    if (candidate >= 0 && candidate < 7)
+      one = CrsOracle(texts[candidate]).transformed({{points.x[i]}, {points.y[i]}, {100}});
+    expected.x[i] = one.x[0], expected.y[i] = one.y[0], expected.z[i] = one.z[0];
+  }
+  const auto ours = run_on_host(body, {points.x, points.y, points.z});
+  EXPECT_TRUE(agree(points, {ours[0], ours[1], ours[2]}, expected, true, 1e-6));
 }
 
 TEST(Datums, GeocentricEndsMatchProj) {
@@ -67,7 +125,8 @@ double inverse_tolerance(const Transformer& transformer) {
   const auto has = [&](const std::string& family) {
     return transformer.operations()[0].pipeline.find("+proj=" + family + " ") != std::string::npos;
   };
-  if (runtime::libproj::version() < 907 && (has("laea") || has("cea") || has("eqearth"))) return 2e-3;
+  if (runtime::libproj::find_installation().version < 907 && (has("laea") || has("cea") || has("eqearth")))
+    return 2e-3;
   return has("cass") ? 1e-5 : 1e-6;
 }
 

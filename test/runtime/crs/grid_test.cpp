@@ -1,10 +1,14 @@
 // Grid files that must be refused, interpolation that libproj 9.1 cannot judge, and compression.
+#include <algorithm>
 #include <cmath>
 #include <cstring>
+#include <filesystem>
 
 #include "base/files.h"
+#include "projections/grids/deformation_model.h"
 #include "projections/grids/grid_files.h"
 #include "projections/grids/low_rank.h"
+#include "projections/grids/triangulation.h"
 #include "runtime/crs/lookup.h"
 #include "test/support/crs_oracle.h"
 #include "test/support/grid_writer.h"
@@ -18,6 +22,10 @@ using Kind = GridUse::Kind;
 
 const MadeGrid small = {0, 40, 0.5, 5, 4, ripples(1)};
 const TransformOptions on_cpu = {.backend = Backend::cpu};
+
+ShiftGrid parse_shift_grid(std::string_view bytes, const GridUse& use, const std::string& name) {
+  return read_grid(GridFile(bytes, name), use);
+}
 
 struct Sample {
   std::string name, bytes;
@@ -94,6 +102,82 @@ TEST(GridFiles, AreReadOnceUntilTheyChange) {
   EXPECT_EQ(storage(), first);
   write_file_atomically(folder / "a.gsb", ntv2_bytes({{0, 40, 0.5, 5, 5, ripples(2)}}));
   EXPECT_NE(storage(), first);
+}
+
+TEST(GridFiles, AreFreedWithTheirLastTransformer) {
+  const ScratchFolder folder;
+  write_file_atomically(folder / "a.gsb", ntv2_bytes({small}));
+  std::optional shift = Transformer::from_pipeline("+proj=hgridshift +grids=" + folder / "a.gsb");
+  transformed(*shift, {{1}, {41}}, on_cpu);
+  const std::weak_ptr<const void> values = load_grid(folder / "a.gsb", {}).values->storage();
+  EXPECT_FALSE(values.expired());
+  shift.reset();
+  EXPECT_TRUE(values.expired());
+}
+
+TEST(GridFiles, AreReadOnlyWherePointsNeedThem) {
+  const ScratchFolder folder;
+  const std::string path = folder / "large.gtx", step = "+proj=vgridshift +grids=" + path;
+  // The western half is zero, which must not pass for a part that is still to be read.
+  const auto heights = [](int band, double x, double y) { return x < 5 ? 0 : ripples(1)(band, x, y); };
+  write_file_atomically(path, gtx_bytes({0, 40, 0.01, 1000, 1000, heights}));
+  const Transformer shift = Transformer::from_pipeline(step);
+  const Table table = *load_grid(path, {Kind::vertical, 1000}).values;
+  const auto unread = [&] {
+    const std::span values(table.paged()->data(), table.size());
+    return std::ranges::count_if(values, [](float value) { return value == 0 && !std::signbit(value); });
+  };
+  EXPECT_EQ(unread(), 1'000'000);
+  transformed(shift, {{7}, {45}, {0}}, on_cpu);
+  EXPECT_GT(unread(), 950'000);
+
+  PointSet points = scatter({0, 40, 9.99, 49.99}, 200'000);
+  points.z.assign(points.size(), 0);
+  const PointSet expected = CrsOracle(step).transformed(points);
+  std::filesystem::remove(path);
+  EXPECT_TRUE(agree(points, transformed(shift, points, on_cpu), expected, true, 1e-6));
+  EXPECT_EQ(unread(), 0);
+}
+
+TEST(GridFiles, ALargeOneThatIsOverwrittenInUseIsAnError) {
+  const ScratchFolder folder;
+  const std::string path = folder / "large.gtx";
+  write_file_atomically(path, gtx_bytes({0, 40, 0.01, 500, 500, ripples(1)}));
+  const Transformer shift = Transformer::from_pipeline("+proj=vgridshift +grids=" + path);
+  EXPECT_TRUE(shift.is_current());
+  std::filesystem::resize_file(path, 100);
+  EXPECT_FALSE(shift.is_current());
+  for (const Backend backend : {Backend::cpu, Backend::reference}) {
+    EXPECT_REFUSED("large.gtx was overwritten", transformed(shift, {{2}, {42}, {0}}, {.backend = backend}));
+  }
+}
+
+TEST(GridFiles, MetadataThatDoesNotParseIsAnError) {
+  const auto parse = [](const std::string& item) {
+    parse_shift_grid(geotiff_bytes(small, 1, item), {Kind::vertical}, "a.tif");
+  };
+  EXPECT_REFUSED("SCALE '1,5'", parse(R"(<Item name="SCALE" sample="0">1,5</Item>)"));
+  EXPECT_REFUSED("OFFSET 'ten'", parse(R"(<Item name="OFFSET" sample="0">ten</Item>)"));
+  EXPECT_REFUSED("band 'first'", parse(R"(<Item name="OFFSET" sample="first">1</Item>)"));
+}
+
+TEST(GridFiles, DamagedTriangulationsAndModelsAreRefusedByName) {
+  const std::string mesh = read_file(source_path("test/data/grids/triangles.json"));
+  const std::string model = read_file(source_path("test/data/grids/model.json"));
+  const auto edited = [](std::string text, const std::string& old, const char* replacement) {
+    return GridFile(text.replace(text.find(old), old.size(), replacement), "a.json");
+  };
+  EXPECT_REFUSED("no vertex 4", read_triangulation(edited(mesh, "[3, 1, 2]", "[4, 1, 2]")));
+  EXPECT_REFUSED("must have 3 numbers", read_triangulation(edited(mesh, "[3, 1, 2]", "[3, 1]")));
+  EXPECT_REFUSED("no column target_y", read_triangulation(edited(mesh, "target_y", "y")));
+  EXPECT_REFUSED("a.json is inconsistent", read_triangulation(edited(mesh, "]]}", "")));
+  EXPECT_REFUSED("file_type", read_triangulation(GridFile(model, "a.json")));
+  EXPECT_REFUSED("nested too deeply", read_triangulation(GridFile(std::string(100'000, '['), "a.json")));
+  EXPECT_REFUSED("the limit is 10 MiB",
+                 read_deformation_model(GridFile(std::string(11 << 20, ' '), "a.json")));
+  EXPECT_REFUSED("'2010-13-01", read_deformation_model(edited(model, "2010-01", "2010-13")));
+  EXPECT_REFUSED("rising", read_deformation_model(edited(model, "2010-01", "1990-01")));
+  EXPECT_REFUSED("type 'cyclic'", read_deformation_model(edited(model, "piecewise", "cyclic")));
 }
 
 TEST(GridFiles, AreFoundUnderTheirFormerNames) {

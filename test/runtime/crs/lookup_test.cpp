@@ -159,12 +159,13 @@ TEST(Lookup, PinsByCodeNameOrPosition) {
   EXPECT_REFUSED("OSTN15", look_up_crs("EPSG:4326", "EPSG:27700", {.operation = "EPSG:7710"}));
 }
 
-TEST(Lookup, AnUnsupportedCandidateFailsItsPoints) {
+TEST(Lookup, ADamagedCandidateFailsOnlyItsOwnPoints) {
   const ExtraGrids grids;
   grids.add("fi_nls_ykj_etrs35fin.json", "{}");
   const auto transformer = Transformer::from_crs("EPSG:2393", "EPSG:3067");
-  EXPECT_TRUE(mentions(transformer.warnings().back(), "tinshift"));
+  EXPECT_TRUE(mentions(transformer.warnings().back(), "fi_nls_ykj_etrs35fin.json"));
   EXPECT_EQ(transformed(transformer, {{3385000}, {6672000}}, on_cpu).x[0], INFINITY);
+  EXPECT_LT(transformed(transformer, {{3385000}, {5672000}}, on_cpu).x[0], INFINITY);
 }
 
 TEST(Lookup, NoticesAGridThatIsInstalled) {

@@ -32,7 +32,7 @@ TEST(OldLibproj, AChangedFormulaIsNamedUntilTheReleaseThatChangedIt) {
 
 TEST(OldLibproj, ALookUpWarnsForTheLinkedVersion) {
   EXPECT_EQ(runtime::look_up_crs("EPSG:4326", "EPSG:4087", {}).warnings.size(),
-            runtime::libproj::version() < 908);
+            runtime::libproj::find_installation().version < 908);
 }
 
 // The operations are those that PROJ 9.1.1 makes.

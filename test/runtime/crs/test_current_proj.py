@@ -1,4 +1,4 @@
-"""CRSs and points that PROJ 9.1 refuses or gets wrong. The expected values are those of PROJ 9.9.0."""
+"""Awkward jobs, with PROJ's results. Linked to an older libproj than 9.9, many are refused or warned of."""
 
 import json
 import re
@@ -10,7 +10,7 @@ import pytest
 
 from warpsmith import Error, Transformer
 
-CASES = json.loads(Path(__file__).with_name("current-proj.json").read_text())
+CASES = json.loads((Path(__file__).resolve().parents[2] / "data/faults/crs.json").read_text())
 
 
 @pytest.fixture(scope="module")
@@ -26,9 +26,18 @@ def test_the_result_is_right_or_an_old_libproj_is_blamed(case, is_current):
     with warnings.catch_warnings(record=True) as warned:
         warnings.simplefilter("always")
         try:
-            result = Transformer.from_crs(case["src"], case["dst"]).transform(*np.transpose(case["points"]))
+            if "pipeline" in case:
+                job = Transformer.from_pipeline(case["pipeline"])
+            else:
+                job = Transformer.from_crs(case["src"], case["dst"])
+            result = job.transform(*np.transpose(case["points"]))
         except Error:
             assert may_fall_short
             return
-    if not (may_fall_short and any("kilometres off" in str(one.message) for one in warned)):
+    if "bounds" in case:
+        box = np.array(job.transform_bounds(*case["bounds"]))
+        np.testing.assert_allclose(
+            np.clip(case["expected"], box[:2], box[2:]), case["expected"], rtol=0, atol=case["tolerance"]
+        )
+    elif not (may_fall_short and any("kilometres off" in str(one.message) for one in warned)):
         np.testing.assert_allclose(np.transpose(result), case["expected"], rtol=0, atol=case["tolerance"])
