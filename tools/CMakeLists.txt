@@ -15,6 +15,8 @@ target_link_libraries(warpsmith_cli PRIVATE FastFloat::fast_float)
 # These run for every row of a table.
 set_source_files_properties(cli/io/number.cpp cli/io/row.cpp cli/io/table.cpp PROPERTIES
   COMPILE_OPTIONS $<$<CONFIG:Release>:-O3>)
+# So that the search for the shortest digits is inlined.
+set_source_files_properties(cli/io/number.cpp PROPERTIES COMPILE_DEFINITIONS FMT_HEADER_ONLY)
 # The C library's iconv serves. A conda environment puts GNU libiconv's header first, which renames the functions.
 target_compile_definitions(warpsmith_cli PRIVATE libiconv=iconv libiconv_open=iconv_open libiconv_close=iconv_close)
 

@@ -82,6 +82,18 @@ bool RowFormat::holds_point(std::string_view line, bool or_missing) const {
   return fits(0) && fits(1) && (or_missing || layout_.header_cells == 0 || cells <= layout_.header_cells);
 }
 
+/// A first cell such as "#12" or "#ff0000" is a label, if a point follows it where points belong.
+[[gnu::cold]] bool RowFormat::is_labelled_point(Row& row, std::string_view comment) const {
+  if (comment.find_first_of(" \t") == 1) return false;
+  if (holds_point(comment, false)) return true;
+  const std::vector<std::string_view> cells = cells_of(comment, layout_.dialect.separator);
+  const auto are_numbers = [&](std::string_view first, std::string_view second) {
+    return parse_number(first, layout_.numbers) && parse_number(second, layout_.numbers);
+  };
+  if (std::ranges::adjacent_find(cells, are_numbers) != cells.end()) row.remark = Row::Remark::holds_rows;
+  return false;
+}
+
 /// A stray quotation mark joins the next rows to its own, where they would stay in the old CRS.
 void RowFormat::check_line_breaks(Row& row) const {
   const std::string closing = {'"', layout_.dialect.separator};
@@ -155,18 +167,7 @@ void RowFormat::parse(Row& row, Point& point) const {
   const std::string_view content = content_of(row.text);
   const Cut found = cut(row, content, point);
   if (row.spans_lines) check_line_breaks(row);
-  if (is_comment(content)) {
-    // A first cell such as "#12" or "#ff0000" is a label, if a point follows it where points belong.
-    if (content.find_first_of(" \t") == 1) return;
-    if (!holds_point(content, false)) {
-      const std::vector<std::string_view> cells = cells_of(content, layout_.dialect.separator);
-      const auto are_numbers = [&](std::string_view first, std::string_view second) {
-        return parse_number(first, layout_.numbers) && parse_number(second, layout_.numbers);
-      };
-      if (std::ranges::adjacent_find(cells, are_numbers) != cells.end()) row.remark = Row::Remark::holds_rows;
-      return;
-    }
-  }
+  if (is_comment(content) && !is_labelled_point(row, content)) return;
   // The header may come again, in files that were joined.
   if (layout_.header_cells > 0 && content == layout_.header) row.kind = Row::Kind::header;
   if (row.kind == Row::Kind::header || row.line <= layout_.preamble_lines) return;

@@ -54,6 +54,7 @@ class RowFormat {
   /// Finds the places, and reads those that hold plain numbers.
   Cut cut(Row& row, std::string_view content, Point& point) const;
   bool holds_point(std::string_view line, bool or_missing) const;
+  bool is_labelled_point(Row& row, std::string_view comment) const;
   void check_line_breaks(Row& row) const;
   void check_cells(std::string_view content, const Cut& found) const;
   double read_cell(Row& row, int axis) const;
