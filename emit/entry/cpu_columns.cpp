@@ -23,6 +23,7 @@ class ColumnLoop {
     const int input_count = body.input_count();
     for (int column = 0; column < input_count + body.output_count(); ++column) read_arguments(column);
     machine.for_each_batch(machine.argument(1), machine.argument(2), [&](llvm::Value* first) {
+      for (const Run& run : runs) prefetch(run, first);
       std::vector<Parts> inputs(input_count);
       for (const Run& run : runs) {
         for (int part = 0; part < machine.parts && run.columns[0] < input_count; ++part) {
@@ -74,6 +75,19 @@ class ColumnLoop {
     llvm::Value* stride = run.dense ? ir_.getInt64(run.bytes()) : given.stride;
     llvm::Value* start = ir_.CreatePtrAdd(given.address, ir_.CreateMul(first, stride));
     return ir_.CreatePtrAdd(start, ir_.CreateMul(ir_.getInt64(point), stride));
+  }
+
+  /// A body runs so long between its accesses that the processor's own prefetchers fall behind. Prefetching
+  /// past the end of an array is harmless.
+  void prefetch(const Run& run, llvm::Value* first) const {
+    constexpr int ahead = 128, line = 64;
+    if (!run.dense) return;
+    llvm::Value* later = address(run, first, ahead);
+    for (int byte = 0; byte < machine_.parts * machine_.lanes * run.bytes(); byte += line) {
+      ir_.CreateIntrinsic(
+          llvm::Intrinsic::prefetch, {ir_.getPtrTy()},
+          {ir_.CreatePtrAdd(later, ir_.getInt64(byte)), ir_.getInt32(0), ir_.getInt32(3), ir_.getInt32(1)});
+    }
   }
 
   llvm::Value* load(const Run& run, llvm::Value* first, int part) const {
