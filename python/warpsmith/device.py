@@ -5,7 +5,7 @@ import operator
 import struct
 import sys
 from collections.abc import Sequence
-from typing import Any, NamedTuple, SupportsIndex, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 from warpsmith import _native
 from warpsmith._errors import InvalidInput
@@ -38,20 +38,28 @@ class _Array(NamedTuple):
     byte_strides: tuple[int, ...]
     """Empty when the array is contiguous."""
     element_bytes: int
-    stream: int | None
+
+
+def _is_tensor(array: Any) -> bool:
+    return is_subclass(type(array), "torch", "Tensor") and array.is_cuda
+
+
+def _current_stream(array: Any) -> Any:
+    if _is_tensor(array):
+        return sys.modules["torch"].cuda.current_stream(array.device)
+    return array.__cuda_array_interface__.get("stream")
 
 
 def _describe(array: Any, place: str) -> _Array:
-    # PyTorch's own interface has no bfloat16, and names no stream.
-    if is_subclass(type(array), "torch", "Tensor") and array.is_cuda:
+    # PyTorch's own interface has no bfloat16.
+    if _is_tensor(array):
         size = array.element_size()
         strides = () if array.is_contiguous() else tuple(stride * size for stride in array.stride())
-        stream = sys.modules["torch"].cuda.current_stream(array.device).cuda_stream
-        return _Array(array.data_ptr(), tuple(array.shape), strides, size, stream)
+        return _Array(array.data_ptr(), tuple(array.shape), strides, size)
     if (interface := getattr(array, "__cuda_array_interface__", None)) is None:
         raise InvalidInput(f"{place} is a {type(array).__name__}, which is no array on a GPU")
     strides, size = tuple(interface.get("strides") or ()), int(interface["typestr"][2:])
-    return _Array(interface["data"][0], tuple(interface["shape"]), strides, size, interface.get("stream"))
+    return _Array(interface["data"][0], tuple(interface["shape"]), strides, size)
 
 
 class TensorMap:
@@ -75,7 +83,7 @@ class TensorMap:
 
 
 def _sizes(extent: Extent, name: str) -> tuple[int, ...]:
-    sizes = tuple(map(operator.index, [extent] if isinstance(extent, SupportsIndex) else extent))
+    sizes = tuple(map(operator.index, extent if isinstance(extent, Sequence) else [extent]))
     if not 1 <= len(sizes) <= 3 or not all(0 < size < 2**32 for size in sizes):
         raise InvalidInput(f"{name} is one to three positive sizes, not {extent!r}")
     return (*sizes, 1, 1)[:3]
@@ -122,22 +130,23 @@ class DeviceModule:
         if len(arguments) != len(parameters):
             raise InvalidInput(f"'{entry}' takes {len(parameters)} arguments, not {len(arguments)}")
         packed: list[bytes] = []
+        arrays = []
         for value, (kind, size) in zip(arguments, parameters, strict=True):
             place = f"argument {len(packed) + 1} of '{entry}'"
             if isinstance(value, numbers.Real):
                 packed.append(_number(value, kind, size, place))
             elif isinstance(value, bytes | bytearray | memoryview):
                 packed.append(bytes(value))
+            elif isinstance(value, TensorMap):
+                packed.append(bytes(value))
+                arrays.append(value.array)
+            elif (array := _describe(value, place)).byte_strides:
+                raise InvalidInput(f"{place} is not contiguous; if the kernel expects that, pass its address")
             else:
-                array = _describe(value.array if isinstance(value, TensorMap) else value, place)
-                stream = array.stream if stream is None else stream
-                if array.byte_strides and not isinstance(value, TensorMap):
-                    raise InvalidInput(
-                        f"{place} is not contiguous; if the kernel expects that, pass its address"
-                    )
-                packed.append(
-                    bytes(value) if isinstance(value, TensorMap) else struct.pack("Q", array.address)
-                )
+                packed.append(struct.pack("Q", array.address))
+                arrays.append(value)
+        if stream is None and arrays:
+            stream = _current_stream(arrays[0])
         self._core.launch(
             entry,
             _sizes(grid, "grid"),
