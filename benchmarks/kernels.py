@@ -40,9 +40,8 @@ def main() -> None:
         ours, peer = race(
             gemm(left, right, product), functools.partial(torch.matmul, left, right, out=wanted)
         )
-        print(
-            f"| {size}³ | {2 * size**3 / ours / 1e12:.0f} | {peer / ours:.3f} | {int((product != wanted).sum())} |"
-        )
+        rate, differing = 2 * size**3 / ours / 1e12, int((product != wanted).sum())
+        print(f"| {size}³ | {rate:.0f} | {peer / ours:.3f} | {differing} |")
 
     print("| Softmax, columns | Share of a copy |\n|---|---|")
     for columns in (1024, 4096, 16384):

@@ -102,7 +102,7 @@ def store(
 
 def prepare(left: Any, right: Any, product: Any) -> Callable[[], None]:
     """A call that computes `product = left @ right`. The lengths of the rows are multiples of 8."""
-    module = DeviceModule(build(*product.shape, len(right)))
+    module = DeviceModule(build(len(left), right.shape[1], len(right)))
     maps = TensorMap(left, (128, 64), 128), TensorMap(right, (64, 64), 128), TensorMap(product, (64, 64), 128)
     blocks = device_info().multiprocessors // 2 * 2
     return lambda: module.launch("gemm", *maps, grid=blocks, block=384, shared_bytes=SHARED)

@@ -1,5 +1,5 @@
 // Typed calls for the instruction families that kernels use most. Each picks a spelling from the types of its
-// operands and goes through Function::ptx, so it has the same checks; any other variant is one ptx() call
+// operands and goes through Function::ptx, so it has the same checks; any other spelling is one ptx() call
 // away.
 #pragma once
 

@@ -417,7 +417,7 @@ class Transformer:
         radians: bool = False,
         epoch: float | None = None,
     ) -> _native.TransformBody:
-        """The transform for `Function.run` of `warpsmith.builder`, with the `parameters` of the same keywords."""
+        """The transform for the builder's `Function.run`. Its block is `parameters` of the same keywords."""
         settings = options(direction, precision, transcendentals, strategy, radians, epoch)
         return self._core.body(settings, workload(device, None, dimensions))
 

@@ -200,17 +200,17 @@ class Variable(_Arithmetic):
 
     def get(self) -> Value: ...
     def set(self, value: _Operand, /) -> None: ...
-    def __iadd__(self, other: _Operand, /) -> Self: ...  # type: ignore[misc]
-    def __isub__(self, other: _Operand, /) -> Self: ...  # type: ignore[misc]
-    def __imul__(self, other: _Operand, /) -> Self: ...  # type: ignore[misc]
-    def __itruediv__(self, other: _Operand, /) -> Self: ...  # type: ignore[misc]
-    def __ifloordiv__(self, other: _Operand, /) -> Self: ...  # type: ignore[misc]
-    def __imod__(self, other: _Operand, /) -> Self: ...  # type: ignore[misc]
-    def __ilshift__(self, other: _Operand, /) -> Self: ...  # type: ignore[misc]
-    def __irshift__(self, other: _Operand, /) -> Self: ...  # type: ignore[misc]
-    def __iand__(self, other: _Operand, /) -> Self: ...  # type: ignore[misc]
-    def __ior__(self, other: _Operand, /) -> Self: ...  # type: ignore[misc]
-    def __ixor__(self, other: _Operand, /) -> Self: ...  # type: ignore[misc]
+    def __iadd__(self, other: _Operand, /) -> Self: ...  # type: ignore[override]
+    def __isub__(self, other: _Operand, /) -> Self: ...  # type: ignore[override]
+    def __imul__(self, other: _Operand, /) -> Self: ...  # type: ignore[override]
+    def __itruediv__(self, other: _Operand, /) -> Self: ...  # type: ignore[override]
+    def __ifloordiv__(self, other: _Operand, /) -> Self: ...  # type: ignore[override]
+    def __imod__(self, other: _Operand, /) -> Self: ...  # type: ignore[override]
+    def __ilshift__(self, other: _Operand, /) -> Self: ...  # type: ignore[override]
+    def __irshift__(self, other: _Operand, /) -> Self: ...  # type: ignore[override]
+    def __iand__(self, other: _Operand, /) -> Self: ...  # type: ignore[override]
+    def __ior__(self, other: _Operand, /) -> Self: ...  # type: ignore[override]
+    def __ixor__(self, other: _Operand, /) -> Self: ...  # type: ignore[override]
 
 class Operand:
     @overload

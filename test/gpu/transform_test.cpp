@@ -36,7 +36,7 @@ TEST(GpuTransforms, AcceleratedKernelsMatchProj) {
 
 TEST(GpuTransforms, PointsAreIndependent) { expect_points_are_independent(on_gpu); }
 
-TEST(GpuTransforms, GeneralAndFittedVariantsGiveTheBitsOfTheCpu) {
+TEST(GpuTransforms, GeneralAndFittedStrategiesGiveTheBitsOfTheCpu) {
   for (const Job& job : benchmark_jobs(20001)) {
     for (const char* strategy : {"general", "pipeline.fitted"}) {
       const TransformOptions cpu{.direction = job.direction, .strategy = strategy, .backend = Backend::cpu};

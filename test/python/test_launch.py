@@ -1,4 +1,4 @@
-"""Launches from Python: what is refused, against the stand-in driver, and each kind of launch on a real GPU."""
+"""Launches from Python: what is refused, and each kind of launch on a real GPU."""
 
 import numpy as np
 import pytest
@@ -45,10 +45,10 @@ def test_arguments_that_do_not_fit_are_refused(run_python, build, monkeypatch):
         module = b.Module("sm_90")
         module.kernel("k", [b.u32, b.f32, b.Parameter.block(16, 8)])
         loaded, block = device.DeviceModule(module.ptx()), bytes(16)
-        for arguments, keywords in [((1, 2, block), {}), ((1, 2), {}), ((1.5, 2, block), {}), ((2**32, 2, block), {}),
-                ((1, 2, bytes(8)), {}), ((1, [2], block), {}), ((1, 2, block), {"cluster": 4}), ((1, 2, block), {"cluster": 0})]:
+        calls = [(1, 2, block), (1, 2), (1.5, 2, block), (2**32, 2, block), (1, 2, bytes(8)), (1, [2], block)]
+        for arguments, cluster in [*((call, None) for call in calls), (calls[0], 4), (calls[0], 0)]:
             try:
-                print(loaded.launch("k", *arguments, grid=6, block=32, **keywords))
+                print(loaded.launch("k", *arguments, grid=6, block=32, cluster=cluster))
             except warpsmith.InvalidInput as error:
                 print(error)""")
     assert printed.splitlines() == [

@@ -160,7 +160,8 @@ def test_nvcc_gives_the_bits_of_transform_on_both_sides(tmp_path, name):
     header, points, wanted = case(name)
     callers = f"""extern "C" int on_gpu(double* rows, int n) {{
         each<<<n / 128 + 1, 128>>>(rows, n); return cudaDeviceSynchronize(); }}
-        extern "C" void on_cpu(double* rows, int n) {{ for (int i = 0; i < n; ++i) {call(name, points.shape[1])} }}"""
+        extern "C" void on_cpu(double* rows, int n) {{
+        for (int i = 0; i < n; ++i) {call(name, points.shape[1])} }}"""
     command = ["nvcc", "-O2", "-arch=native", "--use_fast_math", "-Xcompiler=-fPIC,-march=native"]
     library = load(tmp_path, command, header + kernel_of(name, points.shape[1]) + callers)
     rows = cupy.asarray(points)

@@ -1,5 +1,5 @@
 // All calls here are in radians, so that an angle reaches a guard with the bits that the test gave it.
-#include "test/support/variant_checks.h"
+#include "test/support/guarded_checks.h"
 
 #include <fmt/core.h>
 #include <gtest/gtest.h>
@@ -169,7 +169,7 @@ std::size_t count_differences(const Points& a, const Points& b) {
   return count;
 }
 
-/// A variant on one setup.
+/// A strategy on one setup.
 class Job {
  public:
   Job(const Case& test, const std::string& setup, double semi_major, Backend backend)
@@ -182,7 +182,7 @@ class Job {
                  .backend = backend,
                  .threads = 1} {}
 
-  Points variant(const Points& inputs) const { return measure::transformed(transformer_, inputs, options_); }
+  Points guarded(const Points& inputs) const { return measure::transformed(transformer_, inputs, options_); }
 
   Points native(const Points& inputs) const {
     TransformOptions options = options_;
@@ -210,7 +210,7 @@ class Job {
     const bool angular = options_.direction == Direction::inverse || test_.id.starts_with("helmert");
     const auto in_degrees = [&](const Points& points) { return scaled(points, angular ? 180 / pi : 1); };
     const std::vector<double> distances =
-        measure::distances(in_degrees(variant(inputs)), in_degrees(native(inputs)), angular);
+        measure::distances(in_degrees(guarded(inputs)), in_degrees(native(inputs)), angular);
     const std::size_t worst = std::ranges::max_element(distances) - distances.begin();
     EXPECT_LT(distances[worst], 1e-8)
         << fmt::format("{} at ({}, {})", pipeline, inputs.x[worst], inputs.y[worst]);
@@ -332,14 +332,14 @@ void check_helmert_height(Backend backend) {
     transformer.transform({out.x, out.y, z}, {out.x, out.y, z}, {.strategy = strategy, .backend = backend});
     return z;
   };
-  const std::vector<double> variant = heights_by("helmert.fixed_q62"), native = heights_by("native");
-  EXPECT_NE(variant, native);
+  const std::vector<double> guarded = heights_by("helmert.fixed_q62"), native = heights_by("native");
+  EXPECT_NE(guarded, native);
   for (std::size_t i = 0; i < heights.size(); ++i) {
-    ASSERT_NEAR(variant[i], native[i], abs(heights[i]) > 100'000 ? 0 : 2e-7) << places.y[i];
+    ASSERT_NEAR(guarded[i], native[i], abs(heights[i]) > 100'000 ? 0 : 2e-7) << places.y[i];
   }
 }
 
-void check_variant_bound(const std::string& id, Backend backend) {
+void check_guarded_bound(const std::string& id, Backend backend) {
   const Case& test = case_of(id);
   const char* wanted = std::getenv("WARPSMITH_TEST_POINTS");
   double worst = 0;
@@ -348,14 +348,14 @@ void check_variant_bound(const std::string& id, Backend backend) {
     const Job job(test, setup, 6'400'000, backend);
     const Points inputs = job.sample(wanted ? std::stoul(wanted) : 20'000);
     worst = std::max(worst, job.expect_within_bound(inputs));
-    differences += count_differences(job.variant(inputs), job.native(inputs));
+    differences += count_differences(job.guarded(inputs), job.native(inputs));
   }
-  // A variant that always fell back would meet any bound.
+  // A strategy that always fell back would meet any bound.
   EXPECT_EQ(differences == 0, id == "merc.forward.spherical.product_poly") << differences;
   fmt::print("{}: at most {:.2f} nm from native\n", id, worst * 1e9);
 }
 
-void check_variant_guard(const std::string& id, Backend backend) {
+void check_guarded_guard(const std::string& id, Backend backend) {
   const Case& test = case_of(id);
   const Job job(test, test.setups[0], radius, backend);
   Points inputs = job.sample(4000);
@@ -365,10 +365,10 @@ void check_variant_guard(const std::string& id, Backend backend) {
   append(inputs, around_the_guard(job, hot, cold));
   job.expect_within_bound(inputs);
   const Points outside = job.split(inputs)[1];
-  EXPECT_EQ(count_differences(job.variant(outside), job.native(outside)), 0U) << "of " << outside.size();
+  EXPECT_EQ(count_differences(job.guarded(outside), job.native(outside)), 0U) << "of " << outside.size();
 }
 
-void check_variant_setups(const std::string& id, Backend backend) {
+void check_guarded_setups(const std::string& id, Backend backend) {
   const Case& test = case_of(id);
   std::vector<Job> jobs;
   jobs.reserve(test.failing_setups.size() + 2);
@@ -380,26 +380,26 @@ void check_variant_setups(const std::string& id, Backend backend) {
   }
   for (const Job& job : jobs) {
     const Points inputs = job.sample(2000);
-    EXPECT_EQ(count_differences(job.variant(inputs), job.native(inputs)), 0U) << job.pipeline;
+    EXPECT_EQ(count_differences(job.guarded(inputs), job.native(inputs)), 0U) << job.pipeline;
     EXPECT_EQ(job.decision().implementation_id, id) << job.pipeline;
     EXPECT_FALSE(job.decision().fallback) << job.pipeline;
   }
 }
 
-void check_variant_independence(const std::string& id, Backend backend) {
+void check_guarded_independence(const std::string& id, Backend backend) {
   const Case& test = case_of(id);
   const Job job(test, test.setups[0], radius, backend);
   auto [inputs, cold] = job.split(job.sample(4000));
-  Points expected = job.variant(inputs);
+  Points expected = job.guarded(inputs);
   append(inputs, cold);
-  append(expected, job.variant(cold));
+  append(expected, job.guarded(cold));
 
   std::vector<std::size_t> order(inputs.size());
   std::iota(order.begin(), order.end(), 0);
   std::ranges::shuffle(order, std::mt19937(5));
   Points shuffled;
   for (const std::size_t i : order) shuffled.add(inputs.x[i], inputs.y[i]);
-  const Points results = job.variant(shuffled);
+  const Points results = job.guarded(shuffled);
   std::size_t changed = 0;
   for (std::size_t i = 0; i < order.size(); ++i) changed += !same_bits(results, i, expected, order[i]);
   EXPECT_EQ(changed, 0U);

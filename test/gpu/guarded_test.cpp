@@ -1,7 +1,7 @@
-// The guarded variants and the gates on a real GPU.
+// The guarded strategies and the gates on a real GPU.
 #include <gtest/gtest.h>
 
-#include "test/support/variant_checks.h"
+#include "test/support/guarded_checks.h"
 #include "tools/measure/gates.h"
 
 namespace warpsmith::test {
@@ -14,14 +14,14 @@ TEST(FixedPoint, MeetsItsBound) {
 
 TEST(FixedPoint, KeepsTheHeightsOfADatumShift) { check_helmert_height(Backend::cuda); }
 
-using Variant = testing::TestWithParam<std::string>;
+using GuardedStrategy = testing::TestWithParam<std::string>;
 
-TEST_P(Variant, MeetsItsBound) { check_variant_bound(GetParam(), Backend::cuda); }
-TEST_P(Variant, IsNativeOutsideItsGuard) { check_variant_guard(GetParam(), Backend::cuda); }
-TEST_P(Variant, IsNativeOnSetupsThatFailItsGuard) { check_variant_setups(GetParam(), Backend::cuda); }
-TEST_P(Variant, IgnoresNeighbours) { check_variant_independence(GetParam(), Backend::cuda); }
+TEST_P(GuardedStrategy, MeetsItsBound) { check_guarded_bound(GetParam(), Backend::cuda); }
+TEST_P(GuardedStrategy, IsNativeOutsideItsGuard) { check_guarded_guard(GetParam(), Backend::cuda); }
+TEST_P(GuardedStrategy, IsNativeOnSetupsThatFailItsGuard) { check_guarded_setups(GetParam(), Backend::cuda); }
+TEST_P(GuardedStrategy, IgnoresNeighbours) { check_guarded_independence(GetParam(), Backend::cuda); }
 
-INSTANTIATE_TEST_SUITE_P(Guarded, Variant, testing::ValuesIn(guarded_ids()),
+INSTANTIATE_TEST_SUITE_P(Guarded, GuardedStrategy, testing::ValuesIn(guarded_ids()),
                          [](const auto& info) { return test_name(info.param); });
 
 TEST(Gates, ADatumShiftIsOneKernelWithoutAllocations) {
