@@ -61,7 +61,8 @@ def records(intrinsics: list[Intrinsic]) -> str:
         f"{{TypeToken::Kind::{t.kind}, {t.bits}, {t.lanes}, {t.space}, {t.slot}}};\n"
         for name, t in sorted(tokens.items())
     )
-    return f"{HEADER}{constants}\n{pools.definitions()}\nconstexpr Intrinsic records[] = {{\n{''.join(rows)}}};\n"
+    records = f"constexpr Intrinsic records[] = {{\n{''.join(rows)}}};\n"
+    return f"{HEADER}{constants}\n{pools.definitions()}\n{records}"
 
 
 def name_hash(name: str) -> int:

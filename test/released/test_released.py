@@ -1,7 +1,7 @@
 """What each release stored still opens, and what it offered is still there.
 
-A folder beside this file holds one release's pickle, qualification file and compressed grid, and a list of its
-Python names and command options. Those files are never rewritten.
+A folder beside this file holds one release's pickle, qualification file and compressed grid, and a list of
+its Python names and command options. Those files are never rewritten.
 """
 
 import importlib
