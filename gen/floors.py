@@ -9,7 +9,7 @@ import re
 from pathlib import Path
 
 from gen.nvvm_records import DEFAULT_LLVM, Intrinsic, load
-from gen.probe import Call, Prober
+from gen.probe import VERSIONS, Call, Prober
 
 ROOT = Path(__file__).parent.parent
 OUTPUT = ROOT / "registry/generated/floors.inc"
@@ -45,8 +45,9 @@ NOT_SELECTED = "LLVM selects no instruction for it on any target"
 
 
 def read_targets() -> dict[str, int]:
+    """Those that LLVM knows, each with its first PTX version."""
     rows = re.findall(r'\{"(sm_\w+)", \d+, (\d+)\}', (ROOT / "registry/target.cpp").read_text())
-    return {name: int(version) for name, version in rows}
+    return {name: int(version) for name, version in rows if int(version) <= VERSIONS[-1]}
 
 
 def includes(target: str, other: str) -> bool:

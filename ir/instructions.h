@@ -1,4 +1,4 @@
-// What an opcode's spelling says about its effects.
+// The categories in which a diff reports effects, and words of instructions.
 #pragma once
 
 #include <string_view>

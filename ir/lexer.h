@@ -29,10 +29,13 @@ inline const char* word_end(const char* p) {
   return p;
 }
 
-/// The end of `.global` or `.shared::cta`.
+/// The end of `.global`, `.shared::cta` or `.sp::2:4`.
 inline const char* keyword_end(const char* p) {
   p = word_end(p + 1);
-  while (p[0] == ':' && p[1] == ':' && is_word(p[2])) p = word_end(p + 2);
+  while (p[0] == ':' && p[1] == ':' && is_word(p[2])) {
+    p = word_end(p + 2);
+    if (p[0] == ':' && has(p[1], digit)) p = word_end(p + 1);
+  }
   return p;
 }
 
@@ -62,6 +65,8 @@ inline const char* asm_name_end(const char* p) {
       ++p;
     } else if (dotted && p[0] == ':' && p[1] == ':') {
       p += 2;
+    } else if (dotted && p[0] == ':' && has(p[1], digit)) {
+      ++p;
     }
     if (p == start) return p;
   }

@@ -15,7 +15,8 @@ int type_bits(std::string_view type);
 struct Layout {
   std::string_view type;  ///< Of one element, without its dot.
   std::uint64_t alignment = 1;
-  /// Unknown for `[]` and for an extent that is no literal.
+  std::uint64_t lanes = 1;
+  /// Unknown for `[]` and for an extent that is no constant.
   std::optional<std::uint64_t> bytes;
 };
 

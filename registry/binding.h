@@ -10,7 +10,8 @@ namespace warpsmith::registry {
 
 /// An operand as the registry sees it: its shape and types, without the values.
 struct Argument {
-  enum class Kind { value, number, vector, address, pair, negated, sink, special, part };
+  /// An `unknown` one, such as the name of a variable, fits anywhere in an instruction that is only checked.
+  enum class Kind { value, number, vector, address, pair, negated, sink, special, part, unknown };
 
   Kind kind = Kind::value;
   PtxType type = PtxType::b32;  ///< Of a value.
@@ -40,12 +41,18 @@ struct Binding {
   std::string text;
   std::string special;  ///< The special register that it reads, if any.
   bool plain = true;    ///< No negation, sink or selector: nothing that only inline asm can say.
+  Floor floor;          ///< Of the signature, with these operands.
   std::string error;    ///< Empty if the operands fit.
+  /// If the error is the type of a value: which value, and what would fit.
+  std::optional<Port> mistyped;
 };
 
 enum class Style {
   expression,  ///< The arguments are the sources.
   statement,   ///< The destinations come first, and ld, st and cvt take wider registers.
+  /// A statement as ptxas is to read it, so that nothing is converted, put in brackets or moved to a
+  /// register.
+  written,
 };
 
 /// Binds to the first signature that fits; else reports the error of the one that came closest.

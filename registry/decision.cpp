@@ -36,15 +36,9 @@ std::string hidden_state(std::string_view spelling, bool in_carry_chain) {
 }
 
 /// Adds what the operands ask for to the form's own floor and contract.
-void account_for_operands(Decision& decision, std::string_view spelling) {
+void account_for_operands(Decision& decision) {
   const Binding& binding = decision.binding;
-  // Floor rules see the operands as further modifiers: their number, and the kind of the last.
-  std::string described = fmt::format("{}.#{}", spelling, binding.inputs.size());
-  if (!binding.inputs.empty() && binding.inputs.back().in_text) described += ".#constant";
-  const auto is_predicate = [](const Port& port) { return port.type == PtxType::pred; };
-  if (std::ranges::any_of(binding.inputs, is_predicate)) described += ".#pred";
-  decision.floor = is_opcode(opcode_of(spelling)) ? form_floor(described) : Floor::everywhere();
-
+  decision.floor = binding.floor;
   static const Floor wide_registers = Floor::parse("sm_70:8.3");
   static const Floor clusters = Floor::parse("sm_90");
   for (const auto* ports : {&binding.outputs, &binding.inputs}) {
@@ -138,26 +132,26 @@ Decision decide(const Request& request) {
   Decision decision;
   decision.contract = form_contract(spelling);
   if (!decision.contract) {
-    refuse(decision, Tier::unregistered, fmt::format("PTX ISA 9.0 has no opcode '{}'", opcode_of(spelling)));
+    refuse(decision, Tier::unregistered, why_no_spelling(spelling));
     return decision;
   }
   const std::vector<Signature> candidates = signatures(spelling);
-  if (std::string reason = hidden_state(spelling, request.in_carry_chain); !reason.empty()) {
+  if (std::string reason = hidden_state(spelling, request.in_carry_chain);
+      !reason.empty() && request.style != Style::written) {
     refuse(decision, Tier::forbidden, std::move(reason));
   } else if (candidates.empty()) {
-    refuse(decision, Tier::unregistered,
-           fmt::format("no form of '{}' has these modifiers", opcode_of(spelling)));
+    refuse(decision, Tier::unregistered, why_no_spelling(spelling));
     return decision;
-  } else if (decision.binding = bind(spelling, candidates, request.arguments, request.style);
+  } else if (decision.binding = registry::bind(spelling, candidates, request.arguments, request.style);
              !decision.binding.error.empty()) {
     refuse(decision, Tier::forbidden, decision.binding.error);
   } else {
     decision.tier = Tier::chain_asm;
     decision.reason = "no wrapper, so inline asm is rendered from the form under its contract";
-    account_for_operands(decision, spelling);
+    account_for_operands(decision);
     if (request.style == Style::expression) choose_wrapper(decision, request);
     if (decision.floor.empty())
-      refuse(decision, Tier::unregistered, "no target takes these modifiers together");
+      refuse(decision, Tier::unregistered, "no target takes these modifiers with these operands");
     return decision;
   }
   decision.floor = form_floor(spelling);
@@ -181,7 +175,8 @@ Decision decide_raw(std::string_view spelling, std::span<const Argument> destina
     refuse(decision, Tier::forbidden, decision.binding.error);
   } else {
     decision.tier = Tier::chain_asm;
-    account_for_operands(decision, spelling);
+    decision.binding.floor = is_opcode(opcode_of(spelling)) ? form_floor(spelling) : Floor::everywhere();
+    account_for_operands(decision);
   }
   return decision;
 }
@@ -204,12 +199,12 @@ std::string below_floor(std::string_view form, const Target& target, const Floor
 
 std::vector<std::string> usual_operands(const Signature& signature) {
   std::vector<std::string> words;
-  for (const Slot& slot : signature) {
+  for (const Slot& slot : signature.slots) {
     if (slot.role == Slot::Role::destination || slot.optional || slot.kind == Slot::Kind::rest) continue;
-    if (slot.kind == Slot::Kind::coordinates) words.emplace_back("u64");
     const bool constant = slot.kind == Slot::Kind::constant;
     words.insert(words.end(), slot.count,
-                 constant ? std::to_string(slot.first_allowed()) : std::string(name(slot.type)));
+                 constant ? std::to_string(slot.domain.usual()) : std::string(name(slot.type)));
+    if (slot.layered) words[words.size() - slot.count] = "u32";
   }
   return words;
 }

@@ -88,17 +88,20 @@ std::optional<NamedType> type_named_by(std::string_view modifier) {
   };
   using enum PtxType;
   static constexpr Row packed[] = {
-      {"tf32", {b32, 32}},   {"u16x2", {b32, 32}},   {"s16x2", {b32, 32}},  {"f32x2", {b64, 64}},
-      {"e4m3x2", {b16, 16}}, {"e5m2x2", {b16, 16}},  {"e2m3x2", {b16, 16}}, {"e3m2x2", {b16, 16}},
-      {"e2m1x2", {b8, 8}},   {"ue8m0x2", {b16, 16}}, {"e4m3x4", {b32, 32}}, {"e5m2x4", {b32, 32}},
-      {"e2m3x4", {b32, 32}}, {"e3m2x4", {b32, 32}},  {"e2m1x4", {b16, 16}}, {"e4m3", {b8, 8}},
-      {"e5m2", {b8, 8}},     {"e3m2", {b8, 8}},      {"e2m3", {b8, 8}},     {"e2m1", {b8, 8}},
-      {"s4", {b8, 4}},       {"u4", {b8, 4}},        {"b1", {b8, 1}},
+      {"tf32", {b32, 32}},     {"u16x2", {b32, 32}},   {"s16x2", {b32, 32}},   {"f32x2", {b64, 64}},
+      {"e4m3x2", {b16, 16}},   {"e5m2x2", {b16, 16}},  {"e2m3x2", {b16, 16}},  {"e3m2x2", {b16, 16}},
+      {"e2m1x2", {b8, 8}},     {"ue8m0x2", {b16, 16}}, {"e4m3x4", {b32, 32}},  {"e5m2x4", {b32, 32}},
+      {"e2m3x4", {b32, 32}},   {"e3m2x4", {b32, 32}},  {"e2m1x4", {b16, 16}},  {"e4m3", {b8, 8}},
+      {"e5m2", {b8, 8}},       {"e3m2", {b8, 8}},      {"e2m3", {b8, 8}},      {"e2m1", {b8, 8}},
+      {"s4", {b8, 4}},         {"u4", {b8, 4}},        {"b1", {b8, 1}},        {"u8x4", {b32, 32}},
+      {"s8x4", {b32, 32}},     {"s2f6x2", {b16, 16}},  {"ue5m3x2", {b16, 16}}, {"ue8m0x4", {b32, 32}},
+      {"e2m1p4x4", {b32, 32}},
   };
   if (const auto type = parse_type(modifier); type && !is_pointer(*type))
-    return NamedType{*type, bit_width(*type)};
+    return NamedType{*type, bit_width(*type), *type == bf16 || *type == bf16x2};
   const Row* row = std::ranges::find(packed, modifier, &Row::name);
-  return row == std::end(packed) ? std::nullopt : std::optional(row->type);
+  if (row == std::end(packed)) return std::nullopt;
+  return NamedType{row->type.carrier, row->type.bits, true};
 }
 
 std::optional<PtxType> space_named_by(std::string_view modifier) {

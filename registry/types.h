@@ -24,6 +24,8 @@ bool compatible(PtxType given, PtxType wanted);
 struct NamedType {
   PtxType carrier;  ///< The register that holds it.
   int bits;         ///< Of one element, which may be far narrower.
+  /// PTX has no register type or literal of its own for it, so only untyped registers hold it.
+  bool raw = false;
 };
 std::optional<NamedType> type_named_by(std::string_view modifier);
 /// The pointer type of a state-space modifier.

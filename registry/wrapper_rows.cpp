@@ -191,9 +191,9 @@ std::string expand_arguments(std::string_view arguments, std::string_view spelli
   if (!arguments.starts_with("$*")) return std::string(arguments);
   const registry::Signature signature = registry::signatures(spelling).at(0);
   int count = 0;
-  for (const registry::Slot& slot : signature) {
+  for (const registry::Slot& slot : signature.slots) {
     if (slot.role == registry::Slot::Role::destination || slot.optional) continue;
-    count += slot.count + (slot.kind == registry::Slot::Kind::coordinates ? 1 : 0);
+    count += slot.count;
   }
   std::string words;
   for (int i = 0; i < count; ++i) words += fmt::format("{}${}", i == 0 ? "" : " ", i);

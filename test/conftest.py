@@ -1,6 +1,7 @@
 """Fixtures that every pytest suite shares."""
 
 import os
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -22,6 +23,11 @@ def root():
 @pytest.fixture(scope="session")
 def build():
     return BUILD
+
+
+@pytest.fixture(scope="session")
+def ptxas_path(build):
+    return Path(re.search(r"^WARPSMITH_PTXAS:\w+=(.*)", (build / "CMakeCache.txt").read_text(), re.M)[1])
 
 
 @pytest.fixture(scope="session")

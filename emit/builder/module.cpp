@@ -319,10 +319,10 @@ Symbol Module::constant(std::string_view name, std::size_t bytes, std::size_t al
 }
 
 void Module::require_ptx_version(int version) const {
-  constexpr int known[] = {40, 41, 42, 43, 50, 60, 61, 62, 63, 64, 65, 70, 71, 72, 73,
-                           74, 75, 76, 77, 78, 80, 81, 82, 83, 84, 85, 86, 87, 88, 90};
+  constexpr int known[] = {40, 41, 42, 43, 50, 60, 61, 62, 63, 64, 65, 70, 71, 72, 73, 74, 75, 76,
+                           77, 78, 80, 81, 82, 83, 84, 85, 86, 87, 88, 90, 91, 92, 93, 94, 95};
   if (!llvm::is_contained(known, version))
-    fail<Unsupported>("there is no PTX version {} between 40 and 90", version);
+    fail<Unsupported>("there is no PTX version {} between 40 and 95", version);
   emit::require_ptx_version(*alive(state_)->module, version);
 }
 

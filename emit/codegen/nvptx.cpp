@@ -75,6 +75,22 @@ struct SkipStrengthReduction : llvm::OptPassGate {
   }
 };
 
+/// The newest PTX that LLVM 22 knows. Anything newer is inline asm, so LLVM writes for the nearest target and
+/// version that it has, and the head of its text is then corrected.
+constexpr int llvm_ptx_version = 90;
+
+std::string llvm_target(const Target& target) {
+  if (target.ptx_version() <= llvm_ptx_version) return target.name();
+  return target.kind() == Target::Kind::plain ? "sm_103" : "sm_103f";
+}
+
+void correct_head(std::string& ptx, const Target& target, int version) {
+  const std::size_t start = ptx.find(".version ");
+  const std::size_t end = ptx.find_first_of(",\n", ptx.find(".target ", start));
+  ptx.replace(start, end - start,
+              fmt::format(".version {}.{}\n.target {}", version / 10, version % 10, target.name()));
+}
+
 /// A machine serves one compilation: it is not safe to share, and it numbers the calls that it has ever seen,
 /// so a reused one would not write the same text twice.
 std::unique_ptr<llvm::TargetMachine> make_machine(const Target& target, int ptx_version) {
@@ -85,7 +101,8 @@ std::unique_ptr<llvm::TargetMachine> make_machine(const Target& target, int ptx_
   llvm::TargetOptions options;
   options.AllowFPOpFusion = llvm::FPOpFusion::Strict;
   return std::unique_ptr<llvm::TargetMachine>(backend->createTargetMachine(
-      llvm::Triple(triple), target.name(), fmt::format("+ptx{}", ptx_version), options, std::nullopt));
+      llvm::Triple(triple), llvm_target(target),
+      fmt::format("+ptx{}", std::min(ptx_version, llvm_ptx_version)), options, std::nullopt));
 }
 
 /// Returns whether there was anything to link.
@@ -226,7 +243,8 @@ std::string compile_nvptx(llvm::Module& module, const Target& target, const Nvpt
   if (llvm::verifyModule(module, &stream)) fail<InternalError>("invalid LLVM IR: {}", text);
 
   const Diagnostics diagnostics(module.getContext());
-  const auto machine = make_machine(target, required_ptx_version(module, target));
+  const int version = required_ptx_version(module, target);
+  const auto machine = make_machine(target, version);
   if (options.link_libdevice && link_libdevice(module)) optimize(module, *machine, libdevice_passes);
   optimize(module, *machine, options.light_optimization ? clean_up_passes : nullptr);
   static auto& gate = *new SkipStrengthReduction;
@@ -235,6 +253,7 @@ std::string compile_nvptx(llvm::Module& module, const Target& target, const Nvpt
     module.print(stream, nullptr);
   } else {
     text = select_instructions(module, *machine);
+    if (version > llvm_ptx_version) correct_head(text, target, version);
   }
   diagnostics.throw_errors();
   return text;

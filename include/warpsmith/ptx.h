@@ -16,6 +16,10 @@
 
 #include "warpsmith/error.h"
 
+namespace warpsmith::ptx {
+class Tree;
+}
+
 #pragma GCC visibility push(default)
 namespace warpsmith::ptx {
 
@@ -78,7 +82,6 @@ class ParseError : public InvalidInput {
   std::string reason_;
 };
 
-class Tree;
 class Nodes;
 
 /// A handle on a node, valid as long as its module. A missing node is false, and has no text or children.
@@ -314,7 +317,7 @@ struct Diff {
 };
 
 /// Empty when the two normal forms, or with `canonical` the two canonical forms, are the same, except that a
-/// function is always compared with the one of its own name, if there is one.
+/// function is compared with the one of its own name, if there is one.
 Diff diff(const Module& old_module, const Module& new_module, const DiffOptions& options = {});
 /// The summary and then the hunks; empty for an empty diff. `color` adds ANSI escapes.
 std::string to_text(const Diff& diff, bool color = false);
@@ -333,12 +336,24 @@ struct Rejection {
   std::string reason;
 };
 
+enum class Language { cpp, python };
+
+struct TranspileOptions {
+  std::string function = "build_module";
+  /// The target to build for, such as "sm_90", in place of the module's own.
+  std::string target = {};
+  /// In Python, the function is written against `warpsmith.builder`.
+  Language language = Language::cpp;
+};
+
 /// Every rejection, in source order, and at most one a statement.
 std::vector<Rejection> validate_transpilable(const Module& module);
+std::vector<Rejection> validate_transpilable(const Module& module, const TranspileOptions& options);
 
 /// A C++ source file that defines `warpsmith::builder::Module FUNCTION()`, which builds the same kernels.
 /// Throws Unsupported with the rejections, if there are any.
 std::string transpile(const Module& module, std::string_view function = "build_module");
+std::string transpile(const Module& module, const TranspileOptions& options);
 
 }  // namespace warpsmith::ptx
 #pragma GCC visibility pop

@@ -36,11 +36,11 @@ struct FormContract {
   friend bool operator==(const FormContract&, const FormContract&) = default;
 };
 
-/// Every opcode of PTX ISA 9.0, sorted: "abs", "activemask", …
+/// Every opcode of PTX ISA 9.5, sorted: "abs", "activemask", …
 std::vector<std::string_view> opcodes();
 bool is_opcode(std::string_view opcode);
 
-/// The opcode's contract, refined by the longest matching modifier prefix; nothing for an unknown opcode.
+/// That of the spelling's form, or else of the closest form of its opcode; nothing for an unknown opcode.
 std::optional<FormContract> form_contract(std::string_view spelling);
 
 /// Whether the modifiers, too, fit one of the opcode's forms.

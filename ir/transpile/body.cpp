@@ -2,7 +2,8 @@
 // labels, functions or parameters become the builder's own control flow, calls and loads.
 #include "ir/instructions.h"
 #include "ir/transpile/operands.h"
-#include "warpsmith/registry.h"
+#include "registry/decision.h"
+#include "registry/text.h"
 
 namespace warpsmith::ptx {
 namespace {
@@ -20,30 +21,20 @@ struct Step {
   const Entity* label = nullptr;
 };
 
-std::string_view last_modifier(std::string_view opcode) { return opcode.substr(opcode.rfind('.') + 1); }
-
-std::string integer_type(char sign, int bits) {
-  return fmt::format("Type::{}{}", sign == 's' ? 's' : 'u', bits);
-}
-
-/// Indents every line but the first.
-std::string indented(std::string_view code, std::string_view indent) {
-  std::string out;
-  for (const char c : code) {
-    out += c;
-    if (c == '\n') out += indent;
+/// The last type among an instruction's modifiers.
+std::string_view type_of(std::string_view opcode) {
+  std::string_view type;
+  for (const std::string_view modifier : registry::split(opcode, '.')) {
+    if (type_bits(modifier) != 0) type = modifier;
   }
-  return out;
-}
-
-std::string braced(const std::string& code) {
-  return code.find('\n') == std::string::npos ? "{ " + code + " }" : "{\n  " + indented(code, "  ") + "\n}";
+  return type;
 }
 
 class BodyTranslator {
  public:
   BodyTranslator(Translation& translation, Entity& function)
       : translation_(translation),
+        dialect_(translation.dialect),
         function_(function),
         operands_(translation),
         identifiers_(&translation.identifiers) {}
@@ -53,10 +44,17 @@ class BodyTranslator {
     for (auto* list : {&function_.parts, &function_.results}) {
       for (Entity*& entity : *list) {
         entity = &translation_.declare(entity->node.name(), *entity);
-        const bool result = entity->sort == Sort::slot;
-        entity->cpp = result ? identifiers_.make("", "result", "_slot")
-                             : fmt::format("fn.parameter({})", entity->index);
-        entity->used = result;
+        const bool result = list == &function_.results;
+        if (entity->in_register) {
+          entity->sort = Sort::scalar_register;
+          entity->code = identifiers_.make("", entity->node.name(), "_reg");
+          if (!result)
+            steps_.push_back({definition, act("{}.set(fn.parameter({}))", entity->code, entity->index)});
+        } else {
+          entity->code = result ? identifiers_.make("", "result", "_slot")
+                                : fmt::format("fn.parameter({})", entity->index);
+        }
+        entity->used = result || entity->in_register;
         declared_.push_back(entity);
       }
     }
@@ -105,8 +103,9 @@ class BodyTranslator {
     } else if (!node.is(Kind::directive)) {
       refuse(node, "this statement is unknown in a function");
     } else if (node.name() == ".pragma") {
-      steps_.push_back({node, "// The builder has no hint for " + cpp_comment(format(node))});
-    } else if (!is_among(node.name(), ".loc .file .branchtargets")) {
+      steps_.push_back({node, fmt::format("{} The builder has no hint for {}", dialect_.either("//", "#"),
+                                          comment_text(format(node)))});
+    } else if (!is_among(node.name(), ".loc .loc_intermediate .file .branchtargets")) {
       refuse(node, "the builder has no {}", node.name());
     }
   }
@@ -115,7 +114,7 @@ class BodyTranslator {
     Entity* entity = translation_.find(node.name());
     if (entity->node != node) refuse(node, "{} is defined twice", node.name());
     if (entity->sort == Sort::label) {
-      steps_.push_back({.node = node, .code = fmt::format("fn.place({});", entity->cpp), .label = entity});
+      steps_.push_back({.node = node, .code = act("fn.place({})", entity->code), .label = entity});
       return;
     }
     for (const Node target : node.next_sibling().operands()) {
@@ -132,9 +131,10 @@ class BodyTranslator {
                                     identifiers_.make("", name, slot ? "_slot" : "_data"),
                                     {"b8", 1, 1}});
     const Layout layout = checked_layout(node, declarator, ".param .local .shared");
-    if (!layout.bytes) refuse(declarator, "the size of {} is not given by literals", name);
+    if (!layout.bytes) refuse(declarator, "the size of {} is no constant", name);
     if (declarator.child(Kind::initializer)) refuse(declarator, "{} cannot have an initial value", name);
     entity.layout = layout;
+    entity.space = space_of(node);
   }
 
   void register_variable(Node node, Node declarator) {
@@ -147,41 +147,55 @@ class BodyTranslator {
       Entity family = {Sort::register_family, node, identifiers_.make("", name, familiar ? "" : "_regs"),
                        layout};
       declared_.push_back(
-          &translation_.declare_family(name, integer_value(count.children()[0].text()).value_or(0), family));
+          &translation_.declare_family(name, whole_number(count.children()[0]).value_or(0), family));
+    } else if (layout.lanes > 1) {
+      declare(name, {Sort::register_family, node, identifiers_.make("", name, "_regs"), layout});
     } else {
       declare(name, {Sort::scalar_register, node, identifiers_.make("", name, "_reg"), layout});
     }
-    const bool scalar =
-        node.children()[2].is(Kind::declarator) && declarator.children().size() == (count ? 2U : 1U);
-    if (!scalar || layout.type.empty()) refuse(node, "the builder has only scalar registers");
+    if (declarator.children().size() != (count ? 2U : 1U)) {
+      refuse(node, "the builder has no arrays of registers, and no initial values for them");
+    }
+    if (layout.type.empty()) refuse(node, "the builder has no registers of this type");
   }
 
-  static std::string declaration(const Entity& entity) {
+  std::string declaration(const Entity& entity) const {
     const Layout& layout = entity.layout;
-    const std::string type = cpp_type(layout.type);
+    const std::string type = dialect_.type(layout.type);
+    const auto line = [&](std::string_view kind, const std::string& value) {
+      return fmt::format("    {}\n", dialect_.declaration(kind, entity.code, value));
+    };
+    const auto array = [&](std::string_view space, std::uint64_t bytes, std::uint64_t alignment) {
+      return line("Value", fmt::format("fn.{}({}, {})", space, bytes, alignment));
+    };
     switch (entity.sort) {
       case Sort::scalar_register:
-        return fmt::format("    const Variable {} = fn.variable({});\n", entity.cpp, type);
+        return line("Variable", fmt::format("fn.variable({})", type));
       case Sort::register_family:
-        return fmt::format("    const std::vector<Variable> {} = registers(fn, {}, {});\n", entity.cpp, type,
-                           entity.members);
+        return line("std::vector<Variable>",
+                    dialect_.is_python()
+                        ? fmt::format("[fn.variable({}) for _ in range({})]", type, entity.members)
+                        : fmt::format("registers(fn, {}, {})", type, entity.members));
       case Sort::label:
-        return fmt::format("    const Label {} = fn.label();\n", entity.cpp);
+        return line("Label", "fn.label()");
       case Sort::own_array:
-        return fmt::format("    const Value {} = fn.{}({}, {});\n", entity.cpp,
-                           entity.node.has_keyword(".shared") ? "shared" : "local", *layout.bytes,
-                           layout.alignment);
+        return array(entity.node.has_keyword(".shared") ? "shared" : "local", *layout.bytes,
+                     layout.alignment);
       case Sort::slot:
         // Whole words, since that is how a result travels.
-        return fmt::format("    const Value {} = fn.local({}, {});\n", entity.cpp,
-                           (*layout.bytes + 3) / 4 * 4, std::max<std::uint64_t>(layout.alignment, 4));
+        return array("local", (*layout.bytes + 3) / 4 * 4, std::max<std::uint64_t>(layout.alignment, 4));
       case Sort::parameter:
-        return fmt::format(
-            "    const Value {0} = fn.local({1}, {1});\n    fn.store({0}, fn.parameter({2}));\n", entity.cpp,
-            *layout.bytes, entity.index);
+        return array("local", *layout.bytes, *layout.bytes) + "    " +
+               act("fn.store({}, fn.parameter({}))", entity.code, entity.index) + "\n";
       default:
         return "";
     }
+  }
+
+  /// A statement that is an expression.
+  template <class... Args>
+  std::string act(fmt::format_string<Args...> expression, Args&&... args) const {
+    return dialect_.statement(fmt::format(expression, std::forward<Args>(args)...));
   }
 
   // Instructions.
@@ -192,33 +206,50 @@ class BodyTranslator {
     const std::string_view base = base_of(opcode);
     if (!contract) refuse(node, "the registry does not know {}", opcode);
     if (is_among(base, "alloca stacksave stackrestore")) refuse(node, "the builder manages the stack itself");
-    if (translation_.target && !form_floor(opcode).accepts(*translation_.target)) {
-      refuse(node, "{} needs {}", opcode, form_floor(opcode).describe());
-    }
+    if (!is_spelling(opcode))
+      refuse(node, "{} is no instruction: {}", opcode, registry::why_no_spelling(opcode));
+    require(node, form_floor(opcode));
     const Node guard = node.child(Kind::guard);
     std::string condition;
     if (guard)
-      condition =
-          (guard.child(Kind::operation) ? "!" : "") + operands_.scalar_register(guard.child(Kind::name)).cpp;
+      condition = fmt::format("{}{}", guard.child(Kind::operation) ? dialect_.either("!", "~") : "",
+                              operands_.scalar_register(guard.child(Kind::name)).code);
 
     Step step = {node, "", "", contract->reads_carry, contract->writes_carry};
     if (base == "bra") {
-      const std::string& target = operands_.named(operand(node, 0), Sort::label, "a label").cpp;
-      step.code = guard ? fmt::format("fn.branch_if({}, {});", condition, target)
-                        : fmt::format("fn.branch({});", target);
+      const std::string& target = operands_.named(operand(node, 0), Sort::label, "a label").code;
+      step.code = guard ? act("fn.branch_if({}, {})", condition, target) : act("fn.branch({})", target);
       return steps_.push_back(std::move(step));
     }
     step.code = special_form(node, opcode);
     if (step.code.empty()) {
-      const std::string arguments =
-          fmt::format("\"{}\", {{{}}}", generic_spelling(opcode), operands_.list(node.operands()));
-      step.code = fmt::format("fn.instruction({});", arguments);
+      const std::string spelling = generic_spelling(opcode);
+      const std::string operands = operands_.of(node);
+      check_operands(node, spelling);
+      step.code = act("fn.instruction(\"{}\"{})", spelling, dialect_.variadic(operands));
       const bool carries = step.reads_carry || step.writes_carry;
       if (!guard && (carries || (contract->effects == Effects::pure && !contract->convergent)))
-        step.link = arguments;
+        step.link = fmt::format("\"{}\", {}", spelling, dialect_.list(operands));
     }
-    if (guard) step.code = fmt::format("fn.when({}, [&] {});", condition, braced(step.code));
+    if (guard) step.code = dialect_.when(condition, step.code);
     steps_.push_back(std::move(step));
+  }
+
+  void require(Node instruction, const Floor& floor) const {
+    if (translation_.target && !floor.accepts(*translation_.target)) {
+      refuse(instruction, "{} needs {}", instruction.opcode(), floor.describe());
+    }
+  }
+
+  /// Asks the registry what the builder will ask it.
+  void check_operands(Node instruction, const std::string& spelling) {
+    const std::vector<registry::Argument> arguments = operands_.arguments(instruction);
+    const registry::Decision decision = registry::decide({.spelling = spelling,
+                                                          .arguments = arguments,
+                                                          .style = registry::Style::statement,
+                                                          .in_carry_chain = true});
+    if (decision.refused()) refuse(instruction, "{} is refused: {}", spelling, decision.reason);
+    require(instruction, decision.floor);
   }
 
   static Node operand(Node instruction, size_t index) {
@@ -230,7 +261,7 @@ class BodyTranslator {
   /// The address of a parameter is a generic one in the builder, and is so treated wherever it goes.
   static std::string generic_spelling(const std::string& opcode) {
     if (!has_modifier(opcode, "param")) return opcode;
-    if (base_of(opcode) == "cvta") return "mov." + std::string(last_modifier(opcode));
+    if (base_of(opcode) == "cvta") return "mov." + std::string(type_of(opcode));
     const size_t start = opcode.find(".param");
     return opcode.substr(0, start) + opcode.substr(std::min(opcode.find('.', start + 1), opcode.size()));
   }
@@ -254,69 +285,71 @@ class BodyTranslator {
     std::string pointer;
     if (parameter && source->array && function_.node.has_keyword(".entry")) {
       source->address_taken = true;
-      pointer = plus(source->cpp, Operands::displaced(operand(node, 1)).offset);
-    } else if (source->sort == Sort::scalar_register || source->sort == Sort::register_family) {
+      pointer = plus(source->code, Operands::displaced(operand(node, 1)).offset);
+    } else if (source->is_register()) {
       return "";
     } else {
       pointer = operands_.pointer(operand(node, 1));
     }
     const Register result = operands_.scalar_register(operand(node, 0));
+    if (type_bits(result.type) != 32 && type_bits(result.type) != 64)
+      refuse(node, "an address has 32 or 64 bits");
     if (pointer.find('+') != std::string::npos) pointer = "(" + pointer + ")";
-    return fmt::format("{}.set({}.to({}));", result.cpp, pointer, integer_type('u', type_bits(result.type)));
+    return act("{}.set({}.to({}))", result.code, pointer, dialect_.integer_type('u', type_bits(result.type)));
   }
 
   std::string indexed_branch(Node node) {
     std::string labels;
     for (const Entity* label :
          operands_.named(operand(node, 1), Sort::branch_targets, "a .branchtargets list").parts) {
-      labels += (labels.empty() ? "" : ", ") + label->cpp;
+      labels += (labels.empty() ? "" : ", ") + label->code;
     }
     if (labels.empty()) refuse(node, "the list must come before the branch");
-    return fmt::format("fn.branch_indexed({}, {{{}}});", operands_.scalar_register(operand(node, 0)).cpp,
-                       labels);
+    return act("fn.branch_indexed({}, {})", operands_.scalar_register(operand(node, 0)).code,
+               dialect_.list(labels));
   }
 
   // Parameters and calls.
 
   /// Calls `access` with each element of a parameter access and its offset.
-  static std::string each_element(Node values, Node address, std::string_view type, const Entity& entity,
-                                  const std::function<std::string(Node, std::int64_t)>& access) {
+  std::string each_element(Node values, Node address, std::string_view type, const Entity& entity,
+                           const std::function<std::string(const Element&, std::int64_t)>& access) {
     const int bytes = type_bits(type) / 8;
     if (bytes == 0) refuse(address, "a parameter cannot be accessed as .{}", type);
     std::int64_t offset = Operands::displaced(address).offset;
     std::string code;
-    for (const Node element : values.is(Kind::vector) ? values.children() : Nodes(values)) {
+    for (const Element& element : operands_.elements(values)) {
       if (offset < 0 || static_cast<std::uint64_t>(offset) + bytes > *entity.layout.bytes) {
         refuse(address, "the access lies outside the parameter");
       }
-      if (element.text() != "_") code += (code.empty() ? "" : "\n") + access(element, offset);
+      if (element.node.text() != "_") code += (code.empty() ? "" : "\n") + access(element, offset);
       offset += bytes;
-      if (element == values) break;
     }
-    return code.empty() ? ";" : code;
+    return code.empty() ? std::string(dialect_.either(";", "pass")) : code;
   }
 
   std::string load_parameter(Node node, const std::string& opcode, Entity& source) {
-    const std::string_view type = last_modifier(opcode);
+    const std::string_view type = type_of(opcode);
     const int bits = type_bits(type);
     return each_element(
-        operand(node, 0), operand(node, 1), type, source, [&](Node element, std::int64_t offset) {
+        operand(node, 0), operand(node, 1), type, source, [&](const Element& element, std::int64_t offset) {
           const Register result = operands_.scalar_register(element);
           const int result_bits = type_bits(result.type);
           const bool scalar = source.sort == Sort::parameter && !source.array;
           if (scalar && bits == result_bits && bits == type_bits(source.layout.type)) {
-            return fmt::format("{}.set(fn.parameter({}));", result.cpp, source.index);
+            return act("{}.set(fn.parameter({}))", result.code, source.index);
           }
           // A scalar that is read in parts or widened goes through a copy in memory.
           if (scalar && !source.used)
-            source.cpp = identifiers_.make("", fmt::format("parameter{}", source.index), "_copy");
+            source.code = identifiers_.make("", fmt::format("parameter{}", source.index), "_copy");
           if (scalar || source.sort == Sort::slot) source.used = true;
-          const std::string place = plus(source.cpp, offset);
+          const std::string place = plus(source.code, offset);
           if (bits == result_bits)
-            return fmt::format("{}.set(fn.load({}, {}));", result.cpp, cpp_type(type), place);
-          if (bits > result_bits || result_bits > 64) refuse(element, "the register does not fit .{}", type);
-          return fmt::format("{}.set(fn.load({}, {}).to({}));", result.cpp, integer_type(type[0], bits),
-                             place, integer_type(type[0], result_bits));
+            return act("{}.set(fn.load({}, {}))", result.code, dialect_.type(type), place);
+          if (bits > result_bits || result_bits > 64)
+            refuse(element.node, "the register does not fit .{}", type);
+          return act("{}.set(fn.load({}, {}).to({}))", result.code, dialect_.integer_type(type[0], bits),
+                     place, dialect_.integer_type(type[0], result_bits));
         });
   }
 
@@ -324,34 +357,41 @@ class BodyTranslator {
     const Node address = operand(node, 0);
     const Entity& slot =
         operands_.named(Operands::displaced(address).base, Sort::slot, "a result or a call's parameter");
-    const std::string_view type = last_modifier(opcode);
-    return each_element(operand(node, 1), address, type, slot, [&](Node element, std::int64_t offset) {
-      return fmt::format("fn.store({}, {});", plus(slot.cpp, offset), value(element, type));
-    });
+    const std::string_view type = type_of(opcode);
+    return each_element(operand(node, 1), address, type, slot,
+                        [&](const Element& element, std::int64_t offset) {
+                          return act("fn.store({}, {})", plus(slot.code, offset), value(element, type));
+                        });
   }
 
   /// A register or a literal as a builder::Value of a type's width.
-  std::string value(Node node, std::string_view type) {
-    if (node.is(Kind::number)) return fmt::format("fn.constant({}, {})", cpp_type(type), operands_.any(node));
-    const Register source = operands_.scalar_register(node);
+  std::string value(const Element& element, std::string_view type) {
+    const Node node = element.node;
+    if (const std::optional<Literal> literal = evaluate(node)) return dialect_.constant(type, *literal);
+    const Register source = operands_.scalar_register(element);
     const int bits = type_bits(source.type);
-    if (bits == type_bits(type)) return source.cpp;
-    if (bits < type_bits(type) || bits > 64) refuse(node, "the register does not fit .{}", type);
-    return fmt::format("{}.get().as({}).to({})", source.cpp, integer_type('u', bits),
-                       integer_type('u', type_bits(type)));
+    if (bits == type_bits(type)) return source.code;
+    if (bits < type_bits(type) || bits > 64 || type == "pred")
+      refuse(node, "the register does not fit .{}", type);
+    return fmt::format("{}.get().{}({}).to({})", source.code, dialect_.either("as", "view"),
+                       dialect_.integer_type('u', bits), dialect_.integer_type('u', type_bits(type)));
   }
 
   std::string ret() const {
     std::string values;
     for (const Entity* result : function_.results) {
+      if (result->in_register) {
+        values += (values.empty() ? "" : ", ") + result->code;
+        continue;
+      }
       std::int64_t offset = 0;
       for (const std::string_view type : result_types(*result)) {
-        values += fmt::format("{}fn.load({}, {})", values.empty() ? "" : ", ", cpp_type(type),
-                              plus(result->cpp, offset));
+        values += fmt::format("{}fn.load({}, {})", values.empty() ? "" : ", ", dialect_.type(type),
+                              plus(result->code, offset));
         offset += type_bits(type) / 8;
       }
     }
-    return values.empty() ? "fn.ret();" : fmt::format("fn.ret({{{}}});", values);
+    return act("fn.ret({})", values.empty() || dialect_.is_python() ? values : dialect_.list(values));
   }
 
   const Entity& slot_for(Node node, const Entity& formal) {
@@ -379,30 +419,42 @@ class BodyTranslator {
       const Entity* actual = operands_.base_entity(argument);
       if (!values.empty()) values += ", ";
       if (parameter.array) {
-        values += slot_for(argument, parameter).cpp + ".to(Type::ptr)";
+        values += fmt::format("{}.to({})", slot_for(argument, parameter).code, dialect_.type("ptr"));
       } else if (actual && actual->sort == Sort::slot) {
-        values += fmt::format("fn.load({}, {})", cpp_type(parameter.layout.type),
-                              slot_for(argument, parameter).cpp);
+        values += fmt::format("fn.load({}, {})", dialect_.type(parameter.layout.type),
+                              slot_for(argument, parameter).code);
       } else {
         values += value(argument, parameter.layout.type);
       }
     }
-    const std::string invocation = fmt::format("fn.call({}, {{{}}})", callee.cpp, values);
-    if (callee.results.empty()) return invocation + ";";
+    const std::string invocation = fmt::format("fn.call({}{})", callee.code, dialect_.variadic(values));
+    if (callee.results.empty()) return dialect_.statement(invocation);
 
-    std::string code = fmt::format("const Results returned = {};", invocation);
+    // Python gives a single result as it is.
+    const bool single = callee.results.size() == 1 && result_types(*callee.results[0]).size() == 1;
+    std::string code = dialect_.declaration(
+        "Results", "returned", single && dialect_.is_python() ? dialect_.list(invocation) : invocation);
     size_t next = 0;
     formal = callee.results.begin();
     for (const Node target : results.children()) {
       const Entity& result = **formal++;
+      if (const Entity* actual = operands_.base_entity(target);
+          actual && actual->is_register() && !result.array) {
+        const Register destination = operands_.scalar_register(target);
+        if (type_bits(destination.type) != type_bits(result.layout.type)) {
+          refuse(target, "the register does not fit .{}", result.layout.type);
+        }
+        code += act("\n{}.set(returned[{}])", destination.code, next++);
+        continue;
+      }
       const Entity& slot = slot_for(target, result);
       std::int64_t offset = 0;
       for (const std::string_view type : result_types(result)) {
-        code += fmt::format("\nfn.store({}, returned[{}]);", plus(slot.cpp, offset), next++);
+        code += act("\nfn.store({}, returned[{}])", plus(slot.code, offset), next++);
         offset += type_bits(type) / 8;
       }
     }
-    return braced(code);
+    return dialect_.scope(code);
   }
 
   // Output.
@@ -427,15 +479,17 @@ class BodyTranslator {
       if (steps_[at].reads_carry) end = at + 1;
       if (steps_[at].writes_carry && !steps_[at].reads_carry) break;
     }
-    out += "    fn.carry_chain({\n";
+    out += fmt::format("    fn.carry_chain({}\n", dialect_.either("{", "["));
     for (size_t at = first; at < end; ++at) {
-      if (!is_silent(at)) out += fmt::format("        Instruction({}),\n", steps_[at].link);
+      if (!is_silent(at))
+        out += fmt::format("        {}({}),\n", dialect_.either("Instruction", ""), steps_[at].link);
     }
-    out += "    });\n";
+    out += dialect_.either("    });\n", "    ])\n");
     return end;
   }
 
   Translation& translation_;
+  const Dialect& dialect_;
   Entity& function_;
   Operands operands_;
   Identifiers identifiers_;

@@ -1,9 +1,8 @@
-// The module level of the transpiler: the target, variables and signatures, and the frame of the C++ file.
+// The module level of the transpiler: the target, variables and signatures, and the frame of the file.
 #include <algorithm>
 #include <filesystem>
 
 #include "ir/instructions.h"
-#include "ir/lexer.h"
 #include "ir/transpile/translation.h"
 #include "ir/tree.h"
 
@@ -13,42 +12,48 @@ namespace {
 using Sort = Entity::Sort;
 
 std::uint64_t checked_integer(Node node) {
-  const std::optional<std::uint64_t> value = integer_value(node.text());
+  const std::optional<std::uint64_t> value = whole_number(node);
   if (!value || *value > UINT32_MAX) refuse(node, "expected a whole number of 32 bits");
   return *value;
 }
 
-/// The bytes of an initializer, as the last argument of Module::global or Module::constant.
+/// The bytes of an initializer, in lines that end with commas.
 std::string initial_bytes(Node initializer, Layout& layout) {
   const Node value = initializer.children()[0];
   const int width = type_bits(layout.type) / 8;
   std::string text;
   std::uint64_t count = 0;
   for (const Node element : value.is(Kind::vector) ? value.children() : Nodes(value)) {
-    const std::optional<Literal> literal = read_literal(element.text());
+    const std::optional<Literal> literal = evaluate(element);
     const std::optional<std::uint64_t> bits = literal ? literal_bits(*literal, layout.type) : std::nullopt;
-    if (!bits) refuse(element, "an initializer must be a flat list of .{} literals", layout.type);
+    if (!bits) refuse(element, "an initializer must be a flat list of .{} constants", layout.type);
     for (int byte = 0; byte < width; ++byte, ++count) {
       text += fmt::format("{}{},", count % 16 == 0 ? "\n      " : " ", *bits >> 8 * byte & 0xff);
     }
   }
   if (!layout.bytes) layout.bytes = count;
   if (count > *layout.bytes) refuse(initializer, "the initializer is longer than the variable");
-  return ", {" + text + "\n  }";
+  return text;
 }
 
 class ModuleTranslator {
  public:
-  explicit ModuleTranslator(const Module& module) {
+  ModuleTranslator(const Module& module, const TranspileOptions& options) : dialect_(options.language) {
+    translation_.dialect = dialect_;
+    if (!options.target.empty()) translation_.target = Target::parse(options.target);
     const Node root = module.root();
     for (const Node statement : root.children()) translation_.attempt([&] { declare(statement); });
-    if (!has_target_) translation_.refusals.push_back({root, "the module has no .target"});
+    if (!has_target_ && !translation_.target) {
+      translation_.refusals.push_back({root, "the module has no .target; name one with --target"});
+    }
     for (Entity* function : functions_) {
       const Node body = function->node.child(Kind::block);
-      if (body) {
-        bodies_ += fmt::format("\n  {{\n    [[maybe_unused]] const Function& fn = {};\n{}  }}\n",
-                               function->cpp, translate_body(translation_, function->node, *function));
-      }
+      if (!body) continue;
+      const std::string code = translate_body(translation_, function->node, *function);
+      bodies_ += dialect_.is_python()
+                     ? fmt::format("\n    fn = {}\n{}", function->code, code)
+                     : fmt::format("\n  {{\n    [[maybe_unused]] const Function& fn = {};\n{}  }}\n",
+                                   function->code, code);
     }
     // A signature depends on how the body uses the parameters.
     for (const Entity* function : functions_) translation_.attempt([&] { signature(*function); });
@@ -57,6 +62,18 @@ class ModuleTranslator {
   const std::vector<Refusal>& refusals() const { return translation_.refusals; }
 
   std::string source(std::string_view file_name, std::string_view function) const {
+    if (dialect_.is_python()) {
+      return fmt::format(R"(# Builds the kernels of {}. Written by `warpsmith ptx transpile`.
+from warpsmith.builder import Linkage, Module, Operand, Parameter, Type
+
+
+def {}() -> Module:
+    module = Module("{}")
+{}{}    return module
+)",
+                         comment_text(file_name), function, translation_.target->name(), declarations_,
+                         bodies_);
+    }
     return fmt::format(R"(// Builds the kernels of {}. Written by `warpsmith ptx transpile`.
 #include <warpsmith/builder.h>
 
@@ -72,7 +89,8 @@ warpsmith::builder::Module {}() {{
 {}{}  return module;
 }}
 )",
-                       cpp_comment(file_name), function, translation_.target->name(), declarations_, bodies_);
+                       comment_text(file_name), function, translation_.target->name(), declarations_,
+                       bodies_);
   }
 
  private:
@@ -88,7 +106,8 @@ warpsmith::builder::Module {}() {{
     if (name == ".target") return target(node);
     if (name == ".address_size" && node.operands()[0].text() != "64")
       refuse(node, "addresses must have 64 bits");
-    if (!is_among(name, ".version .address_size .file .section .pragma @@DWARF")) {
+    if (!is_among(name,
+                  ".version .address_size .file .section .nv_intermediate_source_section .pragma @@DWARF")) {
       refuse(node, "the builder has no {}", name);
     }
   }
@@ -96,9 +115,9 @@ warpsmith::builder::Module {}() {{
   void target(Node node) {
     has_target_ = true;
     try {
-      translation_.target = Target::parse(node.operands()[0].text());
+      if (!translation_.target) translation_.target = Target::parse(node.operands()[0].text());
     } catch (const InvalidInput& error) {
-      refuse(node, "{}", error.what());
+      refuse(node, "{}; name another with --target", error.what());
     }
     for (const Node option : Nodes(node.operands()[1])) {
       if (!is_among(option.text(), "debug texmode_unified"))
@@ -108,8 +127,9 @@ warpsmith::builder::Module {}() {{
 
   void variable(Node node, Node declarator) {
     const std::string_view name = declarator.name();
-    const Entity& entity = translation_.declare(
+    Entity& entity = translation_.declare(
         name, {Sort::module_array, declarator, translation_.identifiers.make("", name, "_data")});
+    entity.space = space_of(node);
     Layout layout = checked_layout(node, declarator, ".global .const .shared .visible .weak .extern");
     std::string call;
     if (node.has_keyword(".extern")) {
@@ -119,14 +139,23 @@ warpsmith::builder::Module {}() {{
       const Node initializer = declarator.child(Kind::initializer);
       if (initializer && node.has_keyword(".shared"))
         refuse(initializer, "shared memory has no initial value");
-      const std::string initial = initializer ? initial_bytes(initializer, layout) : "";
-      if (!layout.bytes) refuse(declarator, "the size of {} is not given by literals", name);
-      const char* space = node.has_keyword(".shared")  ? "shared"
-                          : node.has_keyword(".const") ? "constant"
-                                                       : "global";
+      std::string initial;
+      if (initializer) {
+        const std::string bytes = dialect_.list(initial_bytes(initializer, layout) + "\n  ");
+        initial = dialect_.is_python() ? fmt::format(", bytes({})", indented(bytes, "  ")) : ", " + bytes;
+      }
+      if (!layout.bytes) refuse(declarator, "the size of {} is no constant", name);
+      const std::string_view space = node.has_keyword(".shared")  ? "shared"
+                                     : node.has_keyword(".const") ? "constant"
+                                                                  : dialect_.either("global", "global_");
       call = fmt::format("{}(\"{}\", {}, {}{})", space, name, *layout.bytes, layout.alignment, initial);
     }
-    declarations_ += fmt::format("  const Symbol {} = module.{};\n", entity.cpp, call);
+    add_to_module("Symbol", entity, call);
+  }
+
+  void add_to_module(std::string_view type, const Entity& entity, const std::string& call) {
+    declarations_ += fmt::format("{}{}\n", dialect_.either("  ", "    "),
+                                 dialect_.declaration(type, entity.code, "module." + call));
   }
 
   void function(Node node) {
@@ -137,9 +166,9 @@ warpsmith::builder::Module {}() {{
     }
     if (entity && !node.child(Kind::block)) return;
     if (!entity) {
-      const std::string cpp = translation_.identifiers.make(
+      const std::string code = translation_.identifiers.make(
           "", node.name(), node.has_keyword(".entry") ? "_kernel" : "_function");
-      entity = functions_.emplace_back(&translation_.declare(node.name(), {Sort::function, node, cpp}));
+      entity = functions_.emplace_back(&translation_.declare(node.name(), {Sort::function, node, code}));
     }
     entity->node = node;
     entity->parts = parameters(node.child(Kind::parameters), Sort::parameter);
@@ -154,9 +183,10 @@ warpsmith::builder::Module {}() {{
           {.sort = sort, .node = declarator, .layout = {"b32", 4, 4}, .index = entities.size()});
       entities.push_back(&entity);
       translation_.attempt([&] {
+        if (variable.has_keyword(".reg")) return register_parameter(variable, entity);
         const Layout layout =
             checked_layout(variable, declarator, ".param .ptr .global .shared .const .local");
-        if (!layout.bytes) refuse(declarator, "the size of a parameter must be given by literals");
+        if (!layout.bytes) refuse(declarator, "the size of a parameter must be a constant");
         if (sort == Sort::slot && *layout.bytes > max_result_bytes) {
           refuse(declarator, "a result may have at most {} bytes", max_result_bytes);
         }
@@ -168,6 +198,15 @@ warpsmith::builder::Module {}() {{
     return entities;
   }
 
+  static void register_parameter(Node variable, Entity& entity) {
+    const Layout layout = layout_of(variable, entity.node);
+    if (layout.type.empty() || layout.lanes > 1 || entity.node.children().size() > 1) {
+      refuse(variable, "a .reg parameter must be a scalar");
+    }
+    entity.layout = layout;
+    entity.in_register = true;
+  }
+
   void signature(const Entity& function) {
     const Node node = function.node;
     const bool entry = node.has_keyword(".entry");
@@ -175,33 +214,35 @@ warpsmith::builder::Module {}() {{
     for (const Entity* parameter : function.parts) {
       if (!parameters.empty()) parameters += ", ";
       const Layout& layout = parameter->layout;
-      parameters += parameter->array ? fmt::format("Parameter::{}({}, {})",
-                                                   parameter->address_taken ? "grid_constant" : "block",
-                                                   *layout.bytes, layout.alignment)
-                                     : cpp_type(layout.type);
+      parameters += parameter->array
+                        ? fmt::format("{}({}, {})",
+                                      dialect_.member("Parameter",
+                                                      parameter->address_taken ? "grid_constant" : "block"),
+                                      *layout.bytes, layout.alignment)
+                        : dialect_.type(layout.type);
     }
     std::string results;
     const bool defined = static_cast<bool>(node.child(Kind::block));
     for (const Entity* result : function.results) {
       if (result->array && !defined) refuse(result->node, "an external function must return a scalar");
       for (const std::string_view type : result_types(*result))
-        results += (results.empty() ? "" : ", ") + cpp_type(type);
+        results += (results.empty() ? "" : ", ") + dialect_.type(type);
     }
     if (entry && !defined) refuse(node, "a kernel needs a body");
     const std::string bounds = launch_bounds(node);
     const bool visible = node.has_keyword(".visible") || node.has_keyword(".weak");
-    const std::string rest = entry     ? bounds
-                             : defined ? fmt::format(", {{{}}}, Module::Linkage::{}", results,
-                                                     visible ? "visible" : "never_inline")
-                                       : fmt::format(", {{{}}}", results);
-    declarations_ += fmt::format("  const Function {} = module.{}(\n      \"{}\", {{{}}}{});\n", function.cpp,
-                                 entry     ? "kernel"
-                                 : defined ? "function"
-                                           : "external",
-                                 node.name(), parameters, rest);
+    std::string rest = entry ? bounds : ", " + dialect_.list(results);
+    if (!entry && defined) {
+      rest += ", " + dialect_.member(dialect_.either("Module::Linkage", "Linkage"),
+                                     visible ? "visible" : "never_inline");
+    }
+    const char* kind = entry ? "kernel" : defined ? "function" : "external";
+    add_to_module("Function", function,
+                  fmt::format("{}(\n      {}\"{}\", {}{})", kind, dialect_.either("", "  "), node.name(),
+                              dialect_.list(parameters), rest));
   }
 
-  static std::string launch_bounds(Node function) {
+  std::string launch_bounds(Node function) const {
     // In the order of builder::LaunchBounds, which designated initializers must follow.
     constexpr std::pair<std::string_view, std::string_view> fields[] = {
         {".maxntid", "max_threads"},
@@ -212,10 +253,11 @@ warpsmith::builder::Module {}() {{
         {".maxclusterrank", "max_cluster_blocks"}};
     std::map<size_t, std::string> given;
     bool explicit_cluster = false;
+    bool has_cluster = false;
     for (const Node part : function.children()) {
       if (part.is(Kind::opaque)) refuse(part, "this directive is unknown");
       if (part.is(Kind::list)) refuse(part, "the builder has no function attributes");
-      if (!part.is(Kind::directive) || is_among(part.name(), ".pragma .noreturn")) continue;
+      if (!part.is(Kind::directive) || is_among(part.name(), ".pragma .noreturn .language")) continue;
       if (part.name() == ".explicitcluster") {
         explicit_cluster = true;
         continue;
@@ -223,23 +265,27 @@ warpsmith::builder::Module {}() {{
       const auto* field = std::ranges::find(fields, part.name(), [](const auto& pair) { return pair.first; });
       if (field == std::end(fields) || !function.has_keyword(".entry"))
         refuse(part, "the builder has no {} here", part.name());
+      has_cluster |= part.name() == ".reqnctapercluster";
       const bool triple = is_among(part.name(), ".maxntid .reqntid .reqnctapercluster");
       if (part.operands().size() > (triple ? 3U : 1U)) refuse(part, "{} has too many operands", part.name());
       std::string values;
       for (const Node value : part.operands())
         values += fmt::format("{}{}", values.empty() ? "" : ", ", checked_integer(value));
-      given[field - fields] = fmt::format(".{} = {}", field->second, triple ? "{" + values + "}" : values);
+      given[field - fields] =
+          fmt::format("{}{}{}{}", dialect_.either(".", ""), field->second, dialect_.either(" = ", "="),
+                      triple ? dialect_.list(values) : values);
     }
     std::string text;
     for (const auto& [place, field] : given) text += (text.empty() ? "" : ", ") + field;
-    if (explicit_cluster && text.find(".cluster") == std::string::npos) {
+    if (explicit_cluster && !has_cluster) {
       refuse(function, "the builder has .explicitcluster only with .reqnctapercluster");
     }
-    return text.empty() ? "" : ", {" + text + "}";
+    return text.empty() ? "" : ", " + (dialect_.is_python() ? text : dialect_.list(text));
   }
 
   static constexpr std::uint64_t max_result_bytes = 4096;
 
+  Dialect dialect_;
   Translation translation_;
   std::vector<Entity*> functions_;
   bool has_target_ = false;
@@ -297,6 +343,13 @@ Layout checked_layout(Node variable, Node declarator, std::string_view allowed) 
   return layout;
 }
 
+PtxType space_of(Node variable) {
+  return variable.has_keyword(".shared")   ? PtxType::ptr_shared
+         : variable.has_keyword(".const")  ? PtxType::ptr_const
+         : variable.has_keyword(".global") ? PtxType::ptr_global
+                                           : PtxType::ptr_local;
+}
+
 std::vector<std::string_view> result_types(const Entity& result) {
   if (!result.array) return {result.layout.type};
   const std::uint64_t bytes = *result.layout.bytes;
@@ -304,15 +357,23 @@ std::vector<std::string_view> result_types(const Entity& result) {
 }
 
 std::vector<Rejection> validate_transpilable(const Module& module) {
-  return rejections(module, ModuleTranslator(module).refusals());
+  return validate_transpilable(module, {});
+}
+
+std::vector<Rejection> validate_transpilable(const Module& module, const TranspileOptions& options) {
+  return rejections(module, ModuleTranslator(module, options).refusals());
 }
 
 std::string transpile(const Module& module, std::string_view function) {
-  const auto plain = [](char c) { return lex::is_word(c) && c != '$'; };
-  if (function.empty() || lex::has(function[0], lex::digit) || !std::ranges::all_of(function, plain)) {
-    fail("'{}' is no C++ identifier", function);
+  return transpile(module, TranspileOptions{.function = std::string(function)});
+}
+
+std::string transpile(const Module& module, const TranspileOptions& options) {
+  const std::string& function = options.function;
+  if (const Dialect dialect(options.language); !dialect.is_function_name(function)) {
+    fail("'{}' is no {} identifier that a function may have", function, dialect.either("C++", "Python"));
   }
-  const ModuleTranslator translator(module);
+  const ModuleTranslator translator(module, options);
   const std::vector<Rejection> found = rejections(module, translator.refusals());
   if (found.empty())
     return translator.source(std::filesystem::path(module.file_name()).filename().native(), function);

@@ -6,9 +6,9 @@
 
 #include "base/fail.h"
 #include "ir/symbols.h"
-#include "ir/transpile/cpp_text.h"
+#include "ir/transpile/dialect.h"
 #include "ir/variables.h"
-#include "warpsmith/target.h"
+#include "warpsmith/registry.h"
 
 namespace warpsmith::ptx {
 
@@ -23,11 +23,11 @@ template <class... Args>
   throw Refusal{node, fmt::format(reason, std::forward<Args>(args)...)};
 }
 
-/// What a PTX name stands for in the C++.
+/// What a PTX name stands for in the program that is written.
 struct Entity {
   enum class Sort {
     scalar_register,
-    register_family,
+    register_family,  ///< Numbered registers, the lanes of a vector register, or both.
     label,
     branch_targets,
     function,
@@ -39,15 +39,19 @@ struct Entity {
 
   Sort sort;
   Node node;
-  std::string cpp;
+  std::string code;
   Layout layout = {};
   bool array = false;
-  size_t index = 0;    ///< Of a parameter.
-  size_t members = 0;  ///< Of a family: how many of them are needed.
+  bool in_register = false;      ///< Of a parameter or a result: it is declared `.reg`.
+  PtxType space = PtxType::ptr;  ///< Of an array.
+  size_t index = 0;              ///< Of a parameter.
+  size_t members = 0;            ///< Of a family: how many of them are needed.
   bool used = false;
   bool address_taken = false;  ///< Of a parameter.
   std::vector<Entity*> parts;  ///< The labels of a .branchtargets list; a function's parameters.
   std::vector<Entity*> results;
+
+  bool is_register() const { return sort == Sort::scalar_register || sort == Sort::register_family; }
 };
 
 class Translation {
@@ -73,6 +77,7 @@ class Translation {
     }
   }
 
+  Dialect dialect;
   Scopes scopes;
   Identifiers identifiers;
   std::optional<Target> target;
@@ -84,6 +89,9 @@ class Translation {
 
 /// The layout of a variable of a plain type and a known size; refuses all keywords beyond `allowed`.
 Layout checked_layout(Node variable, Node declarator, std::string_view allowed);
+
+/// The type of a pointer to a variable.
+PtxType space_of(Node variable);
 
 /// The integer types in which a result travels: its own, or for an array as many words as cover it.
 std::vector<std::string_view> result_types(const Entity& result);

@@ -12,16 +12,25 @@ std::string to_string(const nb::bytes& bytes) { return {bytes.c_str(), bytes.siz
 nb::bytes to_bytes(const std::string& text) { return nb::bytes(text.data(), text.size()); }
 
 nb::bytes run_ptx_tool(std::string_view tool, const nb::bytes& source, const std::string& name) {
-  enum Tool { format, normalize, canonicalize, stats, transpile };
-  const int chosen = choose("tool", tool, {"format", "normalize", "canonicalize", "stats", "transpile"});
+  enum Tool { format, normalize, canonicalize, stats };
+  const int chosen = choose("tool", tool, {"format", "normalize", "canonicalize", "stats"});
   std::string text = to_string(source);
   return to_bytes(without_gil([&] {
     const ptx::Module module = ptx::parse(std::move(text), name);
     if (chosen == normalize) return ptx::format(ptx::normalize(module));
     if (chosen == canonicalize) return ptx::format(ptx::canonicalize(module));
     if (chosen == stats) return ptx::to_json(ptx::stats(module));
-    if (chosen == transpile) return ptx::transpile(module);
     return ptx::format(module);
+  }));
+}
+
+nb::bytes transpile_ptx(const nb::bytes& source, const std::string& name, const std::string& function,
+                        const std::string& target, std::string_view language) {
+  const auto chosen = static_cast<ptx::Language>(choose("language", language, {"c++", "python"}));
+  std::string text = to_string(source);
+  return to_bytes(without_gil([&] {
+    return ptx::transpile(ptx::parse(std::move(text), name),
+                          {.function = function, .target = target, .language = chosen});
   }));
 }
 
@@ -91,6 +100,7 @@ nb::dict describe_availability() {
 
 void bind_tools(nb::module_& module) {
   module.def("run_ptx_tool", run_ptx_tool);
+  module.def("transpile_ptx", transpile_ptx);
   module.def("diff_ptx", diff_ptx);
   module.def("lowering", describe_lowering);
   module.def("intrinsic", [](std::string_view name) { return describe_intrinsic(intrinsic(name)); });

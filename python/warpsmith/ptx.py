@@ -61,9 +61,11 @@ def canonicalize(source: Source) -> str:
     return _run("canonicalize", source)
 
 
-def transpile(source: Source) -> str:
-    """C++ that emits the same module through the builder."""
-    return _run("transpile", source)
+def transpile(
+    source: Source, *, function: str = "build_module", target: str | None = None, language: str = "c++"
+) -> str:
+    """Code that rebuilds the module, for `target` or else for its own. `language` is "c++" or "python"."""
+    return _native.transpile_ptx(*_read(source), function, target or "", language).decode()
 
 
 def stats(source: Source) -> dict[str, Any]:

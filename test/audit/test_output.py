@@ -28,6 +28,21 @@ def test_warnings_fail_only_when_strict(audit, write):
     audit("a.cu", "--strict", status=1)
 
 
+def test_errors_come_first_and_notes_are_summarized(audit, write):
+    write("a.cu", kernel(f'asm volatile("membar.gl;");\n{CLOCK.replace("clock", "smid")}\n{CLOCK}'))
+
+    def severities(result):
+        return [line.split(": ")[1] for line in result.stdout.splitlines() if line.startswith("a.cu")]
+
+    result = audit("a.cu", "--arch", "sm_90", status=1)
+    assert severities(result) == ["error", "warning"]
+    assert result.stderr == (
+        "1 note of missing-memory-clobber, with no known miscompile; --all lists them\n"
+        "3 asm statements in 1 file: 1 error, 1 warning, 1 note\n"
+    )
+    assert severities(audit("a.cu", "--all", status=1)) == ["error", "warning", "note"]
+
+
 def test_sarif(audit, write):
     text = kernel(f"/* é */ {CLOCK}")
     write("a b#.cu", text)
@@ -94,7 +109,7 @@ def test_fix(report, write, before, after):
 )
 def test_fix_leaves_what_it_cannot_be_sure_of(report, write, body):
     path = write("a.cu", kernel(body))
-    assert not any(found["fixable"] for found in report("a.cu", "--fix", status=1)["findings"])
+    assert not any(found["fixable"] for found in report("a.cu", "--fix", "--strict", status=1)["findings"])
     assert path.read_text() == kernel(body)
 
 

@@ -12,23 +12,27 @@ CASES = Path(__file__).parent / "cases"
 NAMES = sorted(path.name.removesuffix(".ok.cu") for path in CASES.glob("*.ok.cu"))
 
 
+def target_of(name):
+    return "sm_90a" if name == "read-before-wait" else "sm_80"
+
+
 @pytest.mark.parametrize("name", NAMES)
 def test_trigger(report, name):
     path = CASES / f"{name}.cu"
     expected = [
         (number, mark[1], name)
         for number, line in enumerate(path.read_text().splitlines(), 1)
-        if (mark := re.search(r"// (error|warning)$", line))
+        if (mark := re.search(r"// (error|warning|note)$", line))
     ]
     has_error = any(severity == "error" for _, severity, _ in expected)
-    findings = report(path, "--arch", "sm_80", status=int(has_error))["findings"]
+    findings = report(path, "--arch", target_of(name), status=int(has_error))["findings"]
     assert [(found["line"], found["severity"], found["name"]) for found in findings] == expected
     assert all(found["reason"] and found["fix"] for found in findings)
 
 
 @pytest.mark.parametrize("name", NAMES)
 def test_twin_is_silent(report, name):
-    result = report(CASES / f"{name}.ok.cu", "--arch", "sm_80", "--strict")
+    result = report(CASES / f"{name}.ok.cu", "--arch", target_of(name), "--strict")
     assert result["findings"] == []
     assert result["statements"] > 0
 

@@ -62,7 +62,7 @@ template __global__ void k<0>(int*, int);
 template __global__ void k<1>(int*, int);
 """,
     )
-    reasons = [found["reason"] for found in report("a.cu", status=1)["findings"]]
+    reasons = [found["reason"] for found in report("a.cu")["findings"]]
     assert len(reasons) == 1
     assert reasons[0].startswith("'ld.acquire.gpu.u32' orders memory")
 
@@ -267,3 +267,17 @@ def test_bad_usage(audit, write, args, flags, message):
     write("loop.rsp", "@loop.rsp")
     write("empty.json", "[]")
     assert message in audit(*args, flags=flags, status=2).stderr
+
+
+def test_nvccs_builtins_are_known(report, write):
+    write(
+        "a.cu",
+        """__global__ void k(float2* p, unsigned* q) {
+  *p = __ffma2_rn(p[0], p[1], atomicAdd(p, p[2]));
+  *q = __vimax3_s32(q[0], q[1], __reduce_add_sync(~0U, q[2])) + __clusterSizeInBlocks();
+  asm("mov.u32 %0, %%clock;" : "=r"(*q));
+}
+""",
+    )
+    result = report("a.cu", "--arch", "sm_100a,sm_107a", bare=False, status=1)
+    assert (places(result), result["unparsed"]) == ([("a.cu", 4, "missing-volatile")], [])

@@ -119,7 +119,8 @@ def test_the_examples_run(page, labels, build, tmp_path):
 @pytest.fixture(scope="module")
 def sources():
     folders = [folder for folder in ROOT.iterdir() if not folder.name.startswith((".", "build"))]
-    paths = [path for folder in folders for path in folder.rglob("*") if path.suffix in (".cpp", ".h", ".cu")]
+    suffixes = (".cpp", ".h", ".cu", ".inc")
+    paths = [path for folder in folders for path in folder.rglob("*") if path.suffix in suffixes]
     return "\0".join("\n" + stripped_lines(path.read_text(errors="replace")) for path in paths)
 
 

@@ -98,7 +98,7 @@ TEST(Intrinsics, EachOverlayRowAppliesAndHasAReason) {
 }
 
 TEST(Contracts, TheLongestPrefixRefinesTheOpcode) {
-  EXPECT_EQ(opcodes().size(), 135U);
+  EXPECT_EQ(opcodes().size(), 140U);
   EXPECT_EQ(form_contract("add.rn.f32"), (FormContract{.effects = Effects::pure, .has_result = true}));
   EXPECT_EQ(form_contract("mbarrier.arrive.b64"), (FormContract{.brackets = true, .has_result = true}));
   EXPECT_EQ(form_contract("mbarrier.init.b64"), (FormContract{.brackets = true}));

@@ -2,7 +2,7 @@
 # programs: one that assembles what the C++ rebuilds, and one that runs it beside the original on a GPU.
 function(transpile name ptx)
   add_custom_command(OUTPUT ${name}.cpp DEPENDS ${ptx} warpsmith warpsmith_cli VERBATIM
-    COMMAND warpsmith_cli ptx transpile ${ptx} --function rebuild_${name} -o ${name}.cpp)
+    COMMAND warpsmith_cli ptx transpile ${ptx} ${ARGN} --function rebuild_${name} -o ${name}.cpp)
   target_sources(transpiled PRIVATE ${name}.cpp)
 endfunction()
 
@@ -19,6 +19,8 @@ add_library(transpiled STATIC)
 target_link_libraries(transpiled PUBLIC warpsmith_private)
 transpile(kernels ${CMAKE_CURRENT_SOURCE_DIR}/kernels.ptx)
 transpile(typed ${CMAKE_CURRENT_SOURCE_DIR}/typed.ptx)
+transpile(old ${CMAKE_CURRENT_SOURCE_DIR}/old.ptx --target sm_75)
+transpile(modifier_order ${CMAKE_CURRENT_SOURCE_DIR}/modifier_order.ptx)
 transpile_job(mollweide --pipeline "+proj=moll +R=6371000" --transcendentals native)
 
 add_executable(transpile_tests host_test.cpp)

@@ -53,7 +53,9 @@ TEST(Transpiled, NvccKernelsGiveTheSameBits) {
   compare_kernels("kernels.ptx", rebuild_kernels(), {"block_sum", "smooth", "orbits", "sines"});
 }
 
-TEST(Transpiled, TypedPtxGivesTheSameBits) { compare_kernels("typed.ptx", rebuild_typed(), {"typed"}); }
+TEST(Transpiled, TypedPtxGivesTheSameBits) {
+  compare_kernels("typed.ptx", rebuild_typed(), {"typed", "lanes"});
+}
 
 TEST(Transpiled, ATransformGivesTheSameBits) {
   const TransformBody body = Transformer::from_pipeline("+proj=moll +R=6371000")

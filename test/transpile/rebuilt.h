@@ -6,3 +6,5 @@
 warpsmith::builder::Module rebuild_kernels();
 warpsmith::builder::Module rebuild_typed();
 warpsmith::builder::Module rebuild_mollweide();
+warpsmith::builder::Module rebuild_old();
+warpsmith::builder::Module rebuild_modifier_order();

@@ -4,6 +4,9 @@
 #include <algorithm>
 #include <charconv>
 
+#include "ir/arguments.h"
+#include "ir/symbols.h"
+#include "ir/variables.h"
 #include "registry/text.h"
 #include "warpsmith/ptx.h"
 
@@ -97,65 +100,106 @@ class Reader {
 
   void statements(ptx::Node parent) {
     for (const ptx::Node node : parent.children()) {
-      if (node.is(Kind::block)) statements(node);
+      if (node.is(Kind::block)) {
+        scopes_.open();
+        statements(node);
+        scopes_.close();
+      }
+      if (node.is(Kind::opaque)) assembly_.has_unknown_statement = true;
       if (node.is(Kind::instruction)) instruction(node);
-      if (node.is(Kind::label)) declare(node);
+      if (node.is(Kind::label)) declare(node, node);
       if (node.is(Kind::variable) && !node.has_keyword(".extern")) {
-        ptx::for_each(node, Kind::declarator, [&](ptx::Node declarator) { declare(declarator); });
+        ptx::for_each(node, Kind::declarator, [&](ptx::Node declarator) { declare(node, declarator); });
       }
     }
   }
 
  private:
-  void declare(ptx::Node node) {
+  void declare(ptx::Node statement, ptx::Node node) {
     if (node.name().find(unique_mark) != std::string_view::npos) return;
-    assembly_.declarations.push_back({std::string(node.name()), node.is(Kind::label),
-                                      static_cast<bool>(node.child(Kind::count)),
-                                      count_open_braces(text_.substr(0, node.position().offset))});
+    const bool is_range = static_cast<bool>(node.child(Kind::count));
+    const auto symbol = static_cast<ptx::SymbolId>(assembly_.declarations.size());
+    is_range ? scopes_.declare_family(node.name(), UINT64_MAX, symbol) : scopes_.declare(node.name(), symbol);
+    Declaration& declaration = assembly_.declarations.emplace_back(
+        Declaration{std::string(node.name()), node.is(Kind::label), is_range,
+                    count_open_braces(text_.substr(0, node.position().offset))});
+    if (!statement.has_keyword(".reg")) return;
+    const ptx::Layout layout = ptx::layout_of(statement, node);
+    declaration.type = parse_type(layout.type);
+    declaration.lanes = layout.lanes;
+  }
+
+  /// The number of the C++ operand that a name such as "%3" stands for.
+  std::optional<std::size_t> operand_named(std::string_view name) const {
+    std::size_t operand = 0;
+    const auto [end, error] = std::from_chars(name.data() + 1, name.data() + name.size(), operand);
+    const bool valid = name[0] == '%' && error == std::errc() && operand < assembly_.site->operands.size();
+    return valid ? std::optional(operand) : std::nullopt;
+  }
+
+  std::optional<registry::Argument> meaning(std::string_view name) const {
+    const Site& site = *assembly_.site;
+    const std::optional<std::size_t> operand = operand_named(name);
+    const ptx::SymbolId symbol = scopes_.find(name).symbol;
+    if (!operand && symbol == ptx::no_symbol) return std::nullopt;
+    std::optional<PtxType> type = operand ? register_type(constraint_letters(site, site.operands[*operand]))
+                                          : assembly_.declarations[symbol].type;
+    if (!type) return registry::Argument{.kind = registry::Argument::Kind::unknown};
+    // An 8-bit operand lives in a 16-bit register.
+    if (operand && type == PtxType::b8) type = PtxType::b16;
+    registry::Argument argument =
+        ptx::register_argument(*type, operand ? 1 : assembly_.declarations[symbol].lanes);
+    argument.leaf = static_cast<int>(operand.value_or(site.operands.size()));
+    for (registry::Argument& lane : argument.parts) lane.leaf = argument.leaf;
+    return argument;
+  }
+
+  /// How many of an instruction's first operands are destinations.
+  static std::size_t count_destinations(const Instruction& instruction, ptx::Nodes operands) {
+    if (instruction.opcode() == "call") return operands[0].is(Kind::list) ? 1 : 0;
+    const std::vector<registry::Signature> known = registry::signatures(instruction.spelling);
+    if (known.empty()) return instruction.contract && instruction.contract->has_result ? 1 : 0;
+    return std::ranges::count_if(
+        known[0].slots, [](const registry::Slot& slot) { return slot.role != registry::Slot::Role::source; });
   }
 
   void instruction(ptx::Node node) {
     Instruction& instruction = assembly_.instructions.emplace_back();
     instruction.spelling = node.opcode();
     instruction.contract = form_contract(instruction.spelling);
+    const std::vector<registry::Argument> arguments =
+        ptx::arguments_of(node, [&](std::string_view name) { return meaning(name); });
+    instruction.decision = registry::decide(
+        {.spelling = instruction.spelling, .arguments = arguments, .style = registry::Style::written});
     if (const ptx::Node guard = node.child(Kind::guard)) {
       instruction.guard = ptx::format(guard);
-      names(guard, {.place = Use::Place::inside});
+      names(guard, false);
     }
+    const std::size_t destinations = count_destinations(instruction, node.operands());
     for (const ptx::Node argument : node.operands()) {
-      Use use{.position = instruction.arguments.size(), .place = Use::Place::inside, .lanes = 1};
+      names(argument, instruction.arguments.size() < destinations && !argument.is(Kind::address));
       instruction.arguments.push_back(ptx::format(argument));
-      if (argument.is(Kind::name)) use.place = Use::Place::whole;
-      if (argument.is(Kind::address)) use.place = Use::Place::address;
-      if (argument.is(Kind::vector)) {
-        use.place = Use::Place::element;
-        use.lanes = argument.children().size();
-      }
-      const bool has_result = instruction.opcode() == "call"
-                                  ? argument.is(Kind::list)
-                                  : instruction.contract && instruction.contract->has_result;
-      use.written = use.position == 0 && has_result && use.place != Use::Place::address;
-      names(argument, use);
     }
   }
 
-  void names(ptx::Node argument, const Use& pattern) {
+  void names(ptx::Node argument, bool written) {
     Instruction& instruction = assembly_.instructions.back();
     ptx::for_each(argument, Kind::name, [&](ptx::Node node) {
       const std::string_view name = node.text();
-      Use use = pattern;
-      const auto [end, error] = std::from_chars(name.data() + 1, name.data() + name.size(), use.operand);
-      if (name[0] == '%' && error == std::errc() && use.operand < assembly_.site->operands.size()) {
-        if (end != name.data() + name.size()) use.place = Use::Place::inside;
-        instruction.uses.push_back(use);
+      const std::string_view whole = registry::opcode_of(name);
+      if (const std::optional<std::size_t> operand = operand_named(name)) {
+        instruction.uses.push_back({*operand, written});
+      } else if (const ptx::SymbolId symbol = scopes_.find(whole).symbol; symbol != ptx::no_symbol) {
+        instruction.own_uses.push_back({std::string(whole), symbol, written});
       } else if (special_register(name)) {
         instruction.special_registers.emplace_back(name);
       } else {
-        assembly_.free_names.emplace(registry::opcode_of(name));
+        assembly_.free_names.emplace(whole);
       }
     });
   }
 
+  ptx::Scopes scopes_;
   Assembly& assembly_;
   std::string_view text_;
 };
@@ -181,6 +225,23 @@ bool Instruction::has(std::string_view modifiers) const {
 bool Declaration::declares(std::string_view used) const {
   if (!is_range) return used == name;
   return used.starts_with(name) && std::ranges::all_of(used.substr(name.size()), is_digit);
+}
+
+std::string_view constraint_letters(const Site& site, const Operand& operand) {
+  std::string_view text = operand.constraint;
+  std::size_t tied = site.output_count;
+  std::from_chars(text.data(), text.data() + text.size(), tied);
+  if (tied < site.output_count) text = site.operands[tied].constraint;
+  return text.substr(std::min(text.find_first_not_of("=+&"), text.size()));
+}
+
+std::optional<PtxType> register_type(std::string_view letters) {
+  using enum PtxType;
+  if (letters == "c") return b8;
+  for (const PtxType type : {b16, b32, b64, b128, f32, f64}) {
+    if (letters.size() == 1 && letters[0] == registry::constraint_of(type)) return type;
+  }
+  return std::nullopt;
 }
 
 Assembly read_assembly(const Site& site) {

@@ -7,20 +7,21 @@
 #include <string_view>
 #include <vector>
 
+#include "registry/decision.h"
 #include "tools/audit/frontend.h"
-#include "warpsmith/registry.h"
 
 namespace warpsmith::audit {
 
 /// One appearance of a C++ operand in an instruction.
 struct Use {
-  /// `inside` is part of an expression, a list or a guard, or carries a selector such as `.b0`.
-  enum class Place { whole, element, address, inside };
-
   std::size_t operand;
-  std::size_t position;  ///< Among the instruction's operands.
-  Place place;
-  std::size_t lanes;  ///< Of the vector that it is an element of.
+  bool written;
+};
+
+/// One appearance of a register that the statement declares.
+struct OwnUse {
+  std::string name;
+  std::size_t declaration;
   bool written;
 };
 
@@ -30,6 +31,9 @@ struct Instruction {
   std::string guard;                   ///< "@!p", or empty.
   std::vector<std::string> arguments;  ///< As text.
   std::vector<Use> uses;
+  std::vector<OwnUse> own_uses;
+  /// The registry's, on the text as written. The leaf of a C++ operand is its number.
+  registry::Decision decision;
   std::vector<std::string> special_registers;
 
   std::string_view opcode() const;
@@ -42,8 +46,10 @@ struct Instruction {
 struct Declaration {
   std::string name;
   bool is_label;
-  bool is_range;  ///< `r<4>` declares r0 to r3.
-  int depth;      ///< Of braces, from the start of the statement.
+  bool is_range;                ///< `r<4>` declares r0 to r3.
+  int depth;                    ///< Of braces, from the start of the statement.
+  std::optional<PtxType> type;  ///< Of a register.
+  std::size_t lanes = 1;
 
   bool declares(std::string_view used) const;
 };
@@ -56,8 +62,14 @@ struct Assembly {
   std::set<std::string> missing_operands;  ///< "%3", "%[name]".
   int open_braces = 0;                     ///< Negative when it closes those of an earlier statement.
   bool complete = true;                    ///< False when a "C" operand supplies text that is not known.
+  bool has_unknown_statement = false;
   std::string syntax_error;
 };
+
+/// The constraint without '=', '+' and '&'. That of a tied input is its output's.
+std::string_view constraint_letters(const Site& site, const Operand& operand);
+/// The register that a constraint's letters ask for, if any. Both compilers declare integers as untyped bits.
+std::optional<PtxType> register_type(std::string_view letters);
 
 Assembly read_assembly(const Site& site);
 

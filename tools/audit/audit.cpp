@@ -103,7 +103,7 @@ Report run_audit(std::span<const Job> jobs, unsigned threads, Sources& sources) 
   const auto work = [&] {
     for (std::size_t index = next++; index < jobs.size(); index = next++) {
       const TranslationUnit unit = parse_as_nvcc(jobs[index]);
-      const std::vector<Verdict> verdicts = check(unit.sites, jobs[index].target);
+      const std::vector<Verdict> verdicts = check(unit, jobs[index]);
       const std::scoped_lock lock(merging);
       merger.add(jobs[index], unit, verdicts);
     }

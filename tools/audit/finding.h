@@ -23,6 +23,11 @@ enum class Rule {
   unknown_opcode,
   below_floor,
   unchecked_asm,
+  invalid_instruction,
+  state_space_mismatch,
+  output_unwritten,
+  unset_register,
+  read_before_wait,
 };
 
 struct RuleInfo {
@@ -31,7 +36,7 @@ struct RuleInfo {
 };
 
 /// In the order of `Rule`.
-inline constexpr std::array<RuleInfo, 11> rules = {{
+inline constexpr std::array<RuleInfo, 16> rules = {{
     {"missing-volatile", "A statement with an output and a side effect is not volatile."},
     {"missing-memory-clobber", "A statement touches or orders memory without a memory clobber."},
     {"carry-crosses-statements", "The carry flag is set in one statement and read in another."},
@@ -43,13 +48,22 @@ inline constexpr std::array<RuleInfo, 11> rules = {{
     {"unknown-opcode", "An instruction is not part of PTX."},
     {"below-floor", "The target does not have an instruction or a special register."},
     {"unchecked-asm", "A statement could not be checked."},
+    {"invalid-instruction", "An instruction's modifiers or operands fit none of its forms."},
+    {"state-space-mismatch", "An address is not in the state space that its instruction names."},
+    {"output-unwritten", "No instruction writes a write-only output."},
+    {"unset-register", "A predicate or another register is read before it is set."},
+    {"read-before-wait", "A result of wgmma is read before the wait for it."},
 }};
 
 inline std::string_view name(Rule rule) { return rules[static_cast<std::size_t>(rule)].name; }
 
-enum class Severity { warning, error };
+/// An error does not assemble, or can be shown to miscompile. A warning depends on the code around the
+/// statement. A note breaks the rules for inline PTX in a way that no known compiler takes advantage of.
+enum class Severity { note, warning, error };
 
-inline std::string_view name(Severity severity) { return severity == Severity::error ? "error" : "warning"; }
+inline std::string_view name(Severity severity) {
+  return severity == Severity::error ? "error" : severity == Severity::warning ? "warning" : "note";
+}
 
 /// Replaces `length` bytes of a file.
 struct Edit {

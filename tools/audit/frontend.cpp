@@ -14,6 +14,8 @@
 #include <clang/Tooling/Tooling.h>
 #include <llvm/Support/CommandLine.h>
 
+#include "tools/audit/storage.h"
+#include "tools/audit/toolkit.h"
 #include "warpsmith/error.h"
 
 namespace warpsmith::audit {
@@ -34,9 +36,18 @@ Location locate(const clang::SourceManager& sources, clang::SourceLocation place
 struct Scope {
   const clang::SourceManager& sources;
   bool system_headers;
+  std::string_view lenient_header;
+
+  bool is_lenient(clang::SourceLocation place) const {
+    for (place = sources.getFileLoc(place); place.isValid();
+         place = sources.getIncludeLoc(sources.getFileID(place))) {
+      if (std::string_view(sources.getFilename(place)) == lenient_header) return true;
+    }
+    return false;
+  }
 
   bool holds(clang::SourceLocation place) const {
-    if (place.isInvalid()) return false;
+    if (place.isInvalid() || is_lenient(place)) return false;
     if (system_headers || !sources.isInSystemHeader(place)) return true;
     // A toolkit header named on the command line may have been included before it is reached as a file.
     return sources.getFileEntryForID(sources.getFileID(place)) ==
@@ -62,8 +73,12 @@ bool runs_on_device(const clang::FunctionDecl& function) {
 
 class Collector {
  public:
-  Collector(const clang::ASTContext& context, Scope scope, std::vector<Site>& sites)
-      : context_(context), sources_(context.getSourceManager()), scope_(scope), sites_(sites) {}
+  Collector(const clang::ASTContext& context, Scope scope, TranslationUnit& unit)
+      : context_(context),
+        sources_(context.getSourceManager()),
+        scope_(scope),
+        sites_(unit.sites),
+        events_(unit.functions) {}
 
   void run() {
     visit(context_.getTranslationUnitDecl());
@@ -117,6 +132,14 @@ class Collector {
         !function.isInlined() && !function.isTemplateInstantiation() && function.isExternallyVisible();
     if (!pattern && (external || is_marked(function, clang::attr::CUDAGlobal))) roots_.push_back(key);
 
+    addresses_.reset();
+    if (!pattern) {
+      for (const clang::ParmVarDecl* parameter : function.parameters()) {
+        events_[key].parameters.push_back(parameter->getType()->isPointerOrReferenceType() ? parameter
+                                                                                           : nullptr);
+      }
+    }
+
     // An explicit stack, since generated code nests expressions deeply.
     llvm::SmallVector<std::pair<const clang::Stmt*, Site::Reach>> pending = {
         {body, pattern ? Site::Reach::pattern : Site::Reach::unused}};
@@ -126,7 +149,13 @@ class Collector {
         if (reach == Site::Reach::unused) callees_[key].push_back(lambda->getCallOperator());
         continue;
       }
+      const std::size_t sites = sites_.size();
       if (const auto* assembly = dyn_cast<clang::GCCAsmStmt>(statement)) record(*assembly, function, reach);
+      if (reach == Site::Reach::unused && sites < sites_.size()) {
+        events_[key].events.push_back({.kind = Event::Kind::statement, .site = sites});
+      } else if (reach == Site::Reach::unused) {
+        note_event(*statement, events_[key].events);
+      }
       if (const clang::FunctionDecl* callee = named_function(*statement);
           callee && reach == Site::Reach::unused) {
         callees_[key].push_back(callee->getCanonicalDecl());
@@ -137,6 +166,28 @@ class Collector {
         if (child) pending.emplace_back(child, child == dead ? Site::Reach::dead : reach);
       }
       std::reverse(pending.begin() + first, pending.end());
+    }
+  }
+
+  void note_event(const clang::Stmt& statement, std::vector<Event>& events) const {
+    if (const auto* cast = dyn_cast<clang::ImplicitCastExpr>(&statement)) {
+      if (cast->getCastKind() != clang::CK_LValueToRValue || !cast->getType()->isArithmeticType()) return;
+      const clang::SourceLocation place = sources_.getFileLoc(cast->getBeginLoc());
+      // The inputs of an asm statement are read by its instructions, which the rule looks at.
+      if (asm_inputs_.contains(cast)) return;
+      events.push_back({.kind = Event::Kind::read,
+                        .places = {place_of(*cast, context_)},
+                        .line = sources_.getSpellingLineNumber(place)});
+    } else if (const auto* call = dyn_cast<clang::CallExpr>(&statement); call && call->getDirectCallee()) {
+      const clang::FunctionDecl* callee = call->getDirectCallee();
+      Event& event =
+          events.emplace_back(Event{.kind = Event::Kind::call, .callee = callee->getCanonicalDecl()});
+      event.named_wait = callee->getIdentifier() && callee->getName().contains_insensitive("wait");
+      // The object of a member operator is among the arguments, and not among the parameters.
+      const bool has_object =
+          llvm::isa<clang::CXXOperatorCallExpr>(call) && llvm::isa<clang::CXXMethodDecl>(callee);
+      for (unsigned i = has_object ? 1 : 0; i < call->getNumArgs(); ++i)
+        event.places.push_back(place_of(*call->getArg(i), context_));
     }
   }
 
@@ -162,7 +213,7 @@ class Collector {
 
   void record(const clang::GCCAsmStmt& statement, const clang::FunctionDecl& function, Site::Reach reach) {
     const clang::SourceLocation keyword = sources_.getSpellingLoc(statement.getAsmLoc());
-    if (!scope_.holds(keyword)) return;
+    if (!scope_.holds(keyword) || is_clang_header(locate(sources_, keyword).file)) return;
     // Text that is computed from template parameters is only known in the instantiations.
     bool dependent = statement.getAsmStringExpr()->isValueDependent();
     for (unsigned i = 0; i < statement.getNumOutputs(); ++i) {
@@ -176,6 +227,7 @@ class Collector {
     }
     if (dependent) return;
 
+    if (!addresses_) addresses_.emplace(function);
     Site& site = sites_.emplace_back();
     site.location = locate(sources_, sources_.getFileLoc(statement.getAsmLoc()));
     site.keyword = locate(sources_, keyword);
@@ -199,6 +251,7 @@ class Collector {
     for (unsigned i = 0; i < statement.getNumInputs(); ++i) {
       site.operands.push_back(describe(statement.getInputConstraint(i), statement.getInputName(i),
                                        *statement.getInputConstraintExpr(i), *statement.getInputExpr(i)));
+      asm_inputs_.insert(statement.getInputExpr(i));
     }
   }
 
@@ -207,6 +260,8 @@ class Collector {
     Operand operand{std::move(constraint), name.str(),
                     locate(sources_, sources_.getSpellingLoc(written.getBeginLoc()))};
     if (value.isTypeDependent() || value.containsErrors()) return operand;
+    operand.place = place_of(value, context_);
+    operand.address = addresses_->trace(value);
     clang::QualType type = value.getType();
     if (type->isArrayType()) type = context_.getArrayDecayedType(type);
     if (type->isFunctionType()) type = context_.getPointerType(type);
@@ -247,7 +302,10 @@ class Collector {
   const clang::SourceManager& sources_;
   Scope scope_;
   std::vector<Site>& sites_;
+  std::map<const void*, Function>& events_;
+  std::optional<AddressTracer> addresses_;  // Of the current function, once it has an asm statement.
   llvm::DenseSet<const clang::Decl*> seen_;
+  llvm::DenseSet<const clang::Expr*> asm_inputs_;
   std::vector<const clang::FunctionDecl*> functions_;
   llvm::SmallVector<const clang::FunctionDecl*> roots_;
   llvm::DenseMap<const clang::FunctionDecl*, llvm::SmallVector<const clang::FunctionDecl*, 0>> callees_;
@@ -256,9 +314,7 @@ class Collector {
 class Consumer : public clang::ASTConsumer {
  public:
   Consumer(Scope scope, TranslationUnit& unit) : scope_(scope), unit_(unit) {}
-  void HandleTranslationUnit(clang::ASTContext& context) override {
-    Collector(context, scope_, unit_.sites).run();
-  }
+  void HandleTranslationUnit(clang::ASTContext& context) override { Collector(context, scope_, unit_).run(); }
 
  private:
   Scope scope_;
@@ -296,7 +352,7 @@ class Action : public clang::ASTFrontendAction {
 
   std::unique_ptr<clang::ASTConsumer> CreateASTConsumer(clang::CompilerInstance& compiler,
                                                         llvm::StringRef /*file*/) override {
-    const Scope scope{compiler.getSourceManager(), request_.system_headers};
+    const Scope scope{compiler.getSourceManager(), request_.system_headers, request_.lenient_header};
     compiler.getPreprocessor().addPPCallbacks(std::make_unique<SkipRecorder>(scope, unit_));
     return std::make_unique<Consumer>(scope, unit_);
   }
@@ -307,13 +363,16 @@ class Action : public clang::ASTFrontendAction {
 
 class Diagnostics : public clang::DiagnosticConsumer {
  public:
-  explicit Diagnostics(TranslationUnit& unit) : unit_(unit) {}
+  Diagnostics(const ParseRequest& request, TranslationUnit& unit) : request_(request), unit_(unit) {}
 
   void HandleDiagnostic(clang::DiagnosticsEngine::Level level, const clang::Diagnostic& diagnostic) override {
     if (level < clang::DiagnosticsEngine::Error) return;
     Location location;
     if (diagnostic.hasSourceManager() && diagnostic.getLocation().isValid()) {
       const clang::SourceManager& sources = diagnostic.getSourceManager();
+      if (level == clang::DiagnosticsEngine::Error &&
+          Scope{sources, true, request_.lenient_header}.is_lenient(diagnostic.getLocation()))
+        return;
       location = locate(sources, sources.getFileLoc(diagnostic.getLocation()));
     }
     switch (diagnostic.getID()) {
@@ -335,6 +394,7 @@ class Diagnostics : public clang::DiagnosticConsumer {
   }
 
  private:
+  const ParseRequest& request_;
   TranslationUnit& unit_;
 };
 
@@ -349,7 +409,7 @@ TranslationUnit parse_cuda(const ParseRequest& request) {
     return unit;
   }
   const auto files = llvm::makeIntrusiveRefCnt<clang::FileManager>(clang::FileSystemOptions(), disk);
-  Diagnostics diagnostics(unit);
+  Diagnostics diagnostics(request, unit);
   clang::tooling::ToolInvocation invocation(request.command, std::make_unique<Action>(request, unit),
                                             files.get());
   invocation.setDiagnosticConsumer(&diagnostics);

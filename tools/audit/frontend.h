@@ -1,8 +1,10 @@
-// What the auditor asks of Clang, as plain data. frontend.cpp is the only file that sees Clang's headers.
+// What the auditor asks of Clang, as plain data. frontend.cpp and storage.cpp alone see Clang's headers.
 #pragma once
 
 #include <compare>
 #include <cstddef>
+#include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -20,6 +22,26 @@ struct Location {
   friend auto operator<=>(const Location&, const Location&) = default;
 };
 
+/// A variable, or an element or a member of one.
+struct Place {
+  const void* variable = nullptr;  ///< Tells variables apart; null if the expression names none.
+  /// Indices and members' numbers, from the outside in. An index that is no constant is empty.
+  std::vector<std::optional<std::int64_t>> path = {};
+
+  friend bool operator==(const Place&, const Place&) = default;
+};
+
+/// What is known of a value as an address.
+struct Address {
+  /// A C++ pointer is generic. `converted` is a result of __cvta_generic_to_shared or its like.
+  enum class Form { unknown, generic, truncated, converted };
+  enum class Space { unknown, global, shared, local, constant };
+
+  Form form = Form::unknown;
+  Space memory = Space::unknown;  ///< That it points to.
+  Space converted_to = Space::unknown;
+};
+
 struct Operand {
   /// `unknown` is the type of an operand that depends on a template parameter or holds an error.
   enum class Type { unknown, integer, floating, pointer, other };
@@ -31,6 +53,8 @@ struct Operand {
   unsigned bits = 0;
   std::string type_name;
   std::optional<std::string> constant;  ///< The text that an "n" or "C" operand stands for.
+  Place place;
+  Address address;
 };
 
 /// One asm statement in device code. A template gives one for its pattern and one for each instantiation.
@@ -59,6 +83,23 @@ struct Site {
   Reach reach = Reach::compiled;
 };
 
+/// What a function does that bears on results in flight.
+struct Event {
+  enum class Kind { statement, read, call };
+
+  Kind kind;
+  std::size_t site = 0;
+  std::vector<Place> places = {};  ///< What is read, or the arguments of a call.
+  unsigned line = 0;
+  const void* callee = nullptr;
+  bool named_wait = false;  ///< The callee's name says that it waits.
+};
+
+struct Function {
+  std::vector<const void*> parameters;  ///< The variables of those passed by pointer or reference, else null.
+  std::vector<Event> events;            ///< In the order of the text.
+};
+
 struct ParseFailure {
   Location location;
   std::string message;
@@ -72,6 +113,7 @@ struct SkippedRange {
 
 struct TranslationUnit {
   std::vector<Site> sites;
+  std::map<const void*, Function> functions;  ///< Of device code, without templates' patterns.
   std::vector<SkippedRange> skipped;
   /// Clang's errors, but for those about an asm statement's text or constraints, which the rules judge.
   std::vector<ParseFailure> failures;
@@ -89,6 +131,8 @@ struct ParseRequest {
   std::vector<std::string> command;  ///< For Clang's driver, with the program's name and the file.
   std::string directory;
   std::vector<VirtualFile> virtual_files;
+  /// Errors in this header, and in what it includes, are overlooked.
+  std::string lenient_header;
   bool system_headers = false;
 };
 

@@ -78,7 +78,9 @@ void add_targets(std::string_view name, std::vector<Target>& targets) {
   if (name == "all" || name == "all-major") {
     for (const Target& target : Target::all()) {
       const bool major = target.number() % 10 == 0 || target == Target();
-      if (target.kind() == Target::Kind::plain && target.includes(Target()) && (major || name == "all"))
+      // Toolkits before 13.4 have no sm_107.
+      if (target.kind() == Target::Kind::plain && target.includes(Target()) && target.number() != 107 &&
+          (major || name == "all"))
         add(target);
     }
     return;
@@ -252,7 +254,7 @@ std::vector<Job> list_jobs(const Options& options) {
           make_request(toolkit, target.value_or(Target::parse("sm_90a")), build.flags, command.file);
       request.directory = command.directory;
       request.system_headers = options.system_headers;
-      jobs.push_back({command.file, target, std::move(request)});
+      jobs.push_back({command.file, target, std::move(request), toolkit.ptx_version()});
     };
     if (targets.empty()) add(std::nullopt);
     for (const Target& target : targets) add(target);

@@ -24,6 +24,7 @@ struct Job {
   std::string file;
   std::optional<Target> target;  ///< Absent when nobody named one.
   ParseRequest request;
+  int ptx_version = 0;  ///< The newest of its toolkit.
 };
 
 /// Throws InvalidInput for a missing file, database or toolkit, and for an unknown architecture.

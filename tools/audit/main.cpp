@@ -17,6 +17,7 @@ struct Arguments {
   std::string format = "text";
   unsigned threads = std::clamp(std::thread::hardware_concurrency(), 1U, 8U);
   bool fix = false;
+  bool all = false;
   bool strict = false;
 };
 
@@ -39,7 +40,8 @@ void declare(CLI::App& app, Arguments& arguments) {
   app.add_flag_callback("--sarif", [&] { arguments.format = "sarif"; }, "The same as --format sarif");
   CLI::Option* system = app.add_flag("--system-headers", options.system_headers, "Check system headers too");
   app.add_flag("--fix", arguments.fix, "Apply the safe fixes, and report what remains")->excludes(system);
-  app.add_flag("--strict", arguments.strict, "Exit with status 1 on warnings too");
+  app.add_flag("--all", arguments.all, "List the notes too: findings with no known miscompile");
+  app.add_flag("--strict", arguments.strict, "List every finding, and exit with status 1 on any");
   app.add_option("-j,--jobs", arguments.threads, "Parses to run at once")->check(CLI::Range(1, 1024));
 }
 
@@ -54,13 +56,14 @@ Status run(const Arguments& arguments) {
     report = run_audit(jobs, arguments.threads, sources);
     report.fixed = fixed;
   }
+  const bool with_notes = arguments.all || arguments.strict || arguments.format != "text";
   const std::string text = arguments.format == "json"    ? to_json(report)
                            : arguments.format == "sarif" ? to_sarif(report, sources)
-                                                         : to_text(report, sources);
+                                                         : to_text(report, sources, with_notes);
   if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size() || std::fflush(stdout) != 0) {
     throw InvalidInput("cannot write to standard output");
   }
-  std::fputs(to_summary(report).c_str(), stderr);
+  std::fputs(to_summary(report, with_notes).c_str(), stderr);
   if (!report.unparsed.empty()) return bad_input;
   return report.count(Severity::error) > 0 || (arguments.strict && !report.findings.empty()) ? errors_found
                                                                                              : clean;

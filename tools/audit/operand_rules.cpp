@@ -1,53 +1,29 @@
-// The checks of constraints: against the C++ type, against the instruction's type, and against the
-// direction in which the text uses the operand.
+// The checks of constraints against C++ types, and of the order in which the text writes and reads registers.
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <charconv>
+#include <map>
+#include <utility>
 
-#include "registry/text.h"
 #include "tools/audit/rules.h"
 
 namespace warpsmith::audit {
 namespace {
 
-struct RegisterClass {
-  std::string_view letter;
-  unsigned bits;
-  bool floating;
-};
-
-constexpr RegisterClass register_classes[] = {{"c", 8, false},  {"h", 16, false},  {"r", 32, false},
-                                              {"l", 64, false}, {"q", 128, false}, {"f", 32, true},
-                                              {"d", 64, true}};
-
-/// The constraint without '=', '+' and '&'. That of a tied input is its output's.
-std::string_view letters(const Site& site, const Operand& operand) {
-  std::string_view text = operand.constraint;
-  std::size_t tied = site.output_count;
-  std::from_chars(text.data(), text.data() + text.size(), tied);
-  if (tied < site.output_count) text = site.operands[tied].constraint;
-  return text.substr(std::min(text.find_first_not_of("=+&"), text.size()));
-}
-
-const RegisterClass* register_class(const Site& site, const Operand& operand) {
-  const auto* found = std::ranges::find(register_classes, letters(site, operand), &RegisterClass::letter);
-  return found == std::end(register_classes) ? nullptr : found;
-}
-
 /// The letter that nvcc takes for such a value, or empty.
 std::string_view letter_for(unsigned bits, bool floating) {
-  for (const RegisterClass& candidate : register_classes) {
-    if (candidate.bits == bits && candidate.floating == floating && bits > 8) return candidate.letter;
+  for (const std::string_view letter : {"h", "r", "l", "q", "f", "d"}) {
+    const PtxType type = *register_type(letter);
+    if (std::cmp_equal(bit_width(type), bits) && registry::is_float(type) == floating) return letter;
   }
   return {};
 }
 
 void check_cpp_type(const Site& site, std::size_t index, std::vector<Verdict>& verdicts) {
   const Operand& operand = site.operands[index];
-  const RegisterClass* held = register_class(site, operand);
+  const std::string_view letter = constraint_letters(site, operand);
+  const std::optional<PtxType> held = register_type(letter);
   if (!held) {
-    const std::string_view letter = letters(site, operand);
     if (letter == "n" || letter == "C") return;
     verdicts.push_back({&site, Rule::constraint_mismatch, Severity::warning,
                         fmt::format("nvcc has no constraint \"{}\" (operand %{})", operand.constraint, index),
@@ -56,130 +32,18 @@ void check_cpp_type(const Site& site, std::size_t index, std::vector<Verdict>& v
   }
   if (operand.type == Operand::Type::unknown || operand.type == Operand::Type::other) return;
   const bool floating = operand.type == Operand::Type::floating && operand.bits > 16;
-  if (operand.bits == held->bits && floating == held->floating) return;
+  if (std::cmp_equal(operand.bits, bit_width(*held)) && floating == registry::is_float(*held)) return;
   const std::string_view better = letter_for(operand.bits, floating);
   std::string fix =
       better.empty() ? "convert the operand" : fmt::format("use \"{}\", or convert the operand", better);
-  if (operand.type == Operand::Type::pointer && held->bits == 32) {
+  if (operand.type == Operand::Type::pointer && bit_width(*held) == 32) {
     fix = "use \"l\"; for a shared-memory address, pass unsigned(__cvta_generic_to_shared(pointer))";
   }
   verdicts.push_back({&site, Rule::constraint_mismatch, Severity::error,
                       fmt::format("operand %{} is '{}' ({} bits), but \"{}\" is a {}-bit {} register", index,
-                                  operand.type_name, operand.bits, operand.constraint, held->bits,
-                                  held->floating ? "floating-point" : "integer"),
+                                  operand.type_name, operand.bits, operand.constraint, bit_width(*held),
+                                  registry::is_float(*held) ? "floating-point" : "integer"),
                       fix});
-}
-
-/// What an instruction accepts in one position.
-struct Slot {
-  unsigned bits;
-  char kind;                  // The first letter of the type: 'b', 'u', 's' or 'f'.
-  bool may_be_wider = false;  // ld, st and cvt extend and cut.
-};
-
-std::vector<Slot> types_of(const Instruction& instruction) {
-  std::vector<Slot> types;
-  for (std::string_view modifier : registry::split(instruction.spelling, '.')) {
-    if (modifier.starts_with("bf16") || modifier == "tf32") modifier.remove_prefix(1);
-    if (modifier.size() < 2 || std::string_view("busf").find(modifier[0]) == std::string_view::npos) continue;
-    Slot type{0, modifier[0]};
-    const char* end = modifier.data() + modifier.size();
-    const std::string_view suffix(std::from_chars(modifier.data() + 1, end, type.bits).ptr, end);
-    if (suffix == "x2") type.bits *= 2;
-    if (type.bits >= 8 && (suffix.empty() || suffix == "x2")) types.push_back(type);
-  }
-  return types;
-}
-
-/// One letter an operand: T has the instruction's type, W twice its width, u is 32 bits, L has the type or is
-/// wider, and a dot is not checked.
-struct Shape {
-  std::string_view prefixes;
-  std::string_view operands;
-};
-
-constexpr Shape shapes[] = {
-    {"abs add addc and bmsk brev cnot copysign cos cvta div ex2 fma fns lg2 lop3 mad mad24 madc max min mov "
-     "mul mul24 neg not or prmt rcp rem rsqrt sad shf sin sqrt sub subc szext tanh xor",
-     "TTTT"},
-    {"shl shr bfe", "TTuu"},
-    {"bfi", "TTTuu"},
-    {"bfind clz popc", "uT"},
-    {"selp", "TTT"},
-    {"setp testp", ".TT"},
-    {"shfl redux", "TTuuu"},
-    {"activemask vote", "T.u"},
-    {"match", "uTu"},
-    {"atom", "T.T"},
-    {"red", ".T"},
-    {"ld ldu", "L"},
-    {"st", ".L"},
-};
-
-std::optional<Slot> slot_of(const Instruction& instruction, const Use& use) {
-  if (use.place != Use::Place::whole && use.place != Use::Place::element) return std::nullopt;
-  const std::vector<Slot> types = types_of(instruction);
-  if (instruction.is("cvt") && !instruction.is("cvt.pack") && types.size() == 2 && use.position < 2) {
-    return Slot{types[use.position].bits, types[use.position].kind, true};
-  }
-  const auto* shape =
-      std::ranges::find_if(shapes, [&](const Shape& row) { return instruction.is(row.prefixes); });
-  if (shape == std::end(shapes) || types.size() != 1) return std::nullopt;
-  const std::string_view operands = instruction.has("wide") ? "WTTW" : shape->operands;
-  const Slot type = types[0];
-  if (instruction.is("mov") && !instruction.has("v2 v4")) {
-    return Slot{static_cast<unsigned>(type.bits / use.lanes), type.kind};
-  }
-  switch (use.position < operands.size() ? operands[use.position] : '.') {
-    case 'T':
-      return type;
-    case 'W':
-      return Slot{2 * type.bits, type.kind};
-    case 'u':
-      return Slot{32, 'b'};
-    case 'L':
-      return Slot{type.bits, type.kind, true};
-    default:
-      return std::nullopt;
-  }
-}
-
-/// Whether an address operand is global or generic, and so has 64 bits.
-bool needs_wide_address(const Instruction& instruction, const Use& use) {
-  if (use.place != Use::Place::address) return false;
-  if (instruction.is("cp.async.ca cp.async.cg")) return use.position == 1;
-  return instruction.is("ld ldu st atom red prefetch prefetchu mbarrier ldmatrix stmatrix wmma multimem") &&
-         !instruction.has("shared local const param");
-}
-
-void check_instruction_type(const Site& site, const Instruction& instruction, const Use& use,
-                            std::vector<Verdict>& verdicts) {
-  const Operand& operand = site.operands[use.operand];
-  const RegisterClass* held = register_class(site, operand);
-  if (!held) return;
-  const auto report = [&](const std::string& wanted, std::string fix) {
-    verdicts.push_back({&site, Rule::constraint_mismatch, Severity::error,
-                        fmt::format("'{}' takes {} for %{}, but \"{}\" is a {}-bit {} register",
-                                    instruction.spelling, wanted, use.operand, operand.constraint, held->bits,
-                                    held->floating ? "floating-point" : "integer"),
-                        std::move(fix)});
-  };
-  if (needs_wide_address(instruction, use) && held->letter != "l") {
-    report("a 64-bit address", "pass the pointer with \"l\", or name the state space in the instruction");
-  }
-  const std::optional<Slot> slot = slot_of(instruction, use);
-  if (!slot) return;
-  // Both compilers declare integer registers as untyped bits, which fit an instruction of any type. An 8-bit
-  // value lives in a 16-bit register.
-  const unsigned bits = std::max(held->bits, 16U);
-  const bool widens = slot->may_be_wider && (!held->floating || slot->kind == 'b');
-  const bool integer = slot->kind == 'u' || slot->kind == 's';
-  if ((bits == slot->bits || (widens && bits > slot->bits)) && !(held->floating && integer)) return;
-  const std::string_view better =
-      letter_for(std::max(slot->bits, 16U),
-                 slot->kind == 'f' && slot->bits > 16 && !instruction.spelling.ends_with("x2"));
-  report(fmt::format("{} bits{}", slot->bits, integer ? " of integer" : ""),
-         fmt::format("use \"{}\" with an operand of that type, or change the instruction's type", better));
 }
 
 /// wgmma adds to its destination unless its scale-d operand is false.
@@ -187,6 +51,12 @@ bool may_accumulate(const Instruction& instruction) {
   const std::size_t scale = instruction.has("sp") ? 5 : 3;
   return instruction.is("wgmma.mma_async") && scale < instruction.arguments.size() &&
          instruction.arguments[scale] != "0";
+}
+
+bool is_fully_known(const Assembly& assembly) {
+  const auto is_known = [](const Instruction& instruction) { return instruction.contract.has_value(); };
+  return assembly.complete && !assembly.has_unknown_statement && assembly.missing_operands.empty() &&
+         std::ranges::all_of(assembly.instructions, is_known);
 }
 
 void check_output(const Assembly& assembly, std::size_t index, std::vector<Verdict>& verdicts) {
@@ -228,6 +98,46 @@ void check_output(const Assembly& assembly, std::size_t index, std::vector<Verdi
   }
   if (guarded_write) {
     report(Severity::warning, fmt::format("%{} is written only under '{}'", index, guarded_write->guard));
+  } else if (is_fully_known(assembly) && !assembly.instructions.empty()) {
+    // A statement without instructions is a way to ask for an undefined value.
+    verdicts.push_back({&site, Rule::output_unwritten, Severity::error,
+                        fmt::format("no instruction writes the output %{}, so its value is undefined", index),
+                        "write it, or check the numbers of the operands"});
+  }
+}
+
+/// Reports the registers of the statement's own that it reads before they are surely set.
+void check_own_registers(const Assembly& assembly, std::vector<Verdict>& verdicts) {
+  // The guard under which each register was written; empty once it is surely set.
+  std::map<std::pair<std::size_t, std::string>, std::string> written;
+  for (const Instruction& instruction : assembly.instructions) {
+    for (const OwnUse& use : instruction.own_uses) {
+      const std::optional<PtxType> type = assembly.declarations[use.declaration].type;
+      if (use.written || !type) continue;
+      const auto [entry, unset] = written.try_emplace({use.declaration, use.name});
+      const std::string guard = entry->second;
+      // Where the guard is read too, as by selp, it may well decide whether the register matters.
+      const auto is_guard = [&](const OwnUse& other) {
+        return guard == "@" + other.name || guard == "@!" + other.name;
+      };
+      const bool unsure =
+          type == PtxType::pred && !guard.empty() && std::ranges::none_of(instruction.own_uses, is_guard);
+      if (!unset && !unsure) continue;
+      verdicts.push_back(
+          {assembly.site, Rule::unset_register, type == PtxType::pred ? Severity::error : Severity::warning,
+           fmt::format("'{}' reads '{}', which {}", instruction.spelling, use.name,
+                       unset ? "has not been set" : fmt::format("is set only under '{}'", guard)),
+           "give it a value first"});
+      entry->second.clear();
+    }
+    // A branch may lead past a read to a later write, and back.
+    if (instruction.is("bra brx")) return;
+    for (const OwnUse& use : instruction.own_uses) {
+      if (!use.written) continue;
+      const auto [entry, added] = written.try_emplace({use.declaration, use.name}, instruction.guard);
+      // Writes under two different guards are taken to cover every case.
+      if (entry->second != instruction.guard) entry->second.clear();
+    }
   }
 }
 
@@ -246,11 +156,11 @@ void check_operands(const Assembly& assembly, std::vector<Verdict>& verdicts) {
     check_cpp_type(site, index, verdicts);
     if (index < site.output_count) check_output(assembly, index, verdicts);
   }
+  if (is_fully_known(assembly)) check_own_registers(assembly, verdicts);
   for (const Instruction& instruction : assembly.instructions) {
     for (const Use& use : instruction.uses) {
-      if (assembly.complete) check_instruction_type(site, instruction, use, verdicts);
       const Operand& operand = site.operands[use.operand];
-      const bool tied = letters(site, operand) != operand.constraint;
+      const bool tied = constraint_letters(site, operand) != operand.constraint;
       if (!use.written || use.operand < site.output_count || tied) continue;
       verdicts.push_back({&site, Rule::input_written, Severity::error,
                           fmt::format("'{}' writes the input %{}, which the compiler takes to be unchanged",

@@ -7,7 +7,6 @@
 #include <map>
 
 #include "tools/audit/sources.h"
-#include "tools/audit/toolkit.h"
 
 namespace warpsmith::audit {
 namespace {
@@ -38,9 +37,7 @@ Texts guess(const std::string& file, Sources& sources) {
 TranslationUnit parse_with(const Job& job, const Texts& texts) {
   ParseRequest request = job.request;
   for (const auto& [file, text] : texts) request.virtual_files.push_back({file, text});
-  TranslationUnit unit = parse_cuda(request);
-  std::erase_if(unit.sites, [](const Site& site) { return is_clang_header(site.location.file); });
-  return unit;
+  return parse_cuda(request);
 }
 
 bool has_untyped_operand(const Site& site) {

@@ -94,9 +94,12 @@ Json sarif_result(const Finding& finding, Sources& sources) {
 
 }  // namespace
 
-std::string to_text(const Report& report, Sources& sources) {
+std::string to_text(const Report& report, Sources& sources, bool with_notes) {
+  std::vector<Finding> ranked = report.findings;
+  std::ranges::stable_sort(ranked, std::greater(), &Finding::severity);
   std::string text;
-  for (const Finding& finding : report.findings) {
+  for (const Finding& finding : ranked) {
+    if (finding.severity == Severity::note && !with_notes) break;
     text += message_line(finding.location, name(finding.severity),
                          fmt::format("{} [{}]", finding.reason, name(finding.rule)));
     text += fmt::format("{:5} | {}\n", finding.location.line,
@@ -136,6 +139,7 @@ std::string to_json(const Report& report) {
                {"statements", report.statements},
                {"errors", report.count(Severity::error)},
                {"warnings", report.count(Severity::warning)},
+               {"notes", report.count(Severity::note)},
                {"suppressed", report.suppressed},
                {"fixed", report.fixed},
                {"floors_checked", report.floors_checked},
@@ -166,7 +170,7 @@ std::string to_sarif(const Report& report, Sources& sources) {
                {"runs", Json::array({run})}});
 }
 
-std::string to_summary(const Report& report) {
+std::string to_summary(const Report& report, bool notes_listed) {
   constexpr std::size_t failures_shown = 5;
   std::string text;
   std::set<std::string> unparsed;
@@ -177,9 +181,18 @@ std::string to_summary(const Report& report) {
     text += message_line({}, "error", not_parsed(file));
     unparsed.insert(file.file);
   }
+  std::map<Rule, std::size_t> notes;
+  for (const Finding& finding : report.findings) {
+    if (finding.severity == Severity::note && !notes_listed) ++notes[finding.rule];
+  }
+  for (const auto& [rule, count] : notes) {
+    text += fmt::format("{} of {}, with no known miscompile; --all lists them\n", counted(count, "note"),
+                        name(rule));
+  }
   text += fmt::format("{} in {}: {}, {}", counted(report.statements, "asm statement"),
                       counted(report.files, "file"), counted(report.count(Severity::error), "error"),
                       counted(report.count(Severity::warning), "warning"));
+  if (const std::size_t count = report.count(Severity::note)) text += ", " + counted(count, "note");
   if (report.suppressed > 0) text += fmt::format(", {} suppressed", report.suppressed);
   if (report.fixed > 0) text += fmt::format(", {} fixed", report.fixed);
   if (!unparsed.empty()) text += fmt::format(", {} not parsed", counted(unparsed.size(), "file"));

@@ -1,10 +1,11 @@
-// The checks of effects, of the carry flag, of scopes and of availability.
+// The checks of effects, of the carry flag and of scopes.
 #include "tools/audit/rules.h"
 
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <utility>
+
+#include "registry/behaviour.h"
 
 namespace warpsmith::audit {
 namespace {
@@ -16,42 +17,39 @@ struct Hazard {
   std::string_view action;
 };
 
-/// The registry's contracts are ceilings: they put a read-only load and a fence in one class, which is right
-/// for code that we emit but would bury a reader in findings. This grades the forms within that class.
+/// A contract puts a read-only load and a fence in one class, which is right for code that we emit but would
+/// bury a reader in findings. So this goes by what the instruction does.
 Hazard hazard_of(const Instruction& instruction) {
   using enum Severity;
-  if (!instruction.contract || instruction.contract->effects == Effects::pure) return {};
-  if (instruction.contract->effects == Effects::observable) {
-    return {error, {}, instruction.contract->convergent ? "involves other threads" : "has a side effect"};
+  using registry::Action;
+  using registry::Ordering;
+  const registry::Behaviour behaviour =
+      registry::behaviour_of(instruction.spelling).value_or(registry::Behaviour());
+  const Ordering ordering = registry::ordering_of(instruction.spelling);
+  if (ordering == Ordering::ordered) return {error, error, "orders memory"};
+  switch (behaviour.action) {
+    case Action::acts:
+      return {error, {}, behaviour.convergent ? "involves other threads" : "has a side effect"};
+    case Action::controls:
+      return {warning, {}, "has a side effect"};
+    case Action::calls:
+      return {warning, warning, "may touch memory"};
+    case Action::enqueues:
+      return {error, {}, "has a side effect"};
+    case Action::fences:
+    case Action::synchronizes:
+      return {error, ordering == Ordering::strong ? warning : error, "orders memory"};
+    case Action::reads:
+      return {ordering == Ordering::strong ? error : warning, warning, "reads memory"};
+    case Action::writes:
+    case Action::updates:
+      return {error, error, "writes memory"};
+    case Action::starts:
+    case Action::prepares:
+      return {error, warning, "touches memory"};
+    default:
+      return {};
   }
-  const bool read_only =
-      instruction.is("ldu tex tld4 txq suq") || (instruction.is("ld") && instruction.has("nc const param"));
-  if (read_only || instruction.is("bra brx prefetch prefetchu applypriority") ||
-      instruction.has("prefetch")) {
-    return {};
-  }
-  if (instruction.is("trap brkpt exit ret alloca stacksave stackrestore")) {
-    return {warning, {}, "has a side effect"};
-  }
-  if (instruction.is("call")) return {warning, warning, "may touch memory"};
-  // These need order only against other volatile statements: the fences and waits around them face C++.
-  if (instruction.has("commit_group relinquish_alloc_permit") ||
-      instruction.is("wgmma.mma_async tcgen05.mma tcgen05.dealloc")) {
-    return {error, {}, "has a side effect"};
-  }
-  const bool orders =
-      instruction.is("bar barrier fence membar") ||
-      instruction.has("acquire release acq_rel wait wait_group wait_all try_wait test_wait") ||
-      instruction.is("mbarrier.arrive mbarrier.arrive_drop");
-  if (orders) return {error, instruction.has("relaxed") ? warning : error, "orders memory"};
-  if (instruction.is("ld ldmatrix wmma.load tcgen05.ld suld multimem.ld_reduce")) {
-    return {instruction.has("volatile relaxed mmio cv") ? error : warning, warning, "reads memory"};
-  }
-  if (instruction.is("st atom red sust sured stmatrix wmma.store multimem")) {
-    return {error, instruction.has("async") ? warning : error, "writes memory"};
-  }
-  // Asynchronous copies and the set-up of barriers, which a fence or a wait normally follows.
-  return {error, warning, "touches memory"};
 }
 
 /// A statement with no output is volatile whether or not it says so.
@@ -75,7 +73,7 @@ void check_effects(const Assembly& assembly, std::vector<Verdict>& verdicts) {
 
   // nvcc 13 and Clang 22 keep a statement that clobbers memory, though neither promises to. That is not left
   // to chance for an atomic, whose result is often dropped.
-  const Severity ceiling = site.clobbers_memory ? Severity::warning : Severity::error;
+  const Severity ceiling = site.clobbers_memory ? Severity::note : Severity::error;
   for (const Instruction& instruction : assembly.instructions) {
     Hazard hazard = hazard_of(instruction);
     if (hazard.without_volatile > ceiling && !instruction.is("atom")) hazard.without_volatile = ceiling;
@@ -85,7 +83,8 @@ void check_effects(const Assembly& assembly, std::vector<Verdict>& verdicts) {
       if (special_register(name)->effects == Effects::pure) continue;
       // These two change only on preemption, and most uses want any value that they once had.
       const bool placement = name == "%smid" || name == "%warpid";
-      effect.note(placement ? Severity::warning : ceiling, name, "can change between two reads");
+      effect.note(placement ? std::min(Severity::warning, ceiling) : ceiling, name,
+                  "can change between two reads");
     }
   }
   if (effect.severity && !is_volatile(site)) {
@@ -97,9 +96,10 @@ void check_effects(const Assembly& assembly, std::vector<Verdict>& verdicts) {
                         {Repair::Kind::add_volatile}});
   }
   if (memory.severity && !site.clobbers_memory) {
+    // Neither compiler moves an access across a volatile statement, clobber or not.
     verdicts.push_back({&site,
                         Rule::missing_memory_clobber,
-                        *memory.severity,
+                        is_volatile(site) ? Severity::note : *memory.severity,
                         memory.cause + ", but the compiler may move loads and stores across this statement",
                         "add \"memory\" to the clobbers",
                         {Repair::Kind::add_memory_clobber}});
@@ -193,26 +193,6 @@ void check_scopes(std::span<const Assembly> assemblies, std::vector<Verdict>& ve
   }
 }
 
-std::size_t edit_distance(std::string_view a, std::string_view b) {
-  std::vector<std::size_t> row(b.size() + 1);
-  for (std::size_t j = 0; j <= b.size(); ++j) row[j] = j;
-  for (const char letter : a) {
-    std::size_t diagonal = row[0]++;
-    for (std::size_t j = 1; j <= b.size(); ++j) {
-      const std::size_t best = std::min({row[j] + 1, row[j - 1] + 1, diagonal + (letter != b[j - 1])});
-      diagonal = std::exchange(row[j], best);
-    }
-  }
-  return row.back();
-}
-
-std::string suggest_opcode(std::string_view unknown) {
-  const auto distance = [&](std::string_view opcode) { return edit_distance(unknown, opcode); };
-  const std::string_view nearest = std::ranges::min(opcodes(), {}, distance);
-  return distance(nearest) <= 2 ? fmt::format("correct it; the nearest opcode is '{}'", nearest)
-                                : "use an instruction of PTX ISA 9.0";
-}
-
 void check_text(const Assembly& assembly, std::vector<Verdict>& verdicts) {
   const Site& site = *assembly.site;
   if (!assembly.syntax_error.empty() && (assembly.complete || site.reach != Site::Reach::pattern)) {
@@ -220,35 +200,12 @@ void check_text(const Assembly& assembly, std::vector<Verdict>& verdicts) {
                         "the text is not whole PTX statements: " + assembly.syntax_error,
                         "correct it, or join it with the statement that completes it"});
   }
-  if (!assembly.complete) return;
-  for (const Instruction& instruction : assembly.instructions) {
-    if (instruction.contract) continue;
-    verdicts.push_back({&site, Rule::unknown_opcode, Severity::error,
-                        fmt::format("'{}' is not a PTX opcode", instruction.opcode()),
-                        suggest_opcode(instruction.opcode())});
-  }
-}
-
-void check_floors(const Assembly& assembly, const Target& target, std::vector<Verdict>& verdicts) {
-  const Site& site = *assembly.site;
-  if (site.reach == Site::Reach::pattern || site.reach == Site::Reach::dead) return;
-  const auto require = [&](std::string_view subject, const Floor& floor) {
-    if (floor.accepts(target)) return;
-    verdicts.push_back(
-        {&site, Rule::below_floor, site.reach == Site::Reach::compiled ? Severity::error : Severity::warning,
-         fmt::format("'{}' is not available on {}; it needs {}", subject, target.name(), floor.describe()),
-         "guard the statement with a test of __CUDA_ARCH__, or change the target"});
-  };
-  for (const Instruction& instruction : assembly.instructions) {
-    if (instruction.contract) require(instruction.spelling, form_floor(instruction.spelling));
-    for (const std::string& name : instruction.special_registers)
-      require(name, special_register(name)->floor);
-  }
 }
 
 }  // namespace
 
-std::vector<Verdict> check(std::span<const Site> sites, const std::optional<Target>& target) {
+std::vector<Verdict> check(const TranslationUnit& unit, const Job& job) {
+  const std::vector<Site>& sites = unit.sites;
   std::vector<Assembly> assemblies;
   assemblies.reserve(sites.size());
   for (const Site& site : sites) assemblies.push_back(read_assembly(site));
@@ -257,10 +214,11 @@ std::vector<Verdict> check(std::span<const Site> sites, const std::optional<Targ
     check_text(assembly, verdicts);
     check_effects(assembly, verdicts);
     check_operands(assembly, verdicts);
-    if (target) check_floors(assembly, *target, verdicts);
+    check_instructions(assembly, job, verdicts);
   }
   check_carries(assemblies, verdicts);
   check_scopes(assemblies, verdicts);
+  check_wgmma(unit, assemblies, verdicts);
   return verdicts;
 }
 

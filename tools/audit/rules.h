@@ -1,21 +1,23 @@
-// The checks. An error is what can miscompile wherever the statement is used; what depends on the code
-// around it is a warning.
+// The checks.
 #pragma once
 
-#include <optional>
 #include <span>
 #include <vector>
 
 #include "tools/audit/assembly.h"
 #include "tools/audit/finding.h"
-#include "warpsmith/target.h"
+#include "tools/audit/jobs.h"
 
 namespace warpsmith::audit {
 
 /// Judges the sites of one translation unit. Floors are checked only against a target that the user named.
-std::vector<Verdict> check(std::span<const Site> sites, const std::optional<Target>& target);
+std::vector<Verdict> check(const TranslationUnit& unit, const Job& job);
 
-/// The part of `check` that compares constraints with types and with how the text uses them.
+// The parts of `check` that have files of their own.
+void check_instructions(const Assembly& assembly, const Job& job, std::vector<Verdict>& verdicts);
 void check_operands(const Assembly& assembly, std::vector<Verdict>& verdicts);
+/// There is one assembly for each of the unit's sites.
+void check_wgmma(const TranslationUnit& unit, std::span<const Assembly> assemblies,
+                 std::vector<Verdict>& verdicts);
 
 }  // namespace warpsmith::audit

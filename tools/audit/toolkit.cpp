@@ -56,6 +56,36 @@ int read_version(const fs::path& root) {
   return static_cast<int>(std::strtol(&header[at + definition.size()], nullptr, 10));
 }
 
+/// Clang puts headers of its own in the place of those that declare nvcc's built-in functions, and they lack
+/// the newer ones. So nvcc's are read as well. Where both have a function, Clang's stands.
+constexpr const char* nvcc_builtins = R"(
+#define __CUDA_INCLUDE_COMPILER_INTERNAL_HEADERS__
+#undef __DEVICE_FUNCTIONS_H__
+#undef __SM_30_INTRINSICS_H__
+#undef __SM_32_INTRINSICS_H__
+#undef __SM_20_INTRINSICS_H__
+#undef __DEVICE_ATOMIC_FUNCTIONS_H__
+// Clang has all of these, and a second set would make calls ambiguous.
+#define atomicAdd __nvcc_atomicAdd
+#define atomicAdd_block __nvcc_atomicAdd_block
+#define atomicAdd_system __nvcc_atomicAdd_system
+#include <crt/device_functions.h>
+#undef atomicAdd
+#undef atomicAdd_block
+#undef atomicAdd_system
+#undef __CUDA_INCLUDE_COMPILER_INTERNAL_HEADERS__
+
+// nvcc knows these without any declaration.
+#define __BUILTIN(result, name) template <class T, class... Rest> __device__ result __nv_atomic_##name(T*, Rest...);
+#define __UPDATE(name) __BUILTIN(T, fetch_##name) __BUILTIN(void, name)
+__UPDATE(add) __UPDATE(sub) __UPDATE(and) __UPDATE(or) __UPDATE(xor) __UPDATE(min) __UPDATE(max)
+__BUILTIN(void, load) __BUILTIN(T, load_n) __BUILTIN(void, store) __BUILTIN(void, store_n)
+__BUILTIN(void, exchange) __BUILTIN(T, exchange_n) __BUILTIN(bool, compare_exchange) __BUILTIN(bool, compare_exchange_n)
+__device__ void __nv_atomic_thread_fence(int, int = 0);
+#undef __UPDATE
+#undef __BUILTIN
+)";
+
 }  // namespace
 
 const Toolkit& Toolkits::find(const std::string& requested, const std::string& compiler) {
@@ -78,6 +108,7 @@ ParseRequest make_request(const Toolkit& toolkit, const Target& target, const st
                           const std::string& file) {
   const bool specific = target.kind() == Target::Kind::architecture;
   const int arch = 10 * target.number();
+  const int known = target.number() == 107 ? 103 : target.number();  // To Clang 22.
   const int major = toolkit.version / 1000;
   const int minor = toolkit.version % 1000 / 10;
   ParseRequest request;
@@ -87,9 +118,9 @@ ParseRequest make_request(const Toolkit& toolkit, const Target& target, const st
   const char* clang = fs::exists("/usr/include/c++") ? "clang++" : WARPSMITH_CLANG;
   command = {clang, "-xcuda", "--cuda-device-only", "-fsyntax-only", "-nocudalib",
              // Clang 22 has no family targets; to the preprocessor they differ by one macro.
-             fmt::format("--cuda-gpu-arch=sm_{}{}", target.number(), specific ? "a" : ""),
-             "--cuda-path=" + toolkit.root, "-resource-dir", WARPSMITH_CLANG_RESOURCE_DIR, "-Wno-everything",
-             "-ferror-limit=0", "-fno-spell-checking",
+             fmt::format("--cuda-gpu-arch=sm_{}{}", known, specific ? "a" : ""), "-U__CUDA_ARCH__",
+             fmt::format("-D__CUDA_ARCH__={}", arch), "--cuda-path=" + toolkit.root, "-resource-dir",
+             WARPSMITH_CLANG_RESOURCE_DIR, "-Wno-everything", "-ferror-limit=0", "-fno-spell-checking",
              // Libraries test these of nvcc's macros before they use newer instructions.
              fmt::format("-D__CUDACC_VER_MAJOR__={}", major), fmt::format("-D__CUDACC_VER_MINOR__={}", minor),
              "-D__CUDACC_VER_BUILD__=0", fmt::format("-D__CUDA_ARCH_LIST__={}", arch)};
@@ -100,6 +131,11 @@ ParseRequest make_request(const Toolkit& toolkit, const Target& target, const st
     command.push_back(fmt::format("-D__CUDA_ARCH_FAMILY_SPECIFIC__={}", arch));
   }
   if (std::ranges::count(flags, "-fgpu-rdc") > 0) command.emplace_back("-D__CUDACC_RDC__");
+  if (std::ranges::count(flags, "-nocudainc") == 0) {
+    request.lenient_header = toolkit.root + "/include/warpsmith_audit_builtins.h";
+    request.virtual_files.push_back({request.lenient_header, nvcc_builtins});
+    command.insert(command.end(), {"-include", request.lenient_header});
+  }
   command.insert(command.end(), flags.begin(), flags.end());
   command.insert(command.end(),
                  {"-isystem", toolkit.root + "/include/cccl", "-isystem", toolkit.root + "/include", file});

@@ -15,6 +15,9 @@ namespace warpsmith::audit {
 struct Toolkit {
   std::string root;
   int version = 0;  ///< 13000 for 13.0.
+
+  /// No PTX that it assembles is newer than this, as 90 for 9.0.
+  int ptx_version() const { return version < 13000 ? 88 : 90 + (version - 13000) / 10; }
 };
 
 class Toolkits {

@@ -17,7 +17,8 @@ struct Arguments {
   std::string file;
   std::string other_file;
   std::string output;
-  std::string function = "build_module";
+  ptx::TranspileOptions transpile;
+  bool python = false;
   std::string color = "auto";
   std::uint64_t context = ptx::DiffOptions().context;
   ptx::DiffOptions diff;
@@ -113,9 +114,16 @@ void declare_ptx(Command root) {
            return given.json ? to_json(stats(module)) : to_text(stats(module));
          })
       .flag("--json", arguments->json, "Print JSON");
-  filter("transpile", "Print C++ that rebuilds the kernels through warpsmith::builder",
-         [](const ptx::Module& module, const Arguments& given) { return transpile(module, given.function); })
-      .option("--function", arguments->function, "The name of the C++ function");
+  Command translate = filter("transpile", "Print C++ or Python that rebuilds the kernels through the builder",
+                             [](const ptx::Module& module, const Arguments& given) {
+                               ptx::TranspileOptions options = given.transpile;
+                               if (given.python) options.language = ptx::Language::python;
+                               return transpile(module, options);
+                             });
+  translate.option("--function", arguments->transpile.function, "The name of the function");
+  translate.flag("--python", arguments->python, "Print Python, not C++");
+  translate.option("--target", arguments->transpile.target,
+                   "The target to build for, in place of the file's own");
 
   Command diff = group.subcommand("diff", "Print the differences between two files; exit 1 if there are any");
   diff.option("OLD", arguments->file, "A PTX file, or - for standard input");

@@ -1,6 +1,7 @@
 // Constraints that fit neither the C++ type nor the instruction.
 __global__ void types(int* p, float f, double d, unsigned u, long long l, short s) {
-  asm volatile("st.shared.u32 [%0], 1;" ::"r"(p) : "memory");  // error
+  __shared__ int word;
+  asm volatile("st.shared.u32 [%0], 1;" ::"r"(&word) : "memory");  // error
   asm("add.f32 %0, %0, %1;" : "+f"(f) : "f"(d));               // error
   asm("add.u32 %0, %0, %1;" : "+r"(u) : "r"(s));               // error
   asm("mov.b32 %0, %1;" : "=r"(u) : "r"(f));                   // error

@@ -10,7 +10,7 @@ __global__ void effects(int* p) {
   int x;
   asm("shfl.sync.idx.b32 %0, %1, 0, 31, -1;" : "=r"(x) : "r"(*p));     // error
   asm("atom.global.add.u32 %0, [%1], 1;" : "=r"(x) : "l"(p) : "memory");  // error
-  asm("ld.global.u32 %0, [%1];" : "=r"(x) : "l"(p) : "memory");           // warning
+  asm("ld.global.u32 %0, [%1];" : "=r"(x) : "l"(p) : "memory");           // note
   asm("mov.u32 %0, %%smid;" : "=r"(x));                                   // warning
   *p = x;
 }

@@ -1,0 +1,5 @@
+// Both outputs are written. A statement without instructions asks for an undefined value.
+__global__ void halves(int* p, int x) {
+  asm("shr.s32 %0, %2, 16; and.b32 %1, %2, 65535;" : "=r"(p[0]), "=r"(p[1]) : "r"(x));
+  asm("" : "=r"(p[2]));
+}
