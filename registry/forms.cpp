@@ -14,6 +14,7 @@ namespace registry {
 namespace notation {
 namespace {
 
+// NOLINTNEXTLINE(bugprone-macro-parentheses): it declares the name.
 #define WS_FLOOR(name, floor) constexpr const char* name = floor;
 #define WS_OPERANDS(name, ...) constexpr Pattern name[] = {__VA_ARGS__};
 #define WS_RULES(name, ...) constexpr Rule name[] = {__VA_ARGS__};
@@ -244,8 +245,8 @@ std::vector<std::string_view> alternatives_of(std::string_view group) {
   if (group.starts_with('{')) group = group.substr(1, group.size() - 2);
   std::vector<std::string_view> words;
   for (const std::string_view word : split(group, '|')) {
-    const auto more =
-        word.starts_with('<') ? alternatives_of(detail::set_named(word.data())) : std::vector{word};
+    const auto more = word.starts_with('<') ? alternatives_of(detail::set_named(std::string(word).c_str()))
+                                            : std::vector{word};
     words.insert(words.end(), more.begin(), more.end());
   }
   return words;
