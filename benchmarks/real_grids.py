@@ -80,9 +80,7 @@ def main() -> None:
         ours, theirs = (run(command, points)[0] for command in commands(pair))
         good, found = np.isfinite(theirs[:, 0]), np.isfinite(ours[:, 0])
         gaps = np.abs(ours[good & found] - theirs[good & found]) * [pair.unit, pair.unit, 1][: ours.shape[1]]
-        print(
-            f"{pair.source} to {pair.target}: {gaps.max():.1e} m; {(good != found).sum()} points fail in one only"
-        )
+        print(f"{pair.source} to {pair.target}: {gaps.max():.1e} m; {(good != found).sum()} fail in one only")
     for pair in (GEOID, HEIGHTS) if parts != ["agree"] else ():
         costs = (run(command, np.array([[40.0, -100.0, 0.0]]))[1:] for command in commands(pair))
         print(

@@ -160,7 +160,8 @@ def test_a_look_up_notices_an_edited_auxiliary_database(tmp_path, monkeypatch, c
     mine.executescript("BEGIN;" + ";".join(sql for (sql,) in tables) + ";COMMIT")
     mine.executemany("INSERT INTO metadata VALUES (?, ?)", metadata)
     mine.execute(
-        "INSERT INTO projected_crs (auth_name, code, name, text_definition, deprecated) VALUES ('MY', '1', 'mine', '', 0)"
+        "INSERT INTO projected_crs (auth_name, code, name, text_definition, deprecated)"
+        " VALUES ('MY', '1', 'mine', '', 0)"
     )
     monkeypatch.setenv("PROJ_AUX_DB", str(path))
     for zone in (31, 32):
@@ -206,7 +207,7 @@ def test_every_step_of_every_operation_is_known():
             Transformer.from_pipeline(code)
             planned += 1
         except warpsmith.Error as error:
-            # A grid may be missing, PROJ may lack the method, and the linked database may be older than pyproj's.
+            # A grid may be missing, PROJ may lack the method, and pyproj's database may be the newer.
             if not re.search("never downloaded|PROJ has no pipeline|nor a known operation", str(error)):
                 refused[code] = str(error)
     print(f"{planned} of {len(sample)} planned")
