@@ -57,6 +57,7 @@ GridSet::GridSet(const GridList& list, const GridUse& use, const Environment& en
 
 GridSet::GridSet(std::vector<LoadedGrid> layers, std::span<const Bounds> extents) {
   std::vector<int> ends;
+  ends.reserve(layers.size());
   for (const LoadedGrid& layer : layers)
     ends.push_back((ends.empty() ? 0 : ends.back()) + std::ssize(layer.patches));
   adopt(std::move(layers), Interpolation::bilinear);

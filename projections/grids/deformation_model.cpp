@@ -75,6 +75,7 @@ class Reader {
     const std::string text = item;
     int whole = 0, hour = 0, minute = 0, second = 0;
     unsigned month_number = 0, day_number = 0;
+    // NOLINTNEXTLINE(bugprone-unchecked-string-to-number-conversion): the widths rule out an overflow.
     const int found = std::sscanf(text.c_str(), "%4d-%2u-%2uT%2d:%2d:%2dZ", &whole, &month_number,
                                   &day_number, &hour, &minute, &second);
     const year_month_day date{std::chrono::year(whole), month(month_number), day(day_number)};

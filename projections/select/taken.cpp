@@ -23,6 +23,7 @@ Real candidate_taken(const Plan& plan, const Call& call, std::span<const Real> i
     plan.chooser->apply(call.direction, point, [&](const Choice& choice, Point& trial) {
       if (!choice.index.is_varying() || !suits_stage_loop(plan)) return choice.apply(trial, {}, run);
       std::vector<std::vector<Stage>> stages;
+      stages.reserve(plan.candidates.size());
       for (const Candidate& each : plan.candidates)
         stages.push_back(each.pipeline.stages_for(call.direction));
       run_stage_loop(choice, stages, trial,

@@ -1,9 +1,8 @@
 // Qualification files, format 1: one JSON object for each processor, with a checksum. A row's "baseline",
 // "warpsmith" and "date" are optional.
-#include <fmt/chrono.h>
-
 #include <algorithm>
 #include <cctype>
+#include <chrono>
 #include <cstdlib>
 #include <filesystem>
 #include <nlohmann/json.hpp>
@@ -72,6 +71,12 @@ std::vector<Qualification> read_rows(const fs::path& path) {
   } catch (const json::exception& damage) {
     fail("it is damaged: {}", damage.what());
   }
+}
+
+std::string today() {
+  using namespace std::chrono;
+  const year_month_day date(floor<days>(system_clock::now()));
+  return fmt::format("{}-{:02}-{:02}", int(date.year()), unsigned(date.month()), unsigned(date.day()));
 }
 
 std::string file_name(const Processor& processor) {
@@ -143,7 +148,7 @@ std::string write_qualifications(const std::string& folder, const Processor& pro
   for (Qualification& row : rows) {
     if (!find_strategy(row.implementation_id)) fail("unknown strategy '{}'", row.implementation_id);
     row.release = version();
-    row.date = fmt::format("{:%F}", fmt::gmtime(std::time(nullptr)));
+    row.date = today();
   }
   for (Qualification& old : read_qualifications(folder).rows) {
     const auto same = [&](const Qualification& row) {
