@@ -206,13 +206,13 @@ std::string_view lax_operands(const std::string& text, const std::string& reason
            R"(must be a scalar, not a vector of 1$|^(tex|tld4|su\w+|mma\.sp)\..* must be a vector of)"),
        "a scalar has braces, or a vector of a texture, surface or sparse matrix has another length"},
       {std::regex(
-           R"(^(fabric|lop3|cp\.async\S*wait_group|mbarrier\S*phase_type|tcgen05\S*exclusive).* constant among)"),
+           R"(^(fabric|lop3|mma\.sp|cp\.async\S*wait_group|mbarrier\S*phase_type|tcgen05\S*exclusive).* constant among)"),
        "a constant is outside the manual's range"},
       {std::regex(
            R"(^(setp?|multimem|cvt|fns|mov|movmatrix|match|tcgen05\.mma)\b.* (a \w+ register, not the number|a literal of type|only mov|not a sink))"),
        "a constant, a sink or a special register stands for a register"},
       {std::regex(
-           R"(^((st|red)\.async.* # (it needs|.* a scalar)|cvt\S*ue5m3x2.* # it takes|setp.* must be a pair))"),
+           R"(^((st|red)\.async.* # (it needs|.* a scalar)|(cvt\S*ue5m3x2|atom|fabric\.wait).* # it takes|setp.* must be a pair))"),
        "an operand is missing or left over"},
       {std::regex(
            R"(^(cvt|ld|ldu|st|su\w+|multimem|red\.async|fns|movmatrix|tcgen05\.mma|wgmma\S*\.sp)\b.* # operand \d+ must be a \d+-bit)"),
