@@ -1,5 +1,6 @@
 """The ways to name a job, and what a look-up depends on."""
 
+import contextlib
 import json
 import os
 import pickle
@@ -209,7 +210,12 @@ def test_every_step_of_every_operation_is_known():
         except warpsmith.Error as error:
             # A grid may be missing, PROJ may lack the method, and pyproj's database may be the newer.
             if not re.search("never downloaded|PROJ has no pipeline|nor a known operation", str(error)):
-                refused[code] = str(error)
+                # A few of the database's operations are faulty, and PROJ refuses them too.
+                with contextlib.suppress(pyproj.exceptions.ProjError):
+                    pyproj.Transformer.from_pipeline(
+                        pyproj.crs.CoordinateOperation.from_string(code).to_proj4()
+                    )
+                    refused[code] = str(error)
     print(f"{planned} of {len(sample)} planned")
     assert refused == {}
     assert planned > len(sample) / 2
