@@ -81,12 +81,12 @@ class ColumnLoop {
   /// past the end of an array is harmless.
   void prefetch(const Run& run, llvm::Value* first) const {
     constexpr int ahead = 128, line = 64;
-    if (!run.dense) return;
-    llvm::Value* later = address(run, first, ahead);
-    for (int byte = 0; byte < machine_.parts * machine_.lanes * run.bytes(); byte += line) {
+    // The stride of a run with gaps is not known here; up to half a line, this reaches every line.
+    const int step = run.dense ? line / run.bytes() : 2;
+    for (int point = 0; point < machine_.parts * machine_.lanes; point += step) {
       ir_.CreateIntrinsic(
           llvm::Intrinsic::prefetch, {ir_.getPtrTy()},
-          {ir_.CreatePtrAdd(later, ir_.getInt64(byte)), ir_.getInt32(0), ir_.getInt32(3), ir_.getInt32(1)});
+          {address(run, first, ahead + point), ir_.getInt32(0), ir_.getInt32(3), ir_.getInt32(1)});
     }
   }
 
@@ -162,6 +162,14 @@ class ColumnLoop {
   std::vector<Arguments> arguments_;
 };
 
+/// Word by word, which for so few bytes is several times as fast as what memcpy compiles to.
+void copy_run(const Run& run, const void* from, const void* to) {
+  for (int at = 0; at < run.bytes(); at += 4) {
+    std::memcpy(static_cast<std::byte*>(const_cast<void*>(to)) + at, static_cast<const std::byte*>(from) + at,
+                4);
+  }
+}
+
 /// A thread's share of a call: large enough to hide the hand-over, and small enough to balance. In a long
 /// call it spans a huge page of 2 MiB, or all threads would wait for the same new page of an output to be
 /// cleared.
@@ -183,7 +191,8 @@ void HostCode::run(const Parameters& parameters, std::span<const Column> columns
   if (whole > 0) {
     const std::size_t share = task_points(count, threads);
     parallel_for((whole + share - 1) / share, threads, [&](std::size_t task) {
-      (*function_)(parameters.block.data(), columns.data(), task* share, std::min((task + 1) * share, whole));
+      const std::size_t first = task * share;
+      (*function_)(parameters.block.data(), columns.data(), first, std::min(first + share, whole));
     });
   }
   if (whole < count) run_padded(parameters, columns, whole, count);
@@ -204,8 +213,7 @@ void HostCode::run_padded(const Parameters& parameters, std::span<const Column> 
     padded[column].address = next;
     padded[column].stride = run.bytes();
     for (std::size_t i = 0; i < batch && column < input_count_; ++i) {
-      std::memcpy(next + i * run.bytes(), columns[column].from(std::min(first + i, end - 1)).address,
-                  run.bytes());
+      copy_run(run, columns[column].from(std::min(first + i, end - 1)).address, next + i * run.bytes());
     }
     next += batch * run.bytes();
   }
@@ -213,8 +221,7 @@ void HostCode::run_padded(const Parameters& parameters, std::span<const Column> 
   for (const Run& run : runs_) {
     const int column = run.columns[0];
     for (std::size_t i = first; i < end && column >= input_count_; ++i) {
-      std::memcpy(const_cast<void*>(columns[column].from(i).address), padded[column].from(i - first).address,
-                  run.bytes());
+      copy_run(run, padded[column].from(i - first).address, columns[column].from(i).address);
     }
   }
 }
