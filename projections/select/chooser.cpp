@@ -93,7 +93,15 @@ class BoxChooser : public Chooser {
     const Routes& routes = routes_for(direction);
     const auto found = std::ranges::find(routes.candidates, candidate);
     if (found == routes.candidates.end() || !locator_for(direction).locate.empty()) return false;
-    const Point place = located(direction, {x, y, 0, infinity, false});
+    // This is asked for the points of a fit, which lie about the candidate's area. Unless that comes near the
+    // antimeridian, none of them needs wrapping.
+    const std::optional<int> wrapped = locator_for(direction).wrapped;
+    const bool may_wrap = std::ranges::any_of(rules_.regions, [&](const Region& region) {
+      const Bounds& box = direction == Direction::forward ? region.source : region.target;
+      return region.candidate == candidate &&
+             (wrapped == 0 ? std::max(-box.xmin, box.xmax) : std::max(-box.ymin, box.ymax)) > 150;
+    });
+    const Point given{x, y, 0, infinity, false}, place = may_wrap ? located(direction, given) : given;
     return routes.first.equals(found - routes.candidates.begin(), place.x, place.y);
   }
 

@@ -212,19 +212,25 @@ TEST(FastVariants, StayUnderTheirInstructionCeilings) {
                                                               {"krovak", {97, 113}},
                                                               {"eck4", {54, 71}},
                                                               {"eck6", {62, 80}},
-                                                              {"sterea", {51, 65}},
+                                                              {"sterea", {49, 57}},
                                                               {"geos", {132, 127}},
                                                               {"robin", {40, 117}},
                                                               {"wintri", {76, 216}},
                                                               {"natearth", {34, 78}},
                                                               {"aeqd", {133, 149}},
-                                                              {"4326-to-27700", {152, 171}},
+                                                              {"4326-to-27700", {151, 171}},
                                                               {"27700-to-32630", {88, 88}},
                                                               {"32631-to-3857", {194, 206}}};
+  // A fit's length follows its area, and PROJ's releases differ in that of the Dutch grid, so the test fixes
+  // it.
+  const Transformer dutch =
+      Transformer::from_crs("EPSG:4289", "EPSG:28992", {.area_of_interest = Bounds{3.2, 50.75, 7.22, 53.7}});
   for (const Job& job : jobs()) {
-    const int ceiling =
-        ceilings.at(job.name.substr(0, job.name.find(' ')))[job.direction == Direction::inverse];
-    EXPECT_LE(hot_instruction_count(job.transformer, {.direction = job.direction}, {"sm_90"}), ceiling)
+    const std::string name = job.name.substr(0, job.name.find(' '));
+    const int ceiling = ceilings.at(name)[job.direction == Direction::inverse];
+    EXPECT_LE(hot_instruction_count(name == "sterea" ? dutch : job.transformer, {.direction = job.direction},
+                                    {"sm_90"}),
+              ceiling)
         << job.name;
   }
 }
