@@ -243,7 +243,7 @@ class Parser : Scanner {
       rest.remove_prefix(rest.starts_with(".source_begin") ? past(".source_end")
                          : rest.starts_with("//")          ? past("\n")
                          : rest.starts_with("/*")          ? past("*/")
-                         : rest[0] == '"'                  ? string_end(rest.data()) - rest.data()
+                         : rest[0] == '"'                  ? string_end(&rest.front()) - rest.data()
                                                            : 1);
     }
     throw SyntaxFailure{at_, "this '{' is never closed"};
