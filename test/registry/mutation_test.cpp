@@ -264,7 +264,12 @@ TEST(Forms, AwkwardInstructionsGetTheVerdictOfPtxas) {
   const std::tuple<bool, const char*, std::string> cases[] = {
       {true, "sm_90", "fma.rz.bf16 b16_, b16_, b16_, b16_;"},
       {true, "sm_90", "rcp.rn.ftz.f64 f64_, f64_;"},
+      {true, "sm_90", "set.hi.bf16.u16 b16_, u16_, u16_;"},
       {true, "sm_90", "cvt.rn.f32.bf16 f32_, b16_;"},
+      {true, "sm_90", "cvt.rn.ftz.f32.f64 b64_, f64_;"},
+      {true, "sm_90", "cvt.rp.ftz.f32.f64 f32_, f64_;"},
+      {false, "sm_90", "cvt.rp.ftz.f32.f64 b64_, f64_;"},
+      {false, "sm_90", "cvt.rz.ftz.sat.f32.f64 b64_, f64_;"},
       {true, "sm_100", "ld.global.cs.v8.f32 {f32_, f32_, f32_, f32_, f32_, f32_, f32_, f32_}, [b64_];"},
       {true, "sm_100",
        "ld.relaxed.gpu.global.v8.f32 {f32_, f32_, f32_, f32_, f32_, f32_, f32_, f32_}, [b64_];"},
