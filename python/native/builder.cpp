@@ -182,7 +182,7 @@ void bind_values(nb::module_& module) {
 
   module.def("select", builder::select);
   for (const auto& [word, apply] :
-       {std::pair("add_limbs", add_limbs), std::pair("subtract_limbs", subtract_limbs)}) {
+       {std::make_pair("add_limbs", add_limbs), std::make_pair("subtract_limbs", subtract_limbs)}) {
     module.def(word, [apply](const std::vector<Value>& a, const std::vector<Value>& b) {
       const LimbSum sum = apply(a, b);
       return std::pair(sum.limbs, sum.carry);

@@ -34,9 +34,9 @@ void bind_enums(nb::module_& m) {
 
 void bind_threads(nb::module_& m) {
   for (const auto& [name, read] :
-       {std::pair("thread_index", thread_index), std::pair("block_size", block_size),
-        std::pair("block_index", block_index), std::pair("grid_size", grid_size),
-        std::pair("global_index", global_index)}) {
+       {std::make_pair("thread_index", thread_index), std::make_pair("block_size", block_size),
+        std::make_pair("block_index", block_index), std::make_pair("grid_size", grid_size),
+        std::make_pair("global_index", global_index)}) {
     m.def(name, read, "function"_a, "axis"_a = Axis::x);
   }
   m.def("lane_index", lane_index)
