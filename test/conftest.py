@@ -47,3 +47,17 @@ def cli():
         return result
 
     return run
+
+
+@pytest.fixture(scope="session")
+def command():
+    """The same for the installed command, whose subcommands for files are written in Python."""
+
+    def run(*args, status=0):
+        environment = os.environ | {"PYTHONPATH": str(BUILD / "python")}
+        words = [sys.executable, "-m", "warpsmith", *map(str, args)]
+        result = subprocess.run(words, env=environment, capture_output=True, text=True, check=False)
+        assert result.returncode == status, result.stderr
+        return result
+
+    return run

@@ -1,14 +1,22 @@
-"""Starts the `warpsmith` program that a wheel carries."""
+"""The installed `warpsmith` command. Work that needs a Python library is done here, and all else by the C++
+program that a wheel carries."""
 
+import importlib
 import os
 import signal
 import sys
+from collections.abc import Sequence
 from pathlib import Path
 
-from warpsmith import _proj_data
+from warpsmith import _command, _proj_data
 
 
-def main() -> None:
+def _module_for(words: Sequence[str]) -> str | None:
+    """The module whose `main` takes the words after the subcommand, or None for the C++ program."""
+    return None
+
+
+def _start_program(words: Sequence[str]) -> None:
     program = Path(__file__).with_name("warpsmith")
     if not program.exists():
         sys.exit(
@@ -16,7 +24,14 @@ def main() -> None:
         )
     # Python ignores this signal, which the program would inherit.
     signal.signal(signal.SIGPIPE, signal.SIG_DFL)
-    os.execve(program, ["warpsmith", *sys.argv[1:]], os.environ | {"PROJ_DATA": _proj_data.search_path()})
+    os.execve(program, ["warpsmith", *words], os.environ | {"PROJ_DATA": _proj_data.search_path()})
+
+
+def main() -> None:
+    words = sys.argv[1:]
+    if name := _module_for(words):
+        sys.exit(_command.run(lambda: importlib.import_module(name).main(words[1:])))
+    _start_program(words)
 
 
 if __name__ == "__main__":
