@@ -152,7 +152,8 @@ std::optional<Bounds> Transformer::area_of_use(Direction direction) const {
 }
 
 Explanation Transformer::explain_strategy(const TransformOptions& options, const Workload& workload) const {
-  return {operations(), prepare(*state_, options, workload)->decisions};
+  const std::shared_ptr<const runtime::Prepared> prepared = prepare(*state_, options, workload);
+  return {operations(), prepared->decisions, prepared->error};
 }
 
 void Transformer::compile(const TransformOptions& options, const Workload& workload) const {

@@ -56,6 +56,9 @@ struct CrsOptions {
   bool follow_only_best_default = true;
 };
 
+/// In metres: the default of TransformOptions::tolerance, and the least that doubles can keep on the Earth.
+inline constexpr double finest_tolerance = 1e-8;
+
 /// What may differ from call to call.
 struct TransformOptions {
   Direction direction = Direction::forward;
@@ -78,6 +81,10 @@ struct TransformOptions {
   std::size_t chunk_size = 0;
   /// Called between chunks, on the calling thread. Returning false ends the call with Cancelled.
   std::function<bool(std::size_t done, std::size_t total)> progress;
+
+  /// For host and device arrays alike: how many metres a result may lie from the exact answer. A looser
+  /// tolerance allows a cheaper kernel.
+  double tolerance = finest_tolerance;
 };
 
 /// Columns of equal length. z and t may be empty: a missing input z is 0, a missing output is not written.
@@ -150,6 +157,8 @@ struct Decision {
 struct Explanation {
   std::vector<OperationInfo> operations;
   std::vector<Decision> decisions;
+  /// Metres from the reference: the worst on independent points, if the kernel was checked when planning.
+  std::optional<double> error = {};
 };
 
 /// The call that explain_strategy, compile and emit reason about.

@@ -20,6 +20,8 @@ struct Call {
   Columns columns;
   bool radians = false;
   std::optional<double> epoch;
+  /// In metres from the exact answer.
+  double tolerance = finest_tolerance;
 
   bool operator==(const Call&) const = default;
 };

@@ -61,9 +61,10 @@ nb::dict describe_strategy(const StrategyInfo& strategy) {
 }
 
 TransformOptions make_options(std::string_view direction, std::string_view precision,
-                              std::string_view transcendentals, const std::string& strategy, bool radians,
-                              std::optional<double> epoch, std::string_view backend,
-                              std::optional<int> device, int threads, std::size_t chunk_size) {
+                              std::string_view transcendentals, const std::string& strategy,
+                              std::optional<double> tolerance, bool radians, std::optional<double> epoch,
+                              std::string_view backend, std::optional<int> device, int threads,
+                              std::size_t chunk_size) {
   return {.direction = static_cast<Direction>(choose("direction", direction, {"FORWARD", "INVERSE"})),
           .precision = static_cast<Precision>(choose("precision", precision, {"auto", "fp64", "fp32", "ds"})),
           .transcendentals = static_cast<Transcendentals>(
@@ -74,7 +75,8 @@ TransformOptions make_options(std::string_view direction, std::string_view preci
           .backend = to_backend(backend),
           .device = device,
           .threads = threads,
-          .chunk_size = chunk_size};
+          .chunk_size = chunk_size,
+          .tolerance = tolerance.value_or(finest_tolerance)};
 }
 
 /// Lets Python handle signals and report progress between the chunks of a call that runs without the GIL.
@@ -246,10 +248,10 @@ void bind_transformer(nb::module_& module) {
            [](const Transformer& self) { return tuple_of(self.operations(), describe_operation); })
       .def("is_current", &Transformer::is_current, Released())
       .def("warnings", [](const Transformer& self) { return self.warnings(); })
-      .def("decisions",
+      .def("explain",
            [](const Transformer& self, const TransformOptions& options, const Workload& workload) {
              const Explanation found = without_gil([&] { return self.explain_strategy(options, workload); });
-             return tuple_of(found.decisions, describe_decision);
+             return nb::make_tuple(tuple_of(found.decisions, describe_decision), found.error);
            })
       .def("compile", &Transformer::compile, Released())
       .def("describe", describe_job)

@@ -103,11 +103,12 @@ def list_transcendental_strategies() -> tuple[Strategy, ...]:
 def warm_up(
     projections: Iterable[str] | None = None,
     *,
+    tolerance: float | None = None,
     precision: _options.Precision = "auto",
     transcendentals: _options.Transcendentals = "auto",
     device: str | None = None,
 ) -> None:
     """Compiles the kernels of typical jobs of these families, such as ["tmerc"], or of all."""
     families = [projections] if isinstance(projections, str) else list(projections or ())
-    settings = _options.options("FORWARD", precision, transcendentals)
+    settings = _options.options("FORWARD", precision, transcendentals, None, tolerance)
     _native.warm_up(families, settings, _options.workload(device, None))

@@ -107,8 +107,11 @@ class Decision:
 
 @dataclass(frozen=True)
 class Explanation:
+    """`error` is the worst in metres on independent points, if the kernel was checked when planning."""
+
     operations: tuple[Operation, ...]
     decisions: tuple[Decision, ...]
+    error: float | None = None
 
 
 class Accuracy(NamedTuple):

@@ -139,6 +139,7 @@ class Transformer:
         inplace: bool = False,
         *,
         z: Any = None,
+        tolerance: float | None = None,
         precision: Precision = "auto",
         transcendentals: Transcendentals = "auto",
         strategy: str | None = None,
@@ -152,10 +153,11 @@ class Transformer:
         coordinates broadcast against each other, and arrays of float64, float32 or int32 are read where they
         lie. With `xx` alone, its last axis holds the coordinates and the result is one such array. `z` is
         another name for `zz`. `errcheck` raises FailedPoints instead of returning inf. `inplace` overwrites
-        the inputs, and raises InvalidInput if they are not writable float64 arrays.
+        the inputs, and raises InvalidInput if they are not writable float64 arrays. `tolerance` is how
+        many metres a result may lie from the exact answer, 1e-8 by default; a looser one is faster.
         """
         settings = options(
-            direction, precision, transcendentals, strategy, radians, epoch, backend, None, threads
+            direction, precision, transcendentals, strategy, tolerance, radians, epoch, backend, None, threads
         )
         if z is not None:
             if zz is not None:
@@ -182,6 +184,7 @@ class Transformer:
         radians: bool = False,
         errcheck: bool = False,
         inplace: bool = False,
+        tolerance: float | None = None,
         precision: Precision = "auto",
         transcendentals: Transcendentals = "auto",
         strategy: str | None = None,
@@ -202,6 +205,7 @@ class Transformer:
             precision,
             transcendentals,
             strategy,
+            tolerance,
             radians,
             epoch,
             backend,
@@ -262,6 +266,7 @@ class Transformer:
         stream: Any = None,
         direction: Direction = "FORWARD",
         radians: bool = False,
+        tolerance: float | None = None,
         precision: Precision = "auto",
         transcendentals: Transcendentals = "auto",
         strategy: str | None = None,
@@ -274,7 +279,7 @@ class Transformer:
         that is missing is made by the input's library. On a GPU this enqueues one kernel, on `stream` or else
         on the arrays' current stream, and returns without waiting.
         """
-        settings = options(direction, precision, transcendentals, strategy, radians, epoch)
+        settings = options(direction, precision, transcendentals, strategy, tolerance, radians, epoch)
         if (
             out_x is None
             or out_y is None
@@ -323,6 +328,7 @@ class Transformer:
         errcheck: bool = False,
         direction: Direction = "FORWARD",
         *,
+        tolerance: float | None = None,
         precision: Precision = "auto",
         transcendentals: Transcendentals = "auto",
         strategy: str | None = None,
@@ -330,7 +336,7 @@ class Transformer:
     ) -> Box:
         """The box around the image of a box whose edges each have `densify_pts` more points. In degrees,
         left > right means that it crosses the antimeridian."""
-        settings = options(direction, precision, transcendentals, strategy, radians, epoch)
+        settings = options(direction, precision, transcendentals, strategy, tolerance, radians, epoch)
         box = self._core.bounds((float(left), float(bottom), float(right), float(top)), densify_pts, settings)
         if errcheck and not all(map(math.isfinite, box)):
             raise FailedPoints("the box could not be transformed")
@@ -339,6 +345,7 @@ class Transformer:
     def compile(
         self,
         *,
+        tolerance: float | None = None,
         precision: Precision = "auto",
         transcendentals: Transcendentals = "auto",
         strategy: str | None = None,
@@ -347,13 +354,14 @@ class Transformer:
         dimensions: int = 2,
     ) -> None:
         """Builds the kernels of both directions now, so that the first call does not have to."""
-        settings = options("FORWARD", precision, transcendentals, strategy)
+        settings = options("FORWARD", precision, transcendentals, strategy, tolerance)
         self._core.compile(settings, workload(device, workload_size, dimensions))
 
     def explain_strategy(
         self,
         *,
         direction: Direction = "FORWARD",
+        tolerance: float | None = None,
         precision: Precision = "auto",
         transcendentals: Transcendentals = "auto",
         strategy: str | None = None,
@@ -366,14 +374,15 @@ class Transformer:
         `device` is "cpu", "cuda" or a target such as "sm_89", which needs no GPU; by default it is the GPU if
         there is one. Without `workload_size`, no size threshold applies.
         """
-        settings = options(direction, precision, transcendentals, strategy)
-        decisions = self._core.decisions(settings, workload(device, workload_size, dimensions))
-        return Explanation(self.operations, tuple(map(to_decision, decisions)))
+        settings = options(direction, precision, transcendentals, strategy, tolerance)
+        decisions, error = self._core.explain(settings, workload(device, workload_size, dimensions))
+        return Explanation(self.operations, tuple(map(to_decision, decisions)), error)
 
     def ptx(
         self,
         *,
         direction: Direction = "FORWARD",
+        tolerance: float | None = None,
         precision: Precision = "auto",
         transcendentals: Transcendentals = "auto",
         strategy: str | None = None,
@@ -384,13 +393,14 @@ class Transformer:
         epoch: float | None = None,
     ) -> str:
         """The kernel's PTX. Launch it with the `parameters` of the same keywords."""
-        settings = options(direction, precision, transcendentals, strategy, radians, epoch)
+        settings = options(direction, precision, transcendentals, strategy, tolerance, radians, epoch)
         return self._core.ptx(settings, workload(device, workload_size, dimensions))
 
     def parameters(
         self,
         *,
         direction: Direction = "FORWARD",
+        tolerance: float | None = None,
         precision: Precision = "auto",
         transcendentals: Transcendentals = "auto",
         strategy: str | None = None,
@@ -401,7 +411,7 @@ class Transformer:
         epoch: float | None = None,
     ) -> ParameterBlock:
         """The block of numbers that the kernel of `ptx` takes as its last argument."""
-        settings = options(direction, precision, transcendentals, strategy, radians, epoch)
+        settings = options(direction, precision, transcendentals, strategy, tolerance, radians, epoch)
         body = self._core.body(settings, workload(device, workload_size, dimensions))
         return ParameterBlock(*body.parameters())
 
@@ -409,6 +419,7 @@ class Transformer:
         self,
         *,
         direction: Direction = "FORWARD",
+        tolerance: float | None = None,
         precision: Precision = "auto",
         transcendentals: Transcendentals = "auto",
         strategy: str | None = None,
@@ -418,7 +429,7 @@ class Transformer:
         epoch: float | None = None,
     ) -> _native.TransformBody:
         """The transform for the builder's `Function.run`. Its block is `parameters` of the same keywords."""
-        settings = options(direction, precision, transcendentals, strategy, radians, epoch)
+        settings = options(direction, precision, transcendentals, strategy, tolerance, radians, epoch)
         return self._core.body(settings, workload(device, None, dimensions))
 
     def source(
@@ -426,6 +437,7 @@ class Transformer:
         name: str = "transform",
         *,
         direction: Direction = "FORWARD",
+        tolerance: float | None = None,
         precision: Precision = "auto",
         transcendentals: Transcendentals = "auto",
         strategy: str | None = None,
@@ -435,7 +447,7 @@ class Transformer:
     ) -> str:
         """A self-contained header for C, C++ and CUDA that defines `void name(double* x, double* y)`, with z
         and t as `dimensions` asks. It gives the bits of `transform`. A job with a grid raises Unsupported."""
-        settings = options(direction, precision, transcendentals, strategy, radians, epoch)
+        settings = options(direction, precision, transcendentals, strategy, tolerance, radians, epoch)
         return self._core.body(settings, workload(None, None, dimensions)).source(name)
 
     def __repr__(self) -> str:

@@ -20,10 +20,14 @@ std::shared_ptr<const Prepared> Planner::prepare(const TransformOptions& options
                                                  const Processor& processor,
                                                  std::optional<std::size_t> size) {
   if (options.epoch && !std::isfinite(*options.epoch)) fail("the epoch must be a finite number of years");
+  if (!(options.tolerance >= finest_tolerance && std::isfinite(options.tolerance))) {
+    fail("the tolerance must be a finite number of metres, and {} at the least, not {}", finest_tolerance,
+         options.tolerance);
+  }
   // One trace serves every epoch, which is put into its parameters afterwards.
   const bool epoch = options.epoch && !columns.t_in && (columns.t_out || reads_time(options.direction));
   const projections::Call call{options.direction, columns, options.radians,
-                               epoch ? std::optional(0.0) : std::nullopt};
+                               epoch ? std::optional(0.0) : std::nullopt, options.tolerance};
   const std::size_t points = size.value_or(std::numeric_limits<std::size_t>::max());
   const auto matches = [&](const Known& known) {
     return known.call == call && known.precision == options.precision &&
@@ -54,8 +58,8 @@ std::shared_ptr<const Prepared> Planner::prepare(const TransformOptions& options
   }
   if (epoch) {
     const Prepared& other = *known->prepared;
-    known->prepared =
-        std::make_shared<const Prepared>(Prepared{other.program->adjusted(*options.epoch), other.decisions});
+    known->prepared = std::make_shared<const Prepared>(
+        Prepared{other.program->adjusted(*options.epoch), other.decisions, other.error});
     known->epoch = options.epoch;
   }
 

@@ -26,8 +26,8 @@ std::shared_ptr<const Fit> cached_fit(const Plan& plan, const Call& call) {
   if (call.epoch) return std::make_shared<const Fit>(Fit{.rejection = "the result depends on the epoch"});
   if (plan.identity.empty()) return std::make_shared<const Fit>(make_fit(plan, call));
   const Columns& columns = call.columns;
-  std::string key = fmt::format("{}\n{} {} {} {} {}", plan.identity, int(call.direction), columns.z_in,
-                                columns.t_in, columns.z_out, columns.t_out);
+  std::string key = fmt::format("{}\n{} {} {} {} {} {}", plan.identity, int(call.direction), columns.z_in,
+                                columns.t_in, columns.z_out, columns.t_out, call.tolerance);
   for (const Candidate& candidate : plan.candidates) {
     const Bounds box = (call.direction == Direction::forward ? candidate.source_area : candidate.target_area)
                            .value_or(Bounds{});

@@ -86,6 +86,7 @@ void print_text(const Explanation& explanation, const Processor& processor) {
                  box_text(fit->domain), fit->error);
     }
   }
+  if (explanation.error) fmt::print("Measured error: {:.2g} m from the reference\n", *explanation.error);
 }
 
 Status explain(const Arguments& arguments) {
@@ -106,6 +107,7 @@ Status explain(const Arguments& arguments) {
   print_json({{"device", processor.name},
               {"operations", operations},
               {"decisions", decisions},
+              {"error", explanation.error ? Json(*explanation.error) : Json()},
               {"warnings", transformer.warnings()}});
   return Status::success;
 }

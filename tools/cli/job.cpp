@@ -30,6 +30,8 @@ void Job::declare(Command& command) {
                  "A PROJ pipeline, or an operation's code, name or WKT, in place of --from and --to");
   command.flag("--inverse", inverse_, "Run from the target to the source");
   command.flag("--authority-axes", authority_axes_, "Use each CRS's own axis order instead of x/y (lon/lat)");
+  command.option("--tolerance", tolerance_, 1,
+                 "Metres that a result may lie from the exact answer, 1e-8 by default; more is faster");
   command.choice("--precision", precision_, precisions, "The arithmetic inside projections");
   command.choice("--transcendentals", transcendentals_, policies, "The policy for special functions");
   command.option("--strategy", strategy_, "Force one strategy, by its ID");
@@ -76,6 +78,7 @@ TransformOptions Job::options() const {
                           .transcendentals = parse_transcendentals(transcendentals_),
                           .strategy = strategy_};
   if (!epoch_.empty()) result.epoch = epoch_[0];
+  if (!tolerance_.empty()) result.tolerance = tolerance_[0];
   return result;
 }
 

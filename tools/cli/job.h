@@ -23,7 +23,7 @@ class Job {
   std::string precision_ = "auto", transcendentals_ = "auto";
   bool inverse_ = false, authority_axes_ = false, no_ballpark_ = false, only_best_ = false,
        force_over_ = false;
-  std::vector<double> area_, accuracy_, epoch_;
+  std::vector<double> area_, accuracy_, epoch_, tolerance_;
 };
 
 /// "auto", "cpu", "cuda" or "reference", and back.
