@@ -32,7 +32,8 @@ class HasBounds(Protocol):
 Crs: TypeAlias = str | SupportsIndex | HasWkt | tuple[str, str | int] | Mapping[str, Any]
 Area: TypeAlias = Sequence[float] | HasBounds
 Direction: TypeAlias = str | Enum
-"""'FORWARD' or 'INVERSE' in any case, or pyproj's TransformDirection."""
+"""'FORWARD' or 'INVERSE' in any case, or pyproj's TransformDirection. A call that transforms coordinates also
+takes 'IDENT', which leaves them as they are."""
 Precision: TypeAlias = Literal["auto", "fp64", "fp32", "ds"]
 Transcendentals: TypeAlias = Literal["auto", "native", "accelerated"]
 Backend: TypeAlias = Literal["auto", "cpu", "cuda", "reference"]
@@ -114,6 +115,15 @@ def count_of(keyword: str, value: int | None, below: int = 2**63) -> int | None:
     return None if value is None else operator.index(value)
 
 
+def direction_name(direction: Direction) -> str:
+    return str(getattr(direction, "value", direction)).upper()
+
+
+@lru_cache(maxsize=16)
+def is_identity(direction: Direction) -> bool:
+    return direction_name(direction) == "IDENT"
+
+
 @lru_cache(maxsize=256)
 def options(
     direction: Direction,
@@ -130,7 +140,7 @@ def options(
 ) -> _native.Options:
     """Cached, so that a warm call parses nothing."""
     return _native.Options.make(
-        str(getattr(direction, "value", direction)).upper(),
+        direction_name(direction),
         str(precision),
         str(transcendentals),
         strategy or "",

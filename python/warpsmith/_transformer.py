@@ -1,4 +1,4 @@
-"""The Transformer."""
+"""The Transformer: how one is made and pickled, and the calls that transform coordinates."""
 
 import itertools
 import math
@@ -6,12 +6,14 @@ import os
 import threading
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import lru_cache
-from typing import Any, TypeAlias
+from functools import cache, lru_cache
+from typing import Any
 
 from warpsmith import _arrays, _native
 from warpsmith._errors import FailedPoints, InvalidInput, Unsupported, WarpsmithWarning
+from warpsmith._facts import Facts, Recipe
 from warpsmith._frames import column_names, names_north_first
+from warpsmith._kernels import Kernels
 from warpsmith._libraries import HOST, library_of
 from warpsmith._options import (
     Area,
@@ -21,28 +23,18 @@ from warpsmith._options import (
     Precision,
     Transcendentals,
     crs_text,
+    is_identity,
     options,
     to_box,
-    workload,
 )
 from warpsmith._records import (
     Box,
-    Description,
-    EndInfo,
-    Explanation,
-    Operation,
-    ParameterBlock,
-    to_decision,
-    to_operation,
 )
 
 PICKLE_VERSION = 1
 
-Recipe: TypeAlias = tuple[Any, ...]
-"""The name of a constructor of the extension's Transformer, then its arguments, all plain values."""
 
-
-class Transformer:
+class Transformer(Facts, Kernels):
     """Reprojects coordinates with one generated kernel, on the GPU or the CPU.
 
     Make one with `from_crs` or `from_pipeline`. It is immutable, may be shared between threads, and pickles.
@@ -50,8 +42,6 @@ class Transformer:
     """
 
     __slots__ = ("__weakref__", "_core", "_recipe")
-    _core: _native.Transformer
-    _recipe: Recipe
 
     def __init__(self) -> None:
         raise TypeError("use Transformer.from_crs or Transformer.from_pipeline")
@@ -117,16 +107,6 @@ class Transformer:
             warnings.warn(message, WarpsmithWarning, stacklevel=3)
         return self
 
-    @property
-    def operations(self) -> tuple[Operation, ...]:
-        """The candidate operations, of which each point takes the best that covers it."""
-        return tuple(map(to_operation, self._core.operations()))
-
-    def describe(self, direction: Direction = "FORWARD") -> Description:
-        """What the coordinates at each end are, and whether the job reads or changes heights and times."""
-        fields = self._core.describe(options(direction, "auto", "auto"))
-        return Description(EndInfo(*fields.pop("input")), EndInfo(*fields.pop("output")), **fields)
-
     def transform(
         self,
         xx: Any,
@@ -156,6 +136,8 @@ class Transformer:
         the inputs, and raises InvalidInput if they are not writable float64 arrays. `tolerance` is how
         many metres a result may lie from the exact answer, 1e-8 by default; a looser one is faster.
         """
+        if direction != "FORWARD" and is_identity(direction):
+            self, direction = _identity(), "FORWARD"
         settings = options(
             direction, precision, transcendentals, strategy, tolerance, radians, epoch, backend, None, threads
         )
@@ -200,6 +182,8 @@ class Transformer:
 
         `progress(done, total)` is called between chunks. If it returns False, the call raises Cancelled.
         """
+        if direction != "FORWARD" and is_identity(direction):
+            self, direction = _identity(), "FORWARD"
         settings = options(
             direction,
             precision,
@@ -279,6 +263,8 @@ class Transformer:
         that is missing is made by the input's library. On a GPU this enqueues one kernel, on `stream` or else
         on the arrays' current stream, and returns without waiting.
         """
+        if direction != "FORWARD" and is_identity(direction):
+            self, direction = _identity(), "FORWARD"
         settings = options(direction, precision, transcendentals, strategy, tolerance, radians, epoch)
         if (
             out_x is None
@@ -308,14 +294,28 @@ class Transformer:
         return tuple(output for output in outputs if output is not None)
 
     def itransform(
-        self, points: Iterable[Sequence[float]], switch: bool = False, **keywords: Any
+        self,
+        points: Iterable[Sequence[float]],
+        switch: bool = False,
+        time_3rd: bool = False,
+        radians: bool = False,
+        errcheck: bool = False,
+        direction: Direction = "FORWARD",
+        **keywords: Any,
     ) -> Iterator[tuple[float, ...]]:
-        """Transforms an iterable of points lazily. `switch` swaps x and y on the way in and out; the other
-        keywords are those of `transform`."""
+        """Transforms an iterable of points lazily. `switch` swaps x and y on the way in and out. With
+        `time_3rd`, the points are x, y and t. The other keywords are those of `transform`."""
+        keywords |= {"radians": radians, "errcheck": errcheck, "direction": direction}
         order = (lambda point: (point[1], point[0], *point[2:])) if switch else tuple
         remaining = iter(points)
         while batch := [order(point) for point in itertools.islice(remaining, 4096)]:
-            yield from map(order, self.transform(batch, **keywords))
+            if not time_3rd:
+                yield from map(order, self.transform(batch, **keywords))
+            elif all(len(point) == 3 for point in batch):
+                x, y, t = zip(*batch, strict=True)
+                yield from map(order, zip(*self.transform(x, y, tt=t, **keywords), strict=True))
+            else:
+                raise InvalidInput("'time_3rd' is only valid for 3 coordinates.")
 
     def transform_bounds(
         self,
@@ -336,125 +336,13 @@ class Transformer:
     ) -> Box:
         """The box around the image of a box whose edges each have `densify_pts` more points. In degrees,
         left > right means that it crosses the antimeridian."""
+        if is_identity(direction):
+            return float(left), float(bottom), float(right), float(top)
         settings = options(direction, precision, transcendentals, strategy, tolerance, radians, epoch)
         box = self._core.bounds((float(left), float(bottom), float(right), float(top)), densify_pts, settings)
         if errcheck and not all(map(math.isfinite, box)):
             raise FailedPoints("the box could not be transformed")
         return box
-
-    def compile(
-        self,
-        *,
-        tolerance: float | None = None,
-        precision: Precision = "auto",
-        transcendentals: Transcendentals = "auto",
-        strategy: str | None = None,
-        device: str | None = None,
-        workload_size: int | None = None,
-        dimensions: int = 2,
-    ) -> None:
-        """Builds the kernels of both directions now, so that the first call does not have to."""
-        settings = options("FORWARD", precision, transcendentals, strategy, tolerance)
-        self._core.compile(settings, workload(device, workload_size, dimensions))
-
-    def explain_strategy(
-        self,
-        *,
-        direction: Direction = "FORWARD",
-        tolerance: float | None = None,
-        precision: Precision = "auto",
-        transcendentals: Transcendentals = "auto",
-        strategy: str | None = None,
-        device: str | None = None,
-        workload_size: int | None = None,
-        dimensions: int = 2,
-    ) -> Explanation:
-        """The strategy that each stage would take, and why.
-
-        `device` is "cpu", "cuda" or a target such as "sm_89", which needs no GPU; by default it is the GPU if
-        there is one. Without `workload_size`, no size threshold applies.
-        """
-        settings = options(direction, precision, transcendentals, strategy, tolerance)
-        decisions, error = self._core.explain(settings, workload(device, workload_size, dimensions))
-        return Explanation(self.operations, tuple(map(to_decision, decisions)), error)
-
-    def ptx(
-        self,
-        *,
-        direction: Direction = "FORWARD",
-        tolerance: float | None = None,
-        precision: Precision = "auto",
-        transcendentals: Transcendentals = "auto",
-        strategy: str | None = None,
-        device: str = "sm_90",
-        workload_size: int | None = None,
-        dimensions: int = 2,
-        radians: bool = False,
-        epoch: float | None = None,
-    ) -> str:
-        """The kernel's PTX. Launch it with the `parameters` of the same keywords."""
-        settings = options(direction, precision, transcendentals, strategy, tolerance, radians, epoch)
-        return self._core.ptx(settings, workload(device, workload_size, dimensions))
-
-    def parameters(
-        self,
-        *,
-        direction: Direction = "FORWARD",
-        tolerance: float | None = None,
-        precision: Precision = "auto",
-        transcendentals: Transcendentals = "auto",
-        strategy: str | None = None,
-        device: str = "sm_90",
-        workload_size: int | None = None,
-        dimensions: int = 2,
-        radians: bool = False,
-        epoch: float | None = None,
-    ) -> ParameterBlock:
-        """The block of numbers that the kernel of `ptx` takes as its last argument."""
-        settings = options(direction, precision, transcendentals, strategy, tolerance, radians, epoch)
-        body = self._core.body(settings, workload(device, workload_size, dimensions))
-        return ParameterBlock(*body.parameters())
-
-    def body(
-        self,
-        *,
-        direction: Direction = "FORWARD",
-        tolerance: float | None = None,
-        precision: Precision = "auto",
-        transcendentals: Transcendentals = "auto",
-        strategy: str | None = None,
-        device: str = "sm_90",
-        dimensions: int = 2,
-        radians: bool = False,
-        epoch: float | None = None,
-    ) -> _native.TransformBody:
-        """The transform for the builder's `Function.run`. Its block is `parameters` of the same keywords."""
-        settings = options(direction, precision, transcendentals, strategy, tolerance, radians, epoch)
-        return self._core.body(settings, workload(device, None, dimensions))
-
-    def source(
-        self,
-        name: str = "transform",
-        *,
-        direction: Direction = "FORWARD",
-        tolerance: float | None = None,
-        precision: Precision = "auto",
-        transcendentals: Transcendentals = "auto",
-        strategy: str | None = None,
-        dimensions: int = 2,
-        radians: bool = False,
-        epoch: float | None = None,
-    ) -> str:
-        """A self-contained header for C, C++ and CUDA that defines `void name(double* x, double* y)`, with z
-        and t as `dimensions` asks. It gives the bits of `transform`. A job with a grid raises Unsupported."""
-        settings = options(direction, precision, transcendentals, strategy, tolerance, radians, epoch)
-        return self._core.body(settings, workload(None, None, dimensions)).source(name)
-
-    def __repr__(self) -> str:
-        constructor, *arguments = self._recipe
-        texts = arguments[: 2 if constructor == "from_crs" else 1]
-        shown = " to ".join(text if len(text) <= 80 else text[:77] + "..." for text in texts)
-        return f"<warpsmith.Transformer: {shown}>"
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Transformer) and self._recipe == other._recipe
@@ -467,6 +355,12 @@ class Transformer:
 
     def __dask_tokenize__(self) -> Recipe:
         return self._recipe
+
+
+@cache
+def _identity() -> Transformer:
+    """What every transformer is in the direction "IDENT"."""
+    return Transformer.from_pipeline("+proj=noop")
 
 
 _restoring = threading.Lock()
