@@ -107,22 +107,6 @@ void ExtraGrids::add(const std::string& name, const std::string& bytes) const {
   renew_context();
 }
 
-std::vector<ListedCrs> list_epsg_crs() {
-  int count = 0;
-  PROJ_CRS_INFO** list = proj_get_crs_info_list_from_database(context(), "EPSG", nullptr, &count);
-  std::vector<ListedCrs> found;
-  for (int i = 0; i < count; ++i) {
-    const PROJ_CRS_INFO& crs = *list[i];
-    const bool geographic = crs.type == PJ_TYPE_GEOGRAPHIC_2D_CRS;
-    if (crs.deprecated || !crs.bbox_valid || (!geographic && crs.type != PJ_TYPE_PROJECTED_CRS)) continue;
-    found.push_back({std::string("EPSG:") + crs.code,
-                     {crs.west_lon_degree, crs.south_lat_degree, crs.east_lon_degree, crs.north_lat_degree},
-                     geographic});
-  }
-  proj_crs_info_list_destroy(list);
-  return found;
-}
-
 Disagreement disagreement(const PointSet& ours, const PointSet& theirs, bool geographic) {
   const std::vector<double> metres = measure::distances(ours, theirs, geographic);
   Disagreement worst;

@@ -4,13 +4,15 @@
 #include <gtest/gtest.h>
 
 #include "test/support/environment.h"
-#include "tools/measure/points.h"
+#include "tools/measure/proj.h"
 
 struct PJconsts;
 
 namespace warpsmith::test {
 
 using PointSet = measure::Points;
+using measure::list_epsg_crs;
+using measure::ListedCrs;
 using measure::scatter;
 using measure::transformed;
 
@@ -43,15 +45,6 @@ class ExtraGrids {
  private:
   ScratchFolder folder_;
 };
-
-struct ListedCrs {
-  std::string code;
-  Bounds area;
-  bool geographic;
-};
-
-/// EPSG's current projected and geographic 2-D CRSs.
-std::vector<ListedCrs> list_epsg_crs();
 
 /// The greatest distance in metres. It is infinite where only one side has failed.
 struct Disagreement {

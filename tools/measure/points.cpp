@@ -19,8 +19,10 @@ double unit_interval(std::mt19937_64& engine) { return static_cast<double>(engin
 }  // namespace
 
 Points Points::head(std::size_t count) const {
-  const auto kept = static_cast<std::ptrdiff_t>(std::min(count, size()));
-  return {{x.begin(), x.begin() + kept}, {y.begin(), y.begin() + kept}};
+  const auto first = [&](const std::vector<double>& column) {
+    return std::vector(column.data(), column.data() + std::min(count, column.size()));
+  };
+  return {first(x), first(y), first(z), first(t)};
 }
 
 Points scatter(const Bounds& box, std::size_t count, std::uint64_t seed) {

@@ -17,7 +17,7 @@ struct Points {
     x.push_back(new_x);
     y.push_back(new_y);
   }
-  /// x and y of the first points.
+  /// The first points.
   Points head(std::size_t count) const;
 };
 

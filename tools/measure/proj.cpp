@@ -34,11 +34,29 @@ Proj::Proj(const std::string& pipeline)
 void Proj::transform(Direction direction, Points& points) const {
   const PJ_DIRECTION way = direction == Direction::forward ? PJ_FWD : PJ_INV;
   if (proj_angular_input(operation_.get(), way)) scale(points, std::numbers::pi / 180);
-  proj_trans_generic(operation_.get(), way, points.x.data(), sizeof(double), points.size(), points.y.data(),
-                     sizeof(double), points.size(), nullptr, 0, 0, nullptr, 0, 0);
+  constexpr std::size_t stride = sizeof(double);
+  proj_trans_generic(operation_.get(), way, points.x.data(), stride, points.x.size(), points.y.data(), stride,
+                     points.y.size(), points.z.data(), stride, points.z.size(), points.t.data(), stride,
+                     points.t.size());
   if (proj_angular_output(operation_.get(), way)) scale(points, 180 / std::numbers::pi);
 }
 
 std::string Proj::version() { return proj_info().version; }
+
+std::vector<ListedCrs> list_epsg_crs() {
+  int count = 0;
+  PROJ_CRS_INFO** list = proj_get_crs_info_list_from_database(quiet_context().get(), "EPSG", nullptr, &count);
+  std::vector<ListedCrs> found;
+  for (int i = 0; i < count; ++i) {
+    const PROJ_CRS_INFO& crs = *list[i];
+    const bool geographic = crs.type == PJ_TYPE_GEOGRAPHIC_2D_CRS;
+    if (crs.deprecated || !crs.bbox_valid || (!geographic && crs.type != PJ_TYPE_PROJECTED_CRS)) continue;
+    found.push_back({std::string("EPSG:") + crs.code,
+                     {crs.west_lon_degree, crs.south_lat_degree, crs.east_lon_degree, crs.north_lat_degree},
+                     geographic});
+  }
+  proj_crs_info_list_destroy(list);
+  return found;
+}
 
 }  // namespace warpsmith::measure

@@ -20,7 +20,7 @@ class Proj {
 
   /// Whether this libproj could make the transformation.
   explicit operator bool() const { return operation_ != nullptr; }
-  /// x and y, in place.
+  /// In place.
   void transform(Direction direction, Points& points) const;
 
   static std::string version();
@@ -29,5 +29,14 @@ class Proj {
   std::shared_ptr<pj_ctx> context_;
   std::shared_ptr<PJconsts> operation_;
 };
+
+struct ListedCrs {
+  std::string code;
+  Bounds area;  ///< Degrees.
+  bool geographic;
+};
+
+/// EPSG's geographic 2-D and projected CRSs that are current and have an area of use.
+std::vector<ListedCrs> list_epsg_crs();
 
 }  // namespace warpsmith::measure

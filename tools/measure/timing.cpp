@@ -29,23 +29,35 @@ double median_of(const std::function<double()>& sample, std::optional<std::size_
 }
 
 Track::Track(Backend backend, std::size_t capacity) : capacity_(capacity) {
-  if (backend == Backend::cuda) {
-    stream_.emplace();
-    for (DeviceView& column : device_) column = DeviceBuffer(capacity * sizeof(double)).view();
-  } else {
-    for (std::vector<double>& column : host_) column.resize(capacity);
+  if (backend == Backend::cuda) stream_.emplace();
+  allocate();
+}
+
+void Track::allocate() {
+  const auto on_device = [&] { return DeviceBuffer(capacity_ * sizeof(double)).view(); };
+  while (std::ssize(device_) + std::ssize(host_) < axes()) {
+    if (stream_) {
+      device_.push_back({on_device(), on_device()});
+    } else {
+      host_.push_back({std::vector<double>(capacity_), std::vector<double>(capacity_)});
+    }
   }
 }
 
 void Track::load(const Points& points) {
+  heights_ = !points.z.empty();
+  allocate();
+  const std::array<std::span<const double>, 3> columns = {points.x, points.y, points.z};
   for (std::size_t start = 0; start < capacity_; start += points.size()) {
     const std::size_t count = std::min(points.size(), capacity_ - start);
-    for (const int column : {0, 1}) {
-      const std::span<const double> values = std::span(column == 0 ? points.x : points.y).first(count);
-      if (stream_) {
-        copy_to_device(std::as_bytes(values), device_[column].subview(start, count), *stream_);
+    for (int axis = 0; axis < axes(); ++axis) {
+      const std::span<const double> values = columns[axis].first(count);
+      if (!stream_) {
+        std::ranges::copy(values, host_[axis][0].data() + start);
+      } else if (start == 0) {
+        copy_to_device(std::as_bytes(values), device_[axis][0].subview(0, count), *stream_);
       } else {
-        std::ranges::copy(values, host_[column].data() + start);
+        copy_on_device(device_[axis][0].subview(0, count), device_[axis][0].subview(start, count), *stream_);
       }
     }
   }
@@ -54,25 +66,31 @@ void Track::load(const Points& points) {
 
 Call Track::transform(const Transformer& transformer, const TransformOptions& options, std::size_t size) {
   if (stream_) {
-    const auto view = [&](int column) { return device_[column].subview(0, size); };
-    return [this, transformer, options, input = DeviceCoordinates{view(0), view(1)},
-            output = DeviceCoordinates{view(2), view(3)}] {
+    const auto side = [&](int index) {
+      DeviceCoordinates views{device_[0][index].subview(0, size), device_[1][index].subview(0, size)};
+      if (heights_) views.z = device_[2][index].subview(0, size);
+      return views;
+    };
+    return [this, transformer, options, input = side(0), output = side(1)] {
       transformer.transform_buffers(input, output, *stream_, options);
     };
   }
   return [this, transformer, options, size] {
-    const auto span = [&](int column) { return std::span(host_[column]).first(size); };
-    transformer.transform({span(0), span(1)}, {span(2), span(3)}, options);
+    const auto span = [&](int axis, int side) {
+      return axis < axes() ? std::span(host_[axis][side]).first(size) : std::span<double>();
+    };
+    transformer.transform({span(0, 0), span(1, 0), span(2, 0)}, {span(0, 1), span(1, 1), span(2, 1)},
+                          options);
   };
 }
 
 Call Track::copy() {
   return [this] {
-    for (const int column : {0, 1}) {
+    for (int axis = 0; axis < axes(); ++axis) {
       if (stream_) {
-        copy_on_device(device_[column], device_[column + 2], *stream_);
+        copy_on_device(device_[axis][0], device_[axis][1], *stream_);
       } else {
-        std::ranges::copy(host_[column], host_[column + 2].begin());
+        std::ranges::copy(host_[axis][0], host_[axis][1].begin());
       }
     }
   };

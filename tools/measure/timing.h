@@ -32,7 +32,7 @@ class Track {
   /// Empty on the CPU.
   const std::optional<OwnedStream>& stream() const { return stream_; }
 
-  /// Fills the inputs with the points, repeated as often as it takes.
+  /// Fills the inputs with the points, repeated as often as it takes. Later calls have heights if these do.
   void load(const Points& points);
   /// One call on the first `size` points. It refers to the track.
   Call transform(const Transformer& transformer, const TransformOptions& options, std::size_t size);
@@ -45,11 +45,15 @@ class Track {
   double typical_seconds(const Call& call) const;
 
  private:
+  int axes() const { return heights_ ? 3 : 2; }
+  void allocate();
+
   std::size_t capacity_;
   std::optional<OwnedStream> stream_;
-  /// x and y going in, then coming out.
-  std::array<DeviceView, 4> device_;
-  std::array<std::vector<double>, 4> host_;
+  bool heights_ = false;
+  /// For x, y and then z, the input and the output.
+  std::vector<std::array<DeviceView, 2>> device_;
+  std::vector<std::array<std::vector<double>, 2>> host_;
 };
 
 }  // namespace warpsmith::measure

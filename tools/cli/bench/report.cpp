@@ -15,25 +15,28 @@ namespace {
 
 const char* name_of(Direction direction) { return direction == Direction::forward ? "forward" : "inverse"; }
 
-struct Summary {
-  int count = 0;
-  double mean_share = 0, worst_share = INFINITY, mean_over_proj = 0, worst_over_proj = INFINITY;
+struct Spread {
+  double mean = 0, tenth = 0, worst = 0;
 };
 
-/// By kind of case; the means are geometric.
+/// The geometric mean, the tenth percentile and the least.
+Spread spread_of(std::vector<double> ratios) {
+  std::ranges::sort(ratios);
+  double sum = 0;
+  for (const double ratio : ratios) sum += std::log(ratio);
+  return {std::exp(sum / static_cast<double>(ratios.size())), ratios[(ratios.size() - 1) / 10], ratios[0]};
+}
+
+struct Summary {
+  std::vector<double> shares, over_proj;
+};
+
+/// By kind of case.
 std::map<std::string, Summary> summarize(const std::vector<Row>& rows) {
   std::map<std::string, Summary> kinds;
   for (const Row& row : rows) {
-    Summary& kind = kinds[row.kind];
-    ++kind.count;
-    kind.mean_share += std::log(row.rate / row.copy_rate);
-    kind.mean_over_proj += std::log(row.rate / row.proj_rate);
-    kind.worst_share = std::min(kind.worst_share, row.rate / row.copy_rate);
-    kind.worst_over_proj = std::min(kind.worst_over_proj, row.rate / row.proj_rate);
-  }
-  for (auto& [name, kind] : kinds) {
-    kind.mean_share = std::exp(kind.mean_share / kind.count);
-    kind.mean_over_proj = std::exp(kind.mean_over_proj / kind.count);
+    kinds[row.kind].shares.push_back(row.rate / row.copy_rate);
+    kinds[row.kind].over_proj.push_back(row.rate / row.proj_rate);
   }
   return kinds;
 }
@@ -49,10 +52,13 @@ void print_header(const std::string& hardware, const Settings& settings) {
 }
 
 void print_row(const Row& row) {
-  fmt::print("{:<15} {:<7} {:<26} {:>5} {:>9.0f} {:>5.2f} {:>7.2f} {:>8.1f} {:>6.1f} {:>6.1f} {:>9.3g}",
-             row.name, name_of(row.direction), row.strategy, row.hot_cost, row.rate / 1e6,
-             row.rate / row.copy_rate, row.rate / row.native_rate, row.rate / row.proj_rate, row.error * 1e9,
-             row.native_error * 1e9, row.proj_distance * 1e9);
+  const auto of_native = [&](double value, int digits) {
+    return row.native_rate > 0 ? fmt::format("{:.{}f}", value, digits) : "-";
+  };
+  fmt::print("{:<15} {:<7} {:<26} {:>5} {:>9.0f} {:>5.2f} {:>7} {:>8.1f} {:>6.1f} {:>6} {:>9.3g}", row.name,
+             name_of(row.direction), row.strategy, row.hot_cost, row.rate / 1e6, row.rate / row.copy_rate,
+             of_native(row.rate / row.native_rate, 2), row.rate / row.proj_rate, row.error * 1e9,
+             of_native(row.native_error * 1e9, 1), row.proj_distance * 1e9);
   for (const double ratio : row.outside) fmt::print("  {:.2f}", ratio);
   fmt::print("\n");
   std::fflush(stdout);
@@ -60,9 +66,11 @@ void print_row(const Row& row) {
 
 void print_summary(const std::vector<Row>& rows) {
   for (const auto& [name, kind] : summarize(rows)) {
+    const Spread share = spread_of(kind.shares), over_proj = spread_of(kind.over_proj);
     fmt::print(
-        "{} ({} rows): share {:.2f}, at worst {:.2f}; {:.1f}× PROJ, at worst {:.1f}× (geometric means)\n",
-        name, kind.count, kind.mean_share, kind.worst_share, kind.mean_over_proj, kind.worst_over_proj);
+        "{} ({} rows): share {:.2f}, tenth percentile {:.2f}, at worst {:.2f}; {:.1f}× PROJ, at worst "
+        "{:.1f}× (geometric means)\n",
+        name, kind.shares.size(), share.mean, share.tenth, share.worst, over_proj.mean, over_proj.worst);
   }
 }
 
@@ -71,6 +79,7 @@ std::string to_json(const std::string& hardware, const Settings& settings, const
                                    {"hardware", hardware},
                                    {"proj_version", measure::Proj::version()},
                                    {"size", settings.size},
+                                   {"tolerance_m", settings.options.tolerance},
                                    {"outside_shares", settings.outside}};
   for (const Row& row : rows) {
     report["rows"].push_back({{"name", row.name},
@@ -89,10 +98,12 @@ std::string to_json(const std::string& hardware, const Settings& settings, const
                               {"outside_over_native", row.outside}});
   }
   for (const auto& [name, kind] : summarize(rows)) {
-    report["summary"][name] = {{"mean_share", kind.mean_share},
-                               {"worst_share", kind.worst_share},
-                               {"mean_over_proj", kind.mean_over_proj},
-                               {"worst_over_proj", kind.worst_over_proj}};
+    const Spread share = spread_of(kind.shares), over_proj = spread_of(kind.over_proj);
+    report["summary"][name] = {{"mean_share", share.mean},
+                               {"tenth_percentile_share", share.tenth},
+                               {"worst_share", share.worst},
+                               {"mean_over_proj", over_proj.mean},
+                               {"worst_over_proj", over_proj.worst}};
   }
   return report.dump(1) + "\n";
 }
