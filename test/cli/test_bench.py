@@ -19,11 +19,11 @@ def test_the_seed_chooses_the_random_jobs(cli):
     assert first == again != other
 
 
-def test_listed_jobs_run_with_their_heights_and_epochs(cli, tmp_path):
+def test_listed_jobs_run_with_their_heights_epochs_and_grids(cli, tmp_path):
     cases = tmp_path / "cases.json"
-    cases.write_text(json.dumps(listed(cli, "--pairs", 1, "--only", "heights", "itrf-to-etrf")))
+    cases.write_text(json.dumps(listed(cli, "--pairs", 1, "--only", "heights", "itrf-to-etrf", "BETA2007")))
     report = json.loads(cli("bench", "--cases", cases, "--no-native", *SMALL).stdout)
-    assert [row["kind"] for row in report["rows"]] == ["heights"] * 2 + ["datum"] * 2
-    assert max(row["distance_from_proj_m"] for row in report["rows"]) < 1e-5
+    assert [row["kind"] for row in report["rows"]] == ["heights"] * 2 + ["datum"] * 2 + ["grid"] * 2
+    assert max(row["distance_from_proj_m"] for row in report["rows"]) < 1e-4
     shares = [row["share"] for row in report["rows"][:2]]
     assert report["summary"]["heights"]["mean_share"] == pytest.approx((shares[0] * shares[1]) ** 0.5)

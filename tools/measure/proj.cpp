@@ -2,7 +2,9 @@
 
 #include <proj.h>
 
+#include <algorithm>
 #include <numbers>
+#include <sstream>
 
 namespace warpsmith::measure {
 namespace {
@@ -11,6 +13,16 @@ std::shared_ptr<PJ_CONTEXT> quiet_context() {
   std::shared_ptr<PJ_CONTEXT> context(proj_context_create(), proj_context_destroy);
   proj_context_set_enable_network(context.get(), 0);
   proj_log_level(context.get(), PJ_LOG_NONE);
+  // Outside an activated environment, conda-forge's libproj opens no grid unless it is told its own folders.
+  static const std::vector<std::string> folders = [] {
+    std::istringstream list(proj_info().searchpath);
+    std::vector<std::string> parts;
+    for (std::string part; std::getline(list, part, ':');) parts.push_back(part);
+    return parts;
+  }();
+  std::vector<const char*> names(folders.size());
+  std::ranges::transform(folders, names.begin(), &std::string::c_str);
+  proj_context_set_search_paths(context.get(), static_cast<int>(names.size()), names.data());
   return context;
 }
 
