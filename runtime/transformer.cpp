@@ -144,7 +144,10 @@ bool Transformer::is_current() const { return state_->lookup.inputs.are_current(
 const std::vector<std::string>& Transformer::warnings() const { return state_->lookup.warnings; }
 
 Description Transformer::describe(Direction direction) const {
-  return runtime::describe(state_->lookup, direction);
+  const std::lock_guard lock(state_->descriptions.mutex);
+  std::optional<Description>& known = state_->descriptions.known[direction == Direction::inverse];
+  if (!known) known = runtime::describe(state_->lookup, direction);
+  return *known;
 }
 
 std::optional<Bounds> Transformer::area_of_use(Direction direction) const {

@@ -21,6 +21,12 @@ struct Transformer::State {
   runtime::CudaExecutor cuda{planner};
   runtime::ReferenceExecutor reference{lookup.plan};
 
+  /// For each direction, made on first use.
+  struct Descriptions {
+    std::mutex mutex;
+    std::array<std::optional<Description>, 2> known;
+  } descriptions;
+
   /// The program that operations_taken last ran.
   struct Taken {
     std::mutex mutex;

@@ -243,6 +243,7 @@ Lookup look_up_crs(const std::string& source, const std::string& target, const C
   }
   const Survey survey = find_survey(source, target, options);
   Lookup lookup = Planner(survey, options).run();
+  lookup.request = {.source = source, .target = target, .options = options};
   for (const std::string* crs : {&source, &target}) {
     if (auto warning = spelling_warning(*crs)) lookup.warnings.push_back(std::move(*warning));
   }

@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <cfloat>
+#include <charconv>
 #include <cmath>
 #include <filesystem>
 #include <numbers>
@@ -359,6 +360,26 @@ OperationInfo operation(const std::string& text) {
   if (info.pipeline.empty())
     fail<Unsupported>("PROJ has no pipeline for the operation '{}'{}", info.name, session.take_log());
   return info;
+}
+
+CrsRecord crs_record(const std::string& text) {
+  const Session session;
+  const End end(session, text, /*always_xy=*/true);
+  const Object crs = without_epoch(session, end.crs()), horizontal = horizontal_part(session, crs.get());
+  constexpr std::array<const char*, 2> one_line = {"MULTILINE=NO", nullptr};
+  CrsRecord record{.projjson = text_of(proj_as_projjson(session, crs.get(), one_line.data())),
+                   .name = text_of(proj_get_name(crs.get())),
+                   .north_first = end.swapped()};
+  for (const PJ* named : {horizontal.get(), crs.get()}) {
+    const std::string authority = text_of(proj_get_id_auth_name(named, 0));
+    const std::string code = text_of(proj_get_id_code(named, 0));
+    if (authority == "EPSG") std::from_chars(code.data(), code.data() + code.size(), record.srid);
+    if (authority == "OGC" && code == "CRS84") record.srid = 4326;
+  }
+#if PROJ_AT_LEAST_VERSION(9, 2, 0)
+  if (!proj_is_crs(end.crs())) record.epoch = proj_coordinate_metadata_get_epoch(session, end.crs());
+#endif
+  return record;
 }
 
 std::string crs_as_proj_string(const std::string& code) {

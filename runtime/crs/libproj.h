@@ -2,6 +2,7 @@
 // libproj logs goes into our errors instead of standard error.
 #pragma once
 
+#include "runtime/crs/crs_record.h"
 #include "runtime/crs/installation.h"
 #include "runtime/crs/survey.h"
 
@@ -12,6 +13,9 @@ Survey survey(const std::string& source, const std::string& target, const CrsOpt
 
 /// An operation, from its code, its name, WKT or PROJJSON. Throws InvalidInput for anything else.
 OperationInfo operation(const std::string& text);
+
+/// Throws InvalidInput for an unknown CRS.
+CrsRecord crs_record(const std::string& text);
 
 /// The PROJ string of a CRS such as "epsg:4326", or an empty string.
 std::string crs_as_proj_string(const std::string& code);

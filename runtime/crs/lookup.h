@@ -26,6 +26,14 @@ struct Inputs {
   bool are_current() const;
 };
 
+/// What the user asked for: two CRSs, or else a pipeline.
+struct Request {
+  std::string source, target, pipeline;
+  CrsOptions options;
+
+  bool names_crs() const { return pipeline.empty(); }
+};
+
 struct Lookup {
   projections::Plan plan;
   /// The usable ones are the plan's candidates, in the same order.
@@ -33,6 +41,7 @@ struct Lookup {
   std::vector<std::string> warnings;
   Axes source_axes, target_axes;
   Inputs inputs;
+  Request request;
 };
 
 /// Whether the text is a list of PROJ's parameters, and not a code, a name, WKT or PROJJSON.

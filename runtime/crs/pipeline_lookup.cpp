@@ -88,6 +88,7 @@ Lookup look_up_pipeline(const std::string& given, const std::optional<Bounds>& a
   if (lookup.inputs.files.empty()) plan.identity = std::move(identity);
   plan.candidates.push_back(std::move(candidate));
   lookup.operations.push_back(operation);
+  lookup.request = {.pipeline = given, .options = {.area_of_interest = area_of_interest}};
   lookup.warnings = changed_formula_warnings(plan, libproj::find_installation().version);
   return lookup;
 }
