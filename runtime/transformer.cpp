@@ -87,14 +87,7 @@ Transformer Transformer::from_pipeline(const std::string& pipeline,
 
 Backend Transformer::transform_columns(const PointColumns& input, const PointColumns& output,
                                        std::size_t count, const TransformOptions& options) const {
-  if (options.threads < 0) fail("threads is {}; use 0 for all cores", options.threads);
-  const runtime::CallColumns columns(input, output, count);
-  Backend backend = options.backend;
-  if (backend == Backend::automatic) {
-    backend = state_->cuda.is_faster_than(state_->cpu, columns, options) ? Backend::cuda : Backend::cpu;
-  }
-  state_->executor(backend).run(columns, options);
-  return backend;
+  return run_on_host(state_->cpu, state_->cuda, state_->reference, {input, output, count}, options);
 }
 
 void Transformer::transform_device_columns(const PointColumns& input, const PointColumns& output,
@@ -168,8 +161,8 @@ void Transformer::compile(const TransformOptions& options, const Workload& workl
     if (direction != options.direction && !state_->lookup.plan.runs(direction)) continue;
     const bool on_cpu = processor_of(workload, each).kind == Processor::Kind::cpu;
     if (on_cpu || workload.device.empty() || workload.device == "cuda") {
-      state_->executor(on_cpu ? Backend::cpu : Backend::cuda)
-          .load(prepare(*state_, each, workload)->program, each);
+      runtime::Executor& executor = on_cpu ? static_cast<runtime::Executor&>(state_->cpu) : state_->cuda;
+      executor.load(prepare(*state_, each, workload)->program, each);
     } else {
       ptx(each, workload);
     }

@@ -3,23 +3,18 @@
 
 #include "runtime/crs/lookup.h"
 #include "runtime/cuda/executor.h"
+#include "runtime/executor/planner.h"
 
 namespace warpsmith {
 
 struct Transformer::State {
   explicit State(runtime::Lookup found) : lookup(std::move(found)) {}
 
-  /// For any back end but `automatic`.
-  runtime::Executor& executor(Backend backend) {
-    if (backend == Backend::cuda) return cuda;
-    return backend == Backend::cpu ? static_cast<runtime::Executor&>(cpu) : reference;
-  }
-
   const runtime::Lookup lookup;
   runtime::Planner planner{lookup.plan};
   runtime::CpuExecutor cpu{planner};
   runtime::CudaExecutor cuda{planner};
-  runtime::ReferenceExecutor reference{lookup.plan};
+  runtime::ReferenceExecutor reference{planner};
 
   /// For each direction, made on first use.
   struct Descriptions {

@@ -11,8 +11,8 @@ namespace warpsmith::emit {
 std::string device_code(const Body& body, const Target& target, const ColumnLayout& layout = {},
                         const KernelOptions& options = {});
 
-/// The count, the block, and for each of eight columns an address, a stride, a scale and an offset.
-using KernelArguments = std::array<const void*, 2 + 8 * 4>;
+/// The count, the block, and for each of 16 columns an address, a stride, a scale and an offset.
+using KernelArguments = std::array<const void*, 2 + 16 * 4>;
 
 /// Pointers to the arguments of a launch, in the kernel's order.
 KernelArguments kernel_arguments(const ColumnLayout& layout, std::span<const Column> columns,

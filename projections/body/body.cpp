@@ -194,7 +194,7 @@ class Assembly {
   Stretch tail() const { return whole().last(shared_.tail); }
 
   const Plan& plan_;
-  const Call& call_;
+  const Call call_;
   const std::shared_ptr<const Fit> fit_;
   const AssignedStages candidates_;
   const SharedStages shared_ = find_shared_stages(plan_, call_.direction);

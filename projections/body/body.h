@@ -21,7 +21,7 @@ struct Assignment {
 
 Body trace_body(const Plan& plan, const Call& call, const Assignment& assignment);
 
-/// From one point's input columns to its output columns, in quadruple precision. Refers to both arguments.
+/// From one point's input columns to its output columns, in quadruple precision. Refers to the plan.
 PointFunction make_reference(const Plan& plan, const Call& call);
 
 }  // namespace warpsmith::projections

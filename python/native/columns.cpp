@@ -89,4 +89,13 @@ BorrowedColumns columns_of_rows(Borrowed& arrays) {
   return {side(0), side(1), static_cast<std::size_t>(arrays[0]->size / shape.back())};
 }
 
+std::vector<Column> each_column(Borrowed& arrays, std::size_t first_output) {
+  const std::size_t rank = arrays[0]->shape.size();
+  const std::vector<std::size_t> order = counting_order(*arrays[first_output], rank);
+  std::vector<Column> columns(arrays.size());
+  for (std::size_t i = 0; i < columns.size(); ++i)
+    columns[i] = to_column(*arrays[i], rank, order, i >= first_output);
+  return columns;
+}
+
 }  // namespace warpsmith::python

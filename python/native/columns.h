@@ -15,4 +15,7 @@ BorrowedColumns separate_columns(Borrowed& arrays);
 /// The arrays are the input and the output, and their last axis holds the coordinates.
 BorrowedColumns columns_of_rows(Borrowed& arrays);
 
+/// One column for each array, of which none is missing.
+std::vector<Column> each_column(Borrowed& arrays, std::size_t first_output);
+
 }  // namespace warpsmith::python

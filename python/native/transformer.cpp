@@ -3,8 +3,7 @@
 
 #include <nanobind/stl/array.h>
 
-#include <chrono>
-
+#include "python/native/calls.h"
 #include "python/native/columns.h"
 #include "warpsmith/strategies.h"
 
@@ -79,71 +78,6 @@ TransformOptions make_options(std::string_view direction, std::string_view preci
           .tolerance = tolerance.value_or(finest_tolerance)};
 }
 
-/// Lets Python handle signals and report progress between the chunks of a call that runs without the GIL.
-class Interruptible {
- public:
-  explicit Interruptible(nb::handle progress) : progress_(progress) {}
-
-  bool proceed(std::size_t done, std::size_t total) {
-    // Taking the GIL from a busy thread costs milliseconds, so it is not done for every chunk.
-    const auto now = std::chrono::steady_clock::now();
-    if (progress_.is_none() && now - last_check_ < std::chrono::milliseconds(50)) return true;
-    last_check_ = now;
-    const WithGil acquire;
-    try {
-      return calling_python([&] {
-        if (PyErr_CheckSignals() != 0) throw nb::python_error();
-        return progress_.is_none() || !progress_(done, total).is(nb::handle(Py_False));
-      });
-    } catch (const nb::python_error&) {
-      raised_ = std::current_exception();
-      return false;
-    }
-  }
-
-  /// Throws what stopped the call, if Python did.
-  void rethrow() const {
-    if (raised_) std::rethrow_exception(raised_);
-  }
-
- private:
-  nb::handle progress_;
-  std::chrono::steady_clock::time_point last_check_ = std::chrono::steady_clock::now();
-  std::exception_ptr raised_;
-};
-
-void run_on_host(const Transformer& transformer, const BorrowedColumns& columns, TransformOptions options,
-                 nb::handle progress) {
-  Interruptible call(progress);
-  options.progress = [&call](std::size_t done, std::size_t total) { return call.proceed(done, total); };
-  try {
-    const WithoutGil release;
-    transformer.transform_columns(columns.input, columns.output, columns.count, options);
-  } catch (const Cancelled&) {
-    call.rethrow();
-    throw;
-  }
-  call.rethrow();
-}
-
-void run_on_device(const Transformer& transformer, Borrowed& arrays, const BorrowedColumns& columns,
-                   const TransformOptions& options, bool wait) {
-  if (options.backend != Backend::automatic && options.backend != Backend::cuda) {
-    fail("the arrays are on a GPU, so the back end must be 'auto' or 'cuda'");
-  }
-  std::vector<Stream> producers;
-  for (std::size_t index = 0; index < arrays.size(); ++index) {
-    if (!arrays[index] || !arrays[index]->stream) continue;
-    if (const Stream stream(*arrays[index]->stream); stream != arrays.stream()) producers.push_back(stream);
-  }
-  const WithoutGil release;
-  transformer.transform_device_columns(columns.input, columns.output, columns.count, arrays.stream(), options,
-                                       producers);
-  if (wait && columns.count > 0) {
-    arrays.stream().synchronize(DeviceView(static_cast<const double*>(columns.output.x.address), 1).verify());
-  }
-}
-
 /// `given` is x, y, z and t, then the same of the outputs; or else an array of rows and its output. `unseen`
 /// says that the outputs are new arrays of a library that knows nothing of writes: they are written even if
 /// immutable, and are complete on return.
@@ -158,20 +92,20 @@ void run(const Transformer& transformer, const nb::tuple& given, const Transform
   for (std::size_t index = 0; index < names.size(); ++index) objects[index] = given[index];
   Borrowed arrays({objects.data(), names.size()}, names, stream);
   for (std::size_t index = 0; index < names.size(); ++index) {
-    const std::optional<Array>& array = arrays[index];
-    if (!array && index % 4 < 2) fail("{} is None", names[index]);
-    if (array && index >= names.size() / 2 && array->read_only && !unseen) {
-      fail("{} is read-only{}, so the result cannot be written to it", array->name,
-           array->capsule ? " as far as DLPack says" : "");
-    }
+    if (!arrays[index] && index % 4 < 2) fail("{} is None", names[index]);
   }
   const BorrowedColumns columns = rows ? columns_of_rows(arrays) : separate_columns(arrays);
-  for (std::size_t index = names.size() / 2; index < names.size(); ++index) {
-    if (arrays[index]) arrays[index]->announce_write();
+  claim_outputs(arrays, names.size() / 2, unseen);
+  if (!arrays.on_device()) {
+    return run_on_host(options, progress, [&](const TransformOptions& watched) {
+      transformer.transform_columns(columns.input, columns.output, columns.count, watched);
+    });
   }
-  if (!arrays.on_device()) return run_on_host(transformer, columns, options, progress);
   if (chunked) fail("transform_chunked takes host arrays: for arrays on a GPU, use transform_buffers");
-  run_on_device(transformer, arrays, columns, options, unseen);
+  run_on_device(arrays, options, unseen, [&](std::span<const Stream> producers) {
+    transformer.transform_device_columns(columns.input, columns.output, columns.count, arrays.stream(),
+                                         options, producers);
+  });
 }
 
 nb::dict describe_job(const Transformer& transformer, const TransformOptions& options) {
@@ -233,7 +167,7 @@ void bind_transformer(nb::module_& module) {
       .def_static("make", [](const std::string& device, std::optional<std::size_t> size, int dimensions) {
         return Workload{device, size, dimensions};
       });
-  nb::class_<Transformer>(module, "Transformer")
+  nb::class_<Transformer>(module, "Transformer", nb::is_weak_referenceable())
       .def_static("from_crs", from_crs, nb::arg(), nb::arg(), nb::arg(), nb::arg().none(), nb::arg().none(),
                   nb::arg(), nb::arg(), nb::arg(), nb::arg() = "", nb::arg() = false, nb::arg() = true)
       .def_static("from_pipeline", from_pipeline)

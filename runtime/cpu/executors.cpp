@@ -4,17 +4,18 @@
 #include <chrono>
 
 #include "base/parallel.h"
+#include "runtime/strategy/processor.h"
 
 namespace warpsmith::runtime {
 namespace {
 
-using AllColumns = std::array<Column, 2 * max_dimensions>;
+using AllColumns = std::array<Column, max_columns>;
 
 /// Up to so many points, converting them is quicker than compiling a kernel for their layout.
 constexpr std::size_t few_points = 1024;
 
 emit::ColumnLayout layout_of(const CallColumns& columns) {
-  return {columns.all(), columns.present.input_count(), emit::ColumnLayout::Alignment::ignored};
+  return {columns.all(), static_cast<int>(columns.inputs().size()), emit::ColumnLayout::Alignment::ignored};
 }
 
 AllColumns from_point(const CallColumns& columns, std::size_t first) {
@@ -68,8 +69,8 @@ void CpuExecutor::load(const std::shared_ptr<const Program>& program, const Tran
 }
 
 void CpuExecutor::run(const CallColumns& columns, const TransformOptions& options) {
-  const auto prepared = planner_.prepare(options, columns.present, host_processor(), columns.count);
-  const Program& program = *prepared->program;
+  const auto shared = source_.program_for(columns, options, host_processor());
+  const Program& program = *shared;
   const emit::ColumnLayout layout = layout_of(columns);
   in_chunks(
       columns.count, std::size_t(core_count()) << 21, options, [&](std::size_t first, std::size_t count) {
@@ -82,7 +83,7 @@ void CpuExecutor::run(const CallColumns& columns, const TransformOptions& option
 }
 
 double CpuExecutor::sample(const CallColumns& columns, const TransformOptions& options) {
-  const auto program = planner_.prepare(options, columns.present, host_processor(), columns.count)->program;
+  const auto program = source_.program_for(columns, options, host_processor());
   std::unique_lock lock(mutex_);
   if (const auto found = samples_.find(program); found != samples_.end()) return found->second;
   lock.unlock();
@@ -93,8 +94,7 @@ double CpuExecutor::sample(const CallColumns& columns, const TransformOptions& o
 }
 
 void ReferenceExecutor::run(const CallColumns& columns, const TransformOptions& options) {
-  const projections::Call call{options.direction, columns.present, options.radians, options.epoch};
-  const emit::PointFunction reference = make_reference(plan_, call);
+  const emit::PointFunction reference = source_.reference_for(columns, options);
   in_chunks(columns.count, std::size_t(core_count()) << 10, options,
             [&](std::size_t first, std::size_t count) {
               parallel_for(count, options.threads, [&](std::size_t offset) {

@@ -8,7 +8,7 @@ namespace warpsmith::runtime {
 /// SIMD code, on all cores.
 class CpuExecutor : public Executor {
  public:
-  explicit CpuExecutor(Planner& planner) : planner_(planner) {}
+  explicit CpuExecutor(ProgramSource& source) : source_(source) {}
 
   void load(const std::shared_ptr<const Program>& program, const TransformOptions& options) override;
   void run(const CallColumns& columns, const TransformOptions& options) override;
@@ -16,7 +16,7 @@ class CpuExecutor : public Executor {
   double sample(const CallColumns& columns, const TransformOptions& options);
 
  private:
-  Planner& planner_;
+  ProgramSource& source_;
   std::mutex mutex_;
   std::map<std::weak_ptr<const Program>, double, std::owner_less<>> samples_;
 };
@@ -24,14 +24,14 @@ class CpuExecutor : public Executor {
 /// The formulas in quadruple precision, point by point.
 class ReferenceExecutor : public Executor {
  public:
-  explicit ReferenceExecutor(const projections::Plan& plan) : plan_(plan) {}
+  explicit ReferenceExecutor(ProgramSource& source) : source_(source) {}
 
   void load(const std::shared_ptr<const Program>& /*program*/, const TransformOptions& /*options*/) override {
   }
   void run(const CallColumns& columns, const TransformOptions& options) override;
 
  private:
-  const projections::Plan& plan_;
+  ProgramSource& source_;
 };
 
 }  // namespace warpsmith::runtime

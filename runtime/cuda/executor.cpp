@@ -1,6 +1,9 @@
 #include "runtime/cuda/executor.h"
 
+#include <shared_mutex>
+
 #include "base/clock.h"
+#include "base/fail.h"
 #include "runtime/cuda/backend_choice.h"
 #include "runtime/cuda/borrow.h"
 #include "runtime/cuda/workspace.h"
@@ -50,7 +53,8 @@ Processor device_processor(const TransformOptions& options) {
   return select_device(options.device).processor;
 }
 
-CudaExecutor::CudaExecutor(Planner& planner) : planner_(planner), resources_(std::make_unique<Resources>()) {}
+CudaExecutor::CudaExecutor(ProgramSource& source)
+    : source_(source), resources_(std::make_unique<Resources>()) {}
 
 CudaExecutor::~CudaExecutor() = default;
 
@@ -60,9 +64,9 @@ void CudaExecutor::load(const std::shared_ptr<const Program>& program, const Tra
 
 void CudaExecutor::run(const CallColumns& columns, const TransformOptions& options) {
   Context& context = Context::select(options.device);
-  const auto prepared = planner_.prepare(options, columns.present, context.device().processor, columns.count);
+  const auto chosen = source_.program_for(columns, options, context.device().processor);
   if (columns.count == 0) return;
-  const LoadedProgram& program = resources_->loaded(context, prepared->program);
+  const LoadedProgram& program = resources_->loaded(context, chosen);
   Loan<Workspace> workspace(context);
   bool grew = false;
   const double seconds = seconds_of([&] { grew = workspace->run(program, columns, options); });
@@ -74,8 +78,7 @@ bool CudaExecutor::is_faster_than(CpuExecutor& cpu, const CallColumns& columns,
                                   const TransformOptions& options) {
   try {
     if (!resources_->choice.device_is_faster(cpu, columns, options)) return false;
-    load(planner_.prepare(options, columns.present, device_processor(options), columns.count)->program,
-         options);
+    load(source_.program_for(columns, options, device_processor(options)), options);
     return true;
   } catch (const DeviceError&) {
     // No driver, a GPU that is full or reserved, or a forked child. Nothing is written yet, so the CPU can
@@ -86,17 +89,17 @@ bool CudaExecutor::is_faster_than(CpuExecutor& cpu, const CallColumns& columns,
 
 void CudaExecutor::enqueue(const CallColumns& columns, const Stream& stream,
                            std::span<const Stream> producers, const TransformOptions& options) {
-  std::array<NamedMemory, 2 * max_dimensions> memory;
+  std::array<NamedMemory, max_columns> memory;
   for (std::size_t i = 0; i < columns.all().size(); ++i) {
     const auto [address, bytes] = extent_of(columns.all()[i], columns.count);
     memory[i] = {address, bytes, columns.name(i)};
   }
   Context& context = borrow(std::span(memory).first(columns.all().size()), stream);
-  const auto prepared = planner_.prepare(options, columns.present, context.device().processor, columns.count);
+  const auto chosen = source_.program_for(columns, options, context.device().processor);
   if (columns.count == 0) return;
-  const emit::ColumnLayout layout(columns.all(), columns.present.input_count(),
+  const emit::ColumnLayout layout(columns.all(), static_cast<int>(columns.inputs().size()),
                                   emit::ColumnLayout::Alignment::matters);
-  const LoadedProgram& program = resources_->loaded(context, prepared->program, layout);
+  const LoadedProgram& program = resources_->loaded(context, chosen, layout);
   context.run_for(stream, [&] {
     const Producers others(context, producers, stream);
     CUstream queue = native(stream);
@@ -109,6 +112,17 @@ void CudaExecutor::enqueue(const CallColumns& columns, const Stream& stream,
       drain_and_rethrow(context, {&queue, 1});
     }
   });
+}
+
+Backend run_on_host(CpuExecutor& cpu, CudaExecutor& cuda, ReferenceExecutor& reference,
+                    const CallColumns& columns, const TransformOptions& options) {
+  if (options.threads < 0) fail("threads is {}; use 0 for all cores", options.threads);
+  Backend backend = options.backend;
+  if (backend == Backend::automatic)
+    backend = cuda.is_faster_than(cpu, columns, options) ? Backend::cuda : Backend::cpu;
+  Executor& on_cpu = backend == Backend::cpu ? static_cast<Executor&>(cpu) : reference;
+  (backend == Backend::cuda ? cuda : on_cpu).run(columns, options);
+  return backend;
 }
 
 }  // namespace warpsmith::runtime

@@ -1,4 +1,4 @@
-// The CUDA back end of one Transformer: its loaded kernels and uploaded tables. Includes no
+// The CUDA back end of one Transformer or ColumnFunction: its loaded kernels and uploaded tables. Includes no
 // CUDA header.
 #pragma once
 
@@ -12,7 +12,7 @@ Processor device_processor(const TransformOptions& options);
 
 class CudaExecutor : public Executor {
  public:
-  explicit CudaExecutor(Planner& planner);
+  explicit CudaExecutor(ProgramSource& source);
   ~CudaExecutor() override;
 
   void load(const std::shared_ptr<const Program>& program, const TransformOptions& options) override;
@@ -27,8 +27,13 @@ class CudaExecutor : public Executor {
 
  private:
   class Resources;
-  Planner& planner_;
+  ProgramSource& source_;
   std::unique_ptr<Resources> resources_;
 };
+
+/// Runs columns of host memory on the back end that the options name, or else on the faster one, and returns
+/// it.
+Backend run_on_host(CpuExecutor& cpu, CudaExecutor& cuda, ReferenceExecutor& reference,
+                    const CallColumns& columns, const TransformOptions& options);
 
 }  // namespace warpsmith::runtime

@@ -87,7 +87,7 @@ class Workspace::Pass {
   }
 
  private:
-  using Flags = std::array<bool, max_dimensions>;
+  using Flags = std::array<bool, max_columns>;
   struct Range {
     std::size_t first = 0, count = 0;
   };
@@ -132,7 +132,7 @@ class Workspace::Pass {
       const void* source = stage_in_[i] ? staging(slot, i) : inputs[i].from(part.first).address;
       WARPSMITH_CU(cuMemcpyHtoDAsync, device(i), source, bytes, stream);
     }
-    std::array<Column, 2 * max_dimensions> columns;
+    std::array<Column, max_columns> columns;
     for (std::size_t i = 0; i < host_.all().size(); ++i) {
       columns[i].address = reinterpret_cast<const void*>(device(i < inputs.size() ? i : i - inputs.size()));
     }

@@ -60,22 +60,35 @@ void with_number_type(const Column& column, const Visit& visit) {
 
 CallColumns::CallColumns(const PointColumns& input, const PointColumns& output, std::size_t points)
     : present{input.z.has_value(), input.t.has_value(), output.z.has_value(), output.t.has_value()},
-      count(points) {
+      count(points),
+      input_count_(present.input_count()) {
   add(input, {"input x", "input y", "input z", "input t"});
   add(output, {"output x", "output y", "output z", "output t"});
   for (std::size_t column = inputs().size(); column < size_; ++column) check_output(column);
 }
 
+CallColumns::CallColumns(std::span<const Column> inputs, std::span<const std::string> input_names,
+                         std::span<const Column> outputs, std::span<const std::string> output_names,
+                         std::size_t points)
+    : count(points), input_count_(inputs.size()) {
+  for (std::size_t i = 0; i < inputs.size(); ++i) add(inputs[i], input_names[i].c_str());
+  for (std::size_t i = 0; i < outputs.size(); ++i) add(outputs[i], output_names[i].c_str());
+  for (std::size_t column = input_count_; column < size_; ++column) check_output(column);
+}
+
 void CallColumns::add(const PointColumns& side, const std::array<const char*, max_dimensions>& names) {
   const std::array<std::optional<Column>, max_dimensions> given = {side.x, side.y, side.z, side.t};
   for (std::size_t axis = 0; axis < given.size(); ++axis) {
-    if (!given[axis]) continue;
-    check_column(*given[axis], count, names[axis]);
-    names_[size_] = names[axis];
-    Column& column = columns_[size_++] = *given[axis];
-    // A lone point has no stride, and needs no kernel of its own for one.
-    if (count <= 1) column.stride = Column::size_of(column.type);
+    if (given[axis]) add(*given[axis], names[axis]);
   }
+}
+
+void CallColumns::add(const Column& given, const char* name) {
+  check_column(given, count, name);
+  names_.at(size_) = name;
+  Column& column = columns_[size_++] = given;
+  // A lone point has no stride, and needs no kernel of its own for one.
+  if (count <= 1) column.stride = Column::size_of(column.type);
 }
 
 void CallColumns::check_output(std::size_t column) const {

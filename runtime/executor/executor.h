@@ -1,8 +1,7 @@
-// What the back ends have in common. A Transformer has one executor for each.
+// What the back ends have in common. A Transformer or a ColumnFunction has one executor for each.
 #pragma once
 
-#include "runtime/executor/call_columns.h"
-#include "runtime/executor/planner.h"
+#include "runtime/executor/program_source.h"
 
 namespace warpsmith::runtime {
 

@@ -72,6 +72,16 @@ std::shared_ptr<const Prepared> Planner::prepare(const TransformOptions& options
   return known_.emplace_back(*known).prepared;
 }
 
+std::shared_ptr<const Program> Planner::program_for(const CallColumns& columns,
+                                                    const TransformOptions& options,
+                                                    const Processor& processor) {
+  return prepare(options, columns.present, processor, columns.count)->program;
+}
+
+emit::PointFunction Planner::reference_for(const CallColumns& columns, const TransformOptions& options) {
+  return make_reference(plan, {options.direction, columns.present, options.radians, options.epoch});
+}
+
 bool Planner::reads_time(Direction direction) {
   std::atomic<int>& answer = reads_time_[direction == Direction::inverse];
   if (answer < 0) {

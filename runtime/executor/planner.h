@@ -5,7 +5,7 @@
 #include <atomic>
 #include <shared_mutex>
 
-#include "runtime/executor/program.h"
+#include "runtime/executor/program_source.h"
 #include "runtime/strategy/resolver.h"
 
 namespace warpsmith::runtime {
@@ -18,7 +18,7 @@ struct Prepared {
   std::optional<double> error = {};
 };
 
-class Planner {
+class Planner : public ProgramSource {
  public:
   explicit Planner(const projections::Plan& job) : plan(job) {}
 
@@ -26,6 +26,9 @@ class Planner {
   std::shared_ptr<const Prepared> prepare(const TransformOptions& options,
                                           const projections::Columns& columns, const Processor& processor,
                                           std::optional<std::size_t> size);
+  std::shared_ptr<const Program> program_for(const CallColumns& columns, const TransformOptions& options,
+                                             const Processor& processor) override;
+  emit::PointFunction reference_for(const CallColumns& columns, const TransformOptions& options) override;
 
   const projections::Plan& plan;
 

@@ -1,0 +1,65 @@
+"""Runs a function of columns other than a transform, such as a geodesic problem, on values of any kind."""
+
+import itertools
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from warpsmith import _arrays, _native
+from warpsmith._libraries import HOST
+
+
+class Call:
+    """The inputs of one call, broadcast against each other, as arrays that a kernel reads."""
+
+    def __init__(self, function: _native.ColumnFunction, values: Sequence[Any]) -> None:
+        self._function = function
+        self._values = [_arrays.adopted(value) for value in values]
+        self.library = library = _arrays._common_library(self._values)
+        with _arrays.on_their_device(self._values):
+            arrays, self._like, self.shape = _arrays._to_numbers(library, self._values, function.inputs())
+            self._inputs = [
+                _arrays._scaled_like(value, None if array is None else self._column(array))
+                for value, array in zip(self._values, arrays, strict=True)
+            ]
+
+    def _column(self, array: Any) -> Any:
+        array = self.library.broadcast(array, self.shape)
+        as_it_lies = not self.library.unseen_writes and self.library.is_column(array)
+        return array if as_it_lies else self.library.doubles(array, "an input")
+
+    def empty(self, *more_axes: int) -> Any:
+        return self.library.empty(self._like, (*self.shape, *more_axes))
+
+    def run(self, settings: _native.Options, outputs: Sequence[Any] | None = None) -> Sequence[Any]:
+        """Writes the outputs, or else new arrays, and returns them."""
+        with _arrays.on_their_device(self._values):
+            outputs = outputs or [self.empty() for _ in self._function.outputs()]
+            self._function.run((*self._inputs, *outputs), settings, None, self.library.unseen_writes)
+        return outputs
+
+    def mask(self) -> Any | None:
+        """Where any input is masked, if one is a masked array."""
+        return _arrays._mask(self._values, self.shape) if self.library is HOST else None
+
+    def like_inputs(self, results: Sequence[Any]) -> tuple[Any, ...]:
+        """Each result as the kind of thing that the input in its position is, or else the first whole one."""
+        if self.library is not HOST:
+            return tuple(results)
+        if (mask := self.mask()) is not None:
+            return tuple(np.ma.MaskedArray(result, mask.copy()) for result in results)
+        whole = [_arrays._has_shape(value, self.shape) for value in self._values]
+        first = next(itertools.compress(self._values, whole), results[0])
+        models = [value if is_whole else first for value, is_whole in zip(self._values, whole, strict=True)]
+        return tuple(map(_arrays._like, itertools.chain(models, itertools.repeat(first)), results))
+
+
+def apply(
+    function: _native.ColumnFunction, values: Sequence[Any], settings: _native.Options
+) -> tuple[Any, ...]:
+    """One float64 result for each of the function's outputs, of the inputs' kind."""
+    if all(type(value) is float for value in values):
+        return function.run_point(values, settings)
+    call = Call(function, values)
+    return call.like_inputs(call.run(settings))
