@@ -9,7 +9,7 @@
 namespace warpsmith {
 namespace {
 
-/// Up to so many points, evaluating them one by one is quicker than compiling.
+/// Up to so many points, evaluating them one by one is quicker than tracing.
 constexpr std::size_t few_points = 256;
 
 std::shared_ptr<const runtime::Program> program_for(Transformer::State& state,
@@ -46,8 +46,7 @@ std::vector<int> operations_taken(const Transformer& transformer, const Coordina
   std::vector<double> candidates(count);
   if (count > few_points) {
     columns.push_back(Column::of(candidates.data()));
-    const auto program = program_for(state, call);
-    program->host_code().run(program->body().parameters, columns, count, options.threads);
+    program_for(state, call)->run_on_host(columns, count, options.threads);
   } else {
     const emit::Untraced untraced;
     for (std::size_t index = 0; index < count; ++index) {

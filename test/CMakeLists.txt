@@ -10,7 +10,9 @@ target_link_libraries(warpsmith_test_support PUBLIC
 
 find_program(WARPSMITH_NEWEST_PTXAS ptxas NO_DEFAULT_PATH PATHS ${python_prefix}/newest-ptxas/nvidia/cu13/bin)
 
+# These suites test compiled code, however few their points. The Python suites run as users do.
 set(test_environment
+  WARPSMITH_INTERPRET=never
   WARPSMITH_SOURCE_DIR=${PROJECT_SOURCE_DIR}
   WARPSMITH_PTXAS=${WARPSMITH_PTXAS}
   WARPSMITH_NEWEST_PTXAS=$<$<BOOL:${WARPSMITH_NEWEST_PTXAS}>:${WARPSMITH_NEWEST_PTXAS}>

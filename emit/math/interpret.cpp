@@ -1,163 +1,293 @@
+// One instruction serves a batch of points, which spreads the cost of decoding it and lets the C++ compiler
+// use vectors. As in compiled code, every point of a batch computes, and a select keeps or drops what it got.
 #include "emit/math/interpret.h"
 
 #include <algorithm>
 #include <bit>
 #include <cmath>
+#include <cstring>
 
 #include "base/fail.h"
-#include "emit/math/subroutine.h"
+#include "emit/math/bytecode.h"
+#include "emit/math/native_math.h"
 
 namespace warpsmith::emit {
 namespace {
 
+/// A double, a word, a mask as 0 or 1, or a float in the lower half.
 using Bits = std::uint64_t;
+using Signed = std::int64_t;
 
-Bits bits(double x) { return std::bit_cast<Bits>(x); }
-double real(Bits x) { return std::bit_cast<double>(x); }
+constexpr int batch = 16;
+/// Up to so many points are quicker one by one than as a batch.
+constexpr std::size_t few_points = 2;
 
-// clang-format off
-Bits on_reals(Op op, double a, double b, double c) {
-  switch (op) {
-    case Op::add:        return bits(a + b);
-    case Op::subtract:   return bits(a - b);
-    case Op::multiply:   return bits(a * b);
-    case Op::divide:     return bits(a / b);
-    case Op::fma:        return bits(std::fma(a, b, c));
-    case Op::negate:     return bits(-a);
-    case Op::abs:        return bits(std::abs(a));
-    case Op::copysign:   return bits(std::copysign(a, b));
-    case Op::sqrt:       return bits(std::sqrt(a));
-    case Op::floor:      return bits(std::floor(a));
-    case Op::rint:       return bits(std::rint(a));
-    case Op::less:       return a < b;
-    case Op::less_equal: return a <= b;
-    case Op::equal:      return a == b;
-    case Op::not_equal:  return a != b;
-    case Op::to_word:    return std::abs(a) < 0x1p63 ? std::int64_t(a) : 0;
-    case Op::to_bits:    return bits(a);
-    default:             fail<InternalError>("operation {} cannot be interpreted", int(op));
+template <class Number>
+Number from(Bits bits) {
+  if constexpr (std::same_as<Number, float>) {
+    return std::bit_cast<float>(static_cast<std::uint32_t>(bits));
+  } else {
+    return std::bit_cast<Number>(bits);
   }
 }
 
-Bits on_words(Op op, Bits a, Bits b) {
-  switch (op) {
-    case Op::add:                return a + b;
-    case Op::subtract:           return a - b;
-    case Op::multiply:           return a * b;
-    case Op::bit_and:            return a & b;
-    case Op::bit_or:             return a | b;
-    case Op::bit_xor:            return a ^ b;
-    case Op::shift_left:         return a << b;
-    case Op::shift_right:        return a >> b;
-    case Op::shift_right_signed: return std::int64_t(a) >> b;
-    case Op::rotate_right:       return std::rotr(a, int(b));
-    case Op::multiply_high:      return (__int128(std::int64_t(a)) * std::int64_t(b)) >> 64;
-    case Op::less:               return std::int64_t(a) < std::int64_t(b);
-    case Op::equal:              return a == b;
-    case Op::to_real:            return bits(double(std::int64_t(a)));
-    case Op::from_bits:          return a;
-    default:                     fail<InternalError>("operation {} cannot be interpreted", int(op));
+template <class Number>
+Bits bits_of(Number number) {
+  if constexpr (std::same_as<Number, float>) {
+    return std::bit_cast<std::uint32_t>(number);
+  } else if constexpr (std::same_as<Number, double>) {
+    return std::bit_cast<Bits>(number);
+  } else {
+    return static_cast<Bits>(number);
   }
 }
-// clang-format on
 
-class Interpreter {
+Signed truncated(double x) { return std::abs(x) < 0x1p63 ? static_cast<Signed>(x) : INT64_MIN; }
+
+template <int lanes>
+class Machine {
  public:
-  Interpreter(const Body& kernel, std::span<const double> inputs)
-      : nodes_(kernel.graph->nodes), values_(nodes_.size()) {
-    for (std::size_t id = 0; id < nodes_.size(); ++id) {
-      const Node& node = nodes_[id];
-      if (node.type == Type::f32 || node.type == Type::ds)
-        fail<InternalError>("only fp64 can be interpreted");
-      if (node.op == Op::input) values_[id] = bits(inputs[node.immediate]);
-      if (node.op == Op::constant) values_[id] = node.immediate;
-      if (node.op == Op::slot) values_[id] = kernel.parameters.block[node.immediate];
+  /// The thread keeps its memory for the next call. Only the registers of the code that runs are touched.
+  Machine(const Bytecode& code, const Parameters& parameters) : code_(code) {
+    thread_local std::unique_ptr<Bits[]> memory;
+    thread_local std::size_t capacity = 0;
+    constexpr std::size_t line = 64;
+    const std::size_t shared = code.constants.size() + code.slot_count;
+    const std::size_t needed = shared + std::size_t(code.register_count) * lanes + line;
+    if (needed > capacity) {
+      memory = std::make_unique_for_overwrite<Bits[]>(needed);
+      capacity = needed;
     }
-    for (NodeId id = 0; id < std::ssize(nodes_);) id = step(id);
+    words_ = memory.get() + shared;
+    words_ += -reinterpret_cast<std::uintptr_t>(words_) % line / sizeof(Bits);
+    std::ranges::copy(code.constants, words_ - shared);
+    std::copy_n(parameters.block.begin(), code.slot_count, words_ - code.slot_count);
   }
 
-  double operator[](NodeId id) const { return real(values_[id]); }
+  /// The last batch is padded with copies of the last point, which cannot wake a rare region.
+  std::uint64_t run(std::span<double* const> columns, std::size_t count) {
+    std::uint64_t steps = 0;
+    for (std::size_t first = 0; first < count; first += lanes) {
+      const std::size_t points = std::min<std::size_t>(lanes, count - first);
+      for (int input = 0; input < code_.input_count; ++input) {
+        for (std::size_t lane = 0; lane < lanes; ++lane)
+          words_[input * lanes + lane] = bits_of(columns[input][first + std::min(lane, points - 1)]);
+      }
+      steps += run_batch();
+      for (std::size_t output = 0; output < code_.outputs.size(); ++output) {
+        std::memcpy(columns[code_.input_count + output] + first, read(code_.outputs[output], 0),
+                    points * sizeof(double));
+      }
+    }
+    return steps;
+  }
+
+  Bits operator[](Register place) const { return words_[place]; }
 
  private:
-  Bits operand(const Node& node, int position) const {
-    return node.operands[position] == no_node ? 0 : values_[node.operands[position]];
+  struct Operands {
+    Bits* result;
+    const Bits *a, *b, *c;
+  };
+
+  const Bits* read(Register place, int position) {
+    if (lanes == 1 || place >= 0) return words_ + std::ptrdiff_t{place} * lanes;
+    broadcasts_[position].fill(words_[place]);
+    return broadcasts_[position].data();
   }
 
-  Bits result_of(const Node& call, int output) const {
-    const std::array arguments = {real(operand(call, 0)), real(operand(call, 1))};
-    return bits(interpret(subroutine(Function(call.immediate)), arguments)[output]);
+  /// A result is never the register of an operand.
+  template <class Number>
+  static void each_lane(Bits* __restrict result, const Bits* a, const Bits* b, const Bits* c, auto function) {
+#pragma GCC unroll 4
+    for (int lane = 0; lane < lanes; ++lane)
+      result[lane] = bits_of(function(from<Number>(a[lane]), from<Number>(b[lane]), from<Number>(c[lane])));
   }
 
-  /// Returns the node to go on with. A region's value is its condition, and a loop's the rounds that it has
-  /// begun; an end takes on its region's condition, or its loop's wish to go on.
-  NodeId step(NodeId id) {
-    const Node& node = nodes_[id];
-    const Bits a = operand(node, 0), b = operand(node, 1), c = operand(node, 2);
-    Bits& value = values_[id];
-    switch (node.op) {
-      case Op::input:
-      case Op::constant:
-      case Op::slot:
-        break;
-      case Op::region:
-        value = a;
-        if (a) break;
-        for (NodeId end = id;; ++end) {
-          if (nodes_[end].op == Op::end && nodes_[end].operands[0] == id) return end;
-        }
-      case Op::loop:
-        value = 1;
-        break;
-      case Op::carried:
-        if (a == 1) value = b;
-        break;
-      case Op::end:
-        value = nodes_[node.operands[0]].op == Op::region ? a : b;
-        if (nodes_[node.operands[0]].op == Op::loop) return end_round(node.operands[0], id);
-        break;
-      case Op::result:
-        value = node.operands[2] == no_node || a ? b : c;
-        break;
-      case Op::unfinished:
-        value = a;
-        break;
-      case Op::select:
-        value = a ? b : c;
-        break;
-      case Op::subroutine:
-        value = result_of(node, 0);
-        break;
-      case Op::cosine:
-        value = result_of(nodes_[node.operands[0]], 1);
-        break;
-      case Op::gather:
-        value = reinterpret_cast<const Bits*>(a)[std::min(b, c)];
-        break;
-      default:
-        value = nodes_[node.operands[0]].type == Type::f64 ? on_reals(node.op, real(a), real(b), real(c))
-                                                           : on_words(node.op, a, b);
+  static bool any(const Bits* mask) {
+    Bits merged = 0;
+    for (int lane = 0; lane < lanes; ++lane) merged |= mask[lane];
+    return merged != 0;
+  }
+
+  template <class Number>
+  static void call(const Instruction& instruction, const Operands& x) {
+    std::array<Number, lanes> first, second;
+    std::transform(x.a, x.a + lanes, first.begin(), from<Number>);
+    std::transform(x.b, x.b + lanes, second.begin(), from<Number>);
+    call_libm(instruction.immediate, first.data(), second.data(), lanes);
+    std::ranges::transform(first, x.result, bits_of<Number>);
+    std::ranges::transform(second, x.result + lanes, bits_of<Number>);
+  }
+
+  template <class Number>
+  static void gather(const Instruction& instruction, const Operands& x) {
+    const auto* table = reinterpret_cast<const Number*>(*x.a);
+    for (int lane = 0; lane < lanes; ++lane) {
+      const Bits index = std::min(x.c[lane], *x.b);
+      Number element = table[index];
+      if constexpr (std::same_as<Number, float>) {
+        if (instruction.immediate != 0 && bits_of(element) == 0)
+          reinterpret_cast<const PagedFloats::Fetch*>(table)[-1](table, &index, &element, 1);
+      }
+      x.result[lane] = bits_of(element);
     }
-    return id + 1;
   }
 
-  NodeId end_round(NodeId loop, NodeId end) {
-    std::vector<Bits> next;
-    for (NodeId id = loop + 1; nodes_[id].op == Op::carried; ++id) next.push_back(operand(nodes_[id], 2));
-    std::ranges::copy(next, values_.begin() + loop + 1);
-    return values_[end] && ++values_[loop] <= nodes_[loop].immediate ? loop + 1 : end + 1;
+// The case of one operation on operands a, b and c of one type.
+#define WARPSMITH_CASE(op, type, Number, expression)                                                        \
+  case opcode(Op::op, Type::type):                                                                          \
+    each_lane<Number>(x.result, x.a, x.b, x.c,                                                              \
+                      [](auto a, [[maybe_unused]] auto b, [[maybe_unused]] auto c) { return expression; }); \
+    break
+#define WARPSMITH_ON_REALS(op, expression)     \
+  WARPSMITH_CASE(op, f64, double, expression); \
+  WARPSMITH_CASE(op, f32, float, expression)
+#define WARPSMITH_ON_WORDS(op, expression) WARPSMITH_CASE(op, word, Bits, expression)
+#define WARPSMITH_ON_BITS(op, expression)     \
+  WARPSMITH_CASE(op, word, Bits, expression); \
+  WARPSMITH_CASE(op, mask, Bits, expression)
+
+  std::uint64_t run_batch() {
+    const Instruction *const start = code_.instructions.data(), *const end =
+                                                                    start + code_.instructions.size();
+    std::uint64_t steps = 0;
+    for (const Instruction* next = start; next != end; ++steps) {
+      const Instruction& instruction = *next++;
+      const Operands x = {words_ + std::ptrdiff_t{instruction.result} * lanes,
+                          read(instruction.operands[0], 0), read(instruction.operands[1], 1),
+                          read(instruction.operands[2], 2)};
+      // clang-format off
+      switch (instruction.opcode) {
+        WARPSMITH_ON_REALS(add,                a + b);
+        WARPSMITH_ON_REALS(subtract,           a - b);
+        WARPSMITH_ON_REALS(multiply,           a * b);
+        WARPSMITH_ON_REALS(divide,             a / b);
+        WARPSMITH_ON_REALS(fma,                std::fma(a, b, c));
+        WARPSMITH_ON_REALS(negate,             -a);
+        WARPSMITH_ON_REALS(abs,                std::abs(a));
+        WARPSMITH_ON_REALS(copysign,           std::copysign(a, b));
+        WARPSMITH_ON_REALS(sqrt,               std::sqrt(a));
+        WARPSMITH_ON_REALS(floor,              std::floor(a));
+        WARPSMITH_ON_REALS(rint,               std::rint(a));
+        WARPSMITH_ON_REALS(less,               a < b);
+        WARPSMITH_ON_REALS(less_equal,         a <= b);
+        WARPSMITH_ON_REALS(equal,              a == b);
+        WARPSMITH_ON_REALS(not_equal,          a != b);
+        WARPSMITH_ON_REALS(to_word,            truncated(a));
+        WARPSMITH_ON_REALS(to_bits,            a);
+        WARPSMITH_ON_WORDS(add,                a + b);
+        WARPSMITH_ON_WORDS(subtract,           a - b);
+        WARPSMITH_ON_WORDS(multiply,           a * b);
+        WARPSMITH_ON_WORDS(shift_left,         a << b);
+        WARPSMITH_ON_WORDS(shift_right,        a >> b);
+        WARPSMITH_ON_WORDS(shift_right_signed, Signed(a) >> b);
+        WARPSMITH_ON_WORDS(rotate_right,       std::rotr(a, int(b)));
+        WARPSMITH_ON_WORDS(multiply_high,      __int128(Signed(a)) * Signed(b) >> 64);
+        WARPSMITH_ON_WORDS(less,               Signed(a) < Signed(b));
+        WARPSMITH_ON_WORDS(equal,              a == b);
+        WARPSMITH_ON_WORDS(carried,            a);
+        WARPSMITH_ON_BITS(bit_and,             a & b);
+        WARPSMITH_ON_BITS(bit_or,              a | b);
+        WARPSMITH_ON_BITS(bit_xor,             a ^ b);
+        WARPSMITH_CASE(select,    mask, Bits,   (b & -a) | (c & ~-a));
+        WARPSMITH_CASE(convert,   f64,  double, float(a));
+        WARPSMITH_CASE(convert,   f32,  float,  double(a));
+        WARPSMITH_CASE(to_real,   f64,  Signed, double(a));
+        WARPSMITH_CASE(to_real,   f32,  Signed, float(double(a)));
+        WARPSMITH_CASE(from_bits, f64,  Bits,   a);
+        case opcode(Op::call, Type::f64):    call<double>(instruction, x); break;
+        case opcode(Op::call, Type::f32):    call<float>(instruction, x); break;
+        case opcode(Op::gather, Type::f64):
+        case opcode(Op::gather, Type::word): gather<Bits>(instruction, x); break;
+        case opcode(Op::gather, Type::f32):  gather<float>(instruction, x); break;
+        case skip_opcode:
+          if (!any(x.a)) next = start + instruction.target;
+          break;
+        case repeat_opcode:
+          if (any(x.a) && ++*x.result < *x.b) next = start + instruction.target;
+          break;
+        default:
+          refuse(instruction);
+      }
+      // clang-format on
+    }
+    return steps;
   }
 
-  const std::vector<Node>& nodes_;
-  std::vector<Bits> values_;
+  [[noreturn, gnu::noinline]] static void refuse(const Instruction& instruction) {
+    fail<InternalError>("instruction {} cannot be interpreted", instruction.opcode);
+  }
+
+  const Bytecode& code_;
+  /// Register 0.
+  Bits* words_;
+  alignas(64) std::array<std::array<Bits, lanes>, 3> broadcasts_;
 };
+
+std::uint64_t run_points(const Bytecode& code, const Parameters& parameters, std::span<double* const> columns,
+                         std::size_t count) {
+  return count <= few_points ? Machine<1>(code, parameters).run(columns, count)
+                             : Machine<batch>(code, parameters).run(columns, count);
+}
+
+#ifdef __x86_64__
+/// The library is built for any x86-64, where each fma would be a call into the C library.
+[[gnu::target("avx2,fma"), gnu::flatten]] std::uint64_t run_with_avx2(const Bytecode& code,
+                                                                      const Parameters& parameters,
+                                                                      std::span<double* const> columns,
+                                                                      std::size_t count) {
+  return run_points(code, parameters, columns, count);
+}
+
+const auto fastest_run = [] {
+  __builtin_cpu_init();
+  return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") ? run_with_avx2 : run_points;
+}();
+#else
+const auto fastest_run = run_points;
+#endif
 
 }  // namespace
 
-std::vector<double> interpret(const Body& kernel, std::span<const double> inputs) {
-  const Interpreter values(kernel, inputs);
-  std::vector<double> outputs(kernel.graph->outputs.size());
-  std::ranges::transform(kernel.graph->outputs, outputs.begin(), [&](NodeId id) { return values[id]; });
-  return outputs;
+bool Interpreter::can_run(const Body& body) {
+  return std::ranges::find(body.graph->nodes, Type::ds, &Node::type) == body.graph->nodes.end();
+}
+
+Interpreter::Interpreter(const Body& body) : code_(std::make_shared<const Bytecode>(*body.graph)) {}
+
+std::uint64_t Interpreter::run(const Parameters& parameters, std::span<double* const> columns,
+                               std::size_t count) const {
+  const std::uint64_t steps = fastest_run(*code_, parameters, columns, count);
+  for (const auto& [slot, table] : parameters.tables) {
+    if (table.paged()) table.paged()->check();
+  }
+  return steps;
+}
+
+std::vector<double> Interpreter::operator()(const Parameters& parameters,
+                                            std::span<const double> inputs) const {
+  std::vector<double> values(inputs.begin(), inputs.begin() + code_->input_count);
+  values.resize(code_->input_count + code_->outputs.size());
+  std::vector<double*> columns(values.size());
+  std::ranges::transform(values, columns.begin(), [](double& value) { return &value; });
+  run(parameters, columns, 1);
+  values.erase(values.begin(), values.begin() + code_->input_count);
+  return values;
+}
+
+std::vector<std::uint64_t> Interpreter::node_values(const Parameters& parameters,
+                                                    std::span<const double> inputs) const {
+  (*this)(parameters, inputs);
+  // The thread's memory still holds the registers of that run.
+  const Machine<1> machine(*code_, parameters);
+  std::vector<Bits> values(code_->places.size());
+  std::ranges::transform(code_->places, values.begin(), [&](Register place) { return machine[place]; });
+  return values;
+}
+
+std::vector<double> interpret(const Body& body, std::span<const double> inputs) {
+  return Interpreter(body)(body.parameters, inputs);
 }
 
 }  // namespace warpsmith::emit

@@ -163,8 +163,9 @@ class Fitter {
     if (samples_.empty()) take_samples();
     double worst = 0;
     std::size_t served = 0;
+    const Interpreter interpreter(kernel);
     for (const Sample& sample : samples_) {
-      const std::vector<double> result = interpret(kernel, sample.input);
+      const std::vector<double> result = interpreter(kernel.parameters, sample.input);
       if (result[2] == 0) continue;
       ++served;
       const double error =

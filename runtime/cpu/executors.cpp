@@ -11,9 +11,6 @@ namespace {
 
 using AllColumns = std::array<Column, max_columns>;
 
-/// Up to so many points, converting them is quicker than compiling a kernel for their layout.
-constexpr std::size_t few_points = 1024;
-
 emit::ColumnLayout layout_of(const CallColumns& columns) {
   return {columns.all(), static_cast<int>(columns.inputs().size()), emit::ColumnLayout::Alignment::ignored};
 }
@@ -23,20 +20,6 @@ AllColumns from_point(const CallColumns& columns, std::size_t first) {
   std::ranges::transform(columns.all(), rest.begin(),
                          [&](const Column& column) { return column.from(first); });
   return rest;
-}
-
-/// For a few points of any layout.
-void run_through_doubles(const Program& program, const CallColumns& columns, std::size_t first,
-                         std::size_t count) {
-  std::vector<double> storage(columns.all().size() * count);
-  const auto values = [&](std::size_t column) { return std::span(storage).subspan(column * count, count); };
-  const AllColumns given = from_point(columns, first);
-  AllColumns plain;
-  for (std::size_t i = 0; i < columns.all().size(); ++i) plain[i] = Column::of(values(i).data());
-  for (std::size_t i = 0; i < columns.inputs().size(); ++i) read_column(given[i], values(i));
-  program.host_code().run(program.body().parameters, std::span(plain).first(columns.all().size()), count, 1);
-  for (std::size_t i = columns.inputs().size(); i < columns.all().size(); ++i)
-    write_column(given[i], values(i));
 }
 
 /// Times short stretches from all over the columns, since the cost may depend on where a point lies.
@@ -69,17 +52,12 @@ void CpuExecutor::load(const std::shared_ptr<const Program>& program, const Tran
 }
 
 void CpuExecutor::run(const CallColumns& columns, const TransformOptions& options) {
-  const auto shared = source_.program_for(columns, options, host_processor());
-  const Program& program = *shared;
-  const emit::ColumnLayout layout = layout_of(columns);
-  in_chunks(
-      columns.count, std::size_t(core_count()) << 21, options, [&](std::size_t first, std::size_t count) {
-        if (!layout.is_plain() && columns.count <= few_points)
-          return run_through_doubles(program, columns, first, count);
-        const AllColumns chunk = from_point(columns, first);
-        program.host_code(layout).run(program.body().parameters, std::span(chunk).first(columns.all().size()),
-                                      count, options.threads);
-      });
+  const auto program = source_.program_for(columns, options, host_processor());
+  const auto run = [&](std::size_t first, std::size_t count) {
+    const AllColumns chunk = from_point(columns, first);
+    program->run_on_host(std::span(chunk).first(columns.all().size()), count, options.threads);
+  };
+  in_chunks(columns.count, std::size_t(core_count()) << 21, options, std::cref(run));
 }
 
 double CpuExecutor::sample(const CallColumns& columns, const TransformOptions& options) {

@@ -4,8 +4,11 @@
 
 #include "emit/entry/gpu_columns.h"
 #include "runtime/cache/cache.h"
+#include "runtime/executor/host_runner.h"
 
 namespace warpsmith::runtime {
+
+Program::Program(emit::Body body) : body_(std::move(body)), host_(std::make_shared<HostRunner>()) {}
 
 std::shared_ptr<const Program> Program::adjusted(double value) const {
   auto copy = std::make_shared<Program>(*this);
@@ -22,13 +25,11 @@ std::string Program::ptx(const Target& target, const emit::ColumnLayout& layout)
 }
 
 const emit::HostCode& Program::host_code(const emit::ColumnLayout& layout) const {
-  static auto& cache = *new Cache<emit::HostFunction, std::string>("o", 512);
-  const std::scoped_lock lock(host_codes_->mutex);
-  auto& codes = host_codes_->by_layout;
-  if (const auto found = codes.find(layout); found != codes.end()) return found->second;
-  const std::string key = emit::host_signature() + "\n" + layout.key() + body_.structure();
-  auto function = cache.get(key, [&] { return emit::host_object(body_, layout); });
-  return codes.try_emplace(layout, std::move(function), body_, layout).first->second;
+  return host_->code(body_, layout);
+}
+
+void Program::run_on_host(std::span<const Column> columns, std::size_t count, int threads) const {
+  host_->run(body_, columns, count, threads);
 }
 
 }  // namespace warpsmith::runtime

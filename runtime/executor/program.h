@@ -1,4 +1,4 @@
-// A body, and its code for each back end and layout of columns, compiled on first use through the cache.
+// A body, and its code for each back end and layout of columns, compiled when needed through the cache.
 #pragma once
 
 #include <map>
@@ -9,24 +9,26 @@
 
 namespace warpsmith::runtime {
 
+class HostRunner;
+
 class Program {
  public:
-  explicit Program(emit::Body body) : body_(std::move(body)) {}
+  explicit Program(emit::Body body);
 
   /// The same code, with this number in the adjustable slots of its parameters.
   std::shared_ptr<const Program> adjusted(double value) const;
 
   const emit::Body& body() const { return body_; }
   std::string ptx(const Target& target, const emit::ColumnLayout& layout = {}) const;
+  /// The columns are the inputs and then the outputs, in any layout. The body is interpreted until compiling
+  /// pays, and compiled code runs on up to `threads` cores; 0 means all.
+  void run_on_host(std::span<const Column> columns, std::size_t count, int threads = 0) const;
+  /// Compiles at once.
   const emit::HostCode& host_code(const emit::ColumnLayout& layout = {}) const;
 
  private:
   emit::Body body_;
-  struct HostCodes {
-    std::mutex mutex;
-    std::map<emit::ColumnLayout, emit::HostCode> by_layout;
-  };
-  std::shared_ptr<HostCodes> host_codes_ = std::make_shared<HostCodes>();
+  std::shared_ptr<HostRunner> host_;
 };
 
 }  // namespace warpsmith::runtime

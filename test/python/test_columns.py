@@ -12,6 +12,11 @@ COUNT = 20_000
 TABLE = np.random.default_rng(5).uniform((0, 40, 0, 2000), (6, 60, 900, 2030), (COUNT, 4))
 
 
+@pytest.fixture(autouse=True)
+def compile_every_layout(monkeypatch):
+    monkeypatch.setenv("WARPSMITH_INTERPRET", "never")
+
+
 def layouts(table):
     """The arguments of `transform`, by name."""
     single = table.astype(np.float32) if hasattr(table, "astype") else table.float()
