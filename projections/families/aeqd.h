@@ -5,6 +5,7 @@
 
 #include "projections/math/geodesic.h"
 #include "projections/math/sphere.h"
+#include "projections/math/wrap.h"
 #include "projections/step/family.h"
 
 namespace warpsmith::projections {
@@ -35,19 +36,22 @@ class AzimuthalEquidistant : public Projection {
 class EllipsoidalAzimuthalEquidistant : public Projection {
  public:
   explicit EllipsoidalAzimuthalEquidistant(const Definition& definition)
-      : geodesics(definition.ellipsoid, definition.lat_0) {}
+      : geodesics(1, definition.ellipsoid.f),
+        origin(geodesics.parallel(sincos_of_latitude(definition.lat_0))) {}
 
   Planar forward(const Real& lam, const Real& phi) const override {
-    const Geodesics::Path path = geodesics.path_to(lam, phi);
-    return {path.distance * path.azimuth.sin, path.distance * path.azimuth.cos};
+    const Geodesics::Path path = geodesics.between(origin, lam, phi);
+    const Real radius = geodesics.distance(path) / origin.beta.cos;
+    return {radius * path.departure().sin, radius * path.departure().cos};
   }
 
   Geodetic inverse(const Real& x, const Real& y) const override {
-    const auto [lam, phi, failed] = geodesics.at_distance(sincos(atan2(x, y)), hypot(x, y));
-    return {lam, phi, failed};
+    const auto [lam, phi, azimuth, failed] = geodesics.at_distance(origin, sincos(atan2(x, y)), hypot(x, y));
+    return {wrap_longitude(lam), phi, failed};
   }
 
   Geodesics geodesics;
+  Geodesics::Parallel origin;
 };
 
 /// From a pole of the ellipsoid, where the geodesics are the meridians.

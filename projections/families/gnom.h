@@ -4,6 +4,7 @@
 
 #include "projections/math/geodesic.h"
 #include "projections/math/sphere.h"
+#include "projections/math/wrap.h"
 #include "projections/step/family.h"
 
 namespace warpsmith::projections {
@@ -30,20 +31,24 @@ class Gnomonic : public Projection {
 class EllipsoidalGnomonic : public Projection {
  public:
   explicit EllipsoidalGnomonic(const Definition& definition)
-      : geodesics(definition.ellipsoid, definition.lat_0) {}
+      : geodesics(1, definition.ellipsoid.f),
+        origin(geodesics.parallel(sincos_of_latitude(definition.lat_0))) {}
 
   Planar forward(const Real& lam, const Real& phi) const override {
-    const Geodesics::Path path = geodesics.path_to(lam, phi);
-    const Real radius = path.reduced_length / path.scale;
-    return {radius * path.azimuth.sin, radius * path.azimuth.cos, path.scale <= 1e-15};
+    const Geodesics::Path path = geodesics.between(origin, lam, phi);
+    const Real scale = geodesics.scale(path),
+               radius = geodesics.reduced_length(path) / (scale * origin.beta.cos);
+    return {radius * path.departure().sin, radius * path.departure().cos, scale <= 1e-15};
   }
 
   Geodetic inverse(const Real& x, const Real& y) const override {
-    const auto [lam, phi, failed] = geodesics.at_gnomonic_radius(sincos(atan2(x, y)), hypot(x, y));
-    return {lam, phi, failed};
+    const auto [lam, phi, azimuth, failed] =
+        geodesics.at_gnomonic_radius(origin, sincos(atan2(x, y)), hypot(x, y));
+    return {wrap_longitude(lam), phi, failed};
   }
 
   Geodesics geodesics;
+  Geodesics::Parallel origin;
 };
 
 inline std::unique_ptr<const Projection> make_gnom(Definition& definition) {

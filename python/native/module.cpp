@@ -65,6 +65,7 @@ NB_MODULE(_native, module) {
   module.def("use_proj_data_folder", use_proj_data_folder);
   python::bind_transformer(module);
   python::bind_column_function(module);
+  python::bind_geodesy(module);
   python::bind_fingerprint(module);
   python::bind_tools(module);
   python::bind_launch(module);

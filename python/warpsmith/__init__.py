@@ -31,6 +31,7 @@ from warpsmith._fingerprint import (
     fingerprint_columns,
     record_contributions,
 )
+from warpsmith._geod import Geod
 from warpsmith._records import (
     CudaAvailability,
     Decision,
@@ -56,6 +57,7 @@ __all__ = [
     "Explanation",
     "FailedPoints",
     "Fingerprint",
+    "Geod",
     "IntegerView",
     "InternalError",
     "Intrinsic",

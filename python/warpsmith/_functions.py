@@ -32,6 +32,12 @@ class Call:
     def empty(self, *more_axes: int) -> Any:
         return self.library.empty(self._like, (*self.shape, *more_axes))
 
+    def overwritable(self, value: Any) -> Any | None:
+        """The value's own memory, if a kernel can write an output there."""
+        target = None if _arrays._is_scalar(value) else self.library.writable(_arrays.adopted(value))
+        fits = target is not None and tuple(target.shape) == self.shape and self.library.is_column(target)
+        return target if fits else None
+
     def run(self, settings: _native.Options, outputs: Sequence[Any] | None = None) -> Sequence[Any]:
         """Writes the outputs, or else new arrays, and returns them."""
         with _arrays.on_their_device(self._values):
@@ -56,10 +62,21 @@ class Call:
 
 
 def apply(
-    function: _native.ColumnFunction, values: Sequence[Any], settings: _native.Options
+    function: _native.ColumnFunction, values: Sequence[Any], settings: _native.Options, inplace: bool = False
 ) -> tuple[Any, ...]:
-    """One float64 result for each of the function's outputs, of the inputs' kind."""
-    if all(type(value) is float for value in values):
+    """One float64 result for each of the function's outputs, of the inputs' kind. With `inplace`, a result
+    overwrites the input in its position, if that can hold it."""
+    if all(isinstance(value, float) or type(value) is int for value in values):
         return function.run_point(values, settings)
     call = Call(function, values)
-    return call.like_inputs(call.run(settings))
+    if not inplace:
+        return call.like_inputs(call.run(settings))
+    given = values[: len(function.outputs())]
+    targets = list(map(call.overwritable, given))
+    results = call.like_inputs(
+        call.run(settings, [call.empty() if each is None else each for each in targets])
+    )
+    return tuple(
+        result if target is None else value
+        for value, target, result in zip(given, targets, results, strict=True)
+    )

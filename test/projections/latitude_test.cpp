@@ -8,6 +8,7 @@
 #include <random>
 
 #include "projections/math/geodesic.h"
+#include "projections/math/numerics.h"
 
 namespace warpsmith::projections {
 namespace {
@@ -69,7 +70,8 @@ TEST(Geodesics, AgreeWithLibprojUpToTheAntipode) {
   std::mt19937 generator(5);
   std::uniform_real_distribution<double> unit(-1, 1);
   for (const double lat_0 : {0.0, 1e-7, 30.0, -60.0, 89.9}) {
-    const Geodesics geodesics({1, f * (2 - Real(f))}, lat_0 * degree);
+    const Geodesics geodesics(1, f);
+    const Geodesics::Parallel origin = geodesics.parallel(sincos(lat_0 * degree));
     std::vector<std::pair<double, double>> points = {{0, lat_0},      {1e-9, lat_0}, {180, -lat_0},
                                                      {179.7, -lat_0}, {90, 0},       {-179.9, 0},
                                                      {180, 10},       {0, -90},      {45, 90}};
@@ -82,12 +84,14 @@ TEST(Geodesics, AgreeWithLibprojUpToTheAntipode) {
       double distance = 0, reduced = 0, scale = 0;
       geod_geninverse(&oracle, lat_0, 0, lat, lon, &distance, nullptr, nullptr, &reduced, &scale, nullptr,
                       nullptr);
-      const Geodesics::Path path = geodesics.path_to(lon * degree, lat * degree);
-      EXPECT_NEAR(a * path.distance.value(), distance, 2e-8);
-      EXPECT_NEAR(a * path.reduced_length.value(), reduced, 1e-6);
-      EXPECT_NEAR(path.scale.value(), scale, 1e-12);
+      const Geodesics::Path path = geodesics.between(origin, lon * degree, lat * degree);
+      EXPECT_NEAR(a * geodesics.distance(path).value(), distance, 2e-8);
+      EXPECT_NEAR(a * geodesics.reduced_length(path).value(), reduced, 1e-6);
+      EXPECT_NEAR(geodesics.scale(path).value(), scale, 1e-12);
 
-      const auto [lam, phi, failed] = geodesics.at_distance(path.azimuth, path.distance);
+      const SinCos departure = normalized(path.departure().sin, path.departure().cos);
+      const auto [lam, phi, arrival, failed] =
+          geodesics.at_distance(origin, departure, geodesics.distance(path));
       EXPECT_FALSE(static_cast<bool>(failed));
       EXPECT_NEAR((phi - lat * degree).value(), 0, 1e-16);
       EXPECT_NEAR((sin((lam - lon * degree) / 2) * cos(phi)).value(), 0, 1e-16);
