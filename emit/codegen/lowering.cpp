@@ -30,6 +30,7 @@ class Lowering {
   }
 
   void run(NodeId first, NodeId last) {
+    pairs_.clear();
     for (NodeId id = first; id < last; ++id) {
       const Node& node = nodes_[id];
       if (node.op == Op::region || node.op == Op::loop) {
@@ -46,6 +47,7 @@ class Lowering {
         compute(id);
       }
     }
+    pairs_.clear();
   }
 
   /// A leaf is made afresh at each use, so that it holds no register in between.
@@ -90,13 +92,50 @@ class Lowering {
     llvm::Value* address = machine_.load_parameter(ir_.getInt64Ty(), nodes_[node.operands[0]].immediate * 8);
     llvm::Value* last = operations_.leaf(nodes_[node.operands[1]]);
     Parts indices = get(node.operands[2]);
-    for (llvm::Value*& index : indices) {
-      index = ir_.CreateBinaryIntrinsic(llvm::Intrinsic::umin, index, last);
-      values_[id].push_back(machine_.gather(operations_.scalar_type(node.type), address, index));
+    for (llvm::Value*& index : indices) index = ir_.CreateBinaryIntrinsic(llvm::Intrinsic::umin, index, last);
+    if (node.type != Type::f32 || !gather_from_pairs(id, address, indices)) {
+      for (llvm::Value* index : indices) {
+        values_[id].push_back(machine_.gather(operations_.scalar_type(node.type), address, index));
+      }
     }
     // A GPU is given the whole of a paged table.
     const bool on_gpu = ir_.GetInsertBlock()->getModule()->getTargetTriple().isNVPTX();
     if (node.immediate != 0 && !on_gpu) fetch_missing(address, indices, values_[id]);
+  }
+
+  bool is_plainly_even(NodeId id) const {
+    const Node& node = nodes_[id];
+    if (node.op == Op::add) return is_plainly_even(node.operands[0]) && is_plainly_even(node.operands[1]);
+    if (node.op == Op::constant) return node.immediate % 2 == 0;
+    return node.op == Op::shift_left && nodes_[node.operands[1]].op == Op::constant &&
+           nodes_[node.operands[1]].immediate % 64 > 0;
+  }
+
+  /// Scattered loads cost by their number and not by their width. So the float at an even index is loaded
+  /// with its neighbour, which then serves a gather at that index plus one.
+  bool gather_from_pairs(NodeId id, llvm::Value* address, const Parts& indices) {
+    const NodeId table = nodes_[id].operands[0], index = nodes_[id].operands[2];
+    const auto take = [&](const Parts& pairs, int shift) {
+      for (llvm::Value* pair : pairs) {
+        llvm::Value* bits = ir_.CreateTrunc(ir_.CreateLShr(pair, shift), machine_.widen(ir_.getInt32Ty()));
+        values_[id].push_back(ir_.CreateBitCast(bits, machine_.widen(ir_.getFloatTy())));
+      }
+      return true;
+    };
+    if (is_plainly_even(index)) {
+      Parts& pairs = pairs_[{table, index}] = {};
+      for (llvm::Value* at : indices)
+        pairs.push_back(machine_.gather(ir_.getInt64Ty(), address, ir_.CreateLShr(at, 1)));
+      return take(pairs, 0);
+    }
+    if (nodes_[index].op != Op::add) return false;
+    for (const int side : {0, 1}) {
+      const Node& addend = nodes_[nodes_[index].operands[1 - side]];
+      const auto found = pairs_.find({table, nodes_[index].operands[side]});
+      if (found != pairs_.end() && addend.op == Op::constant && addend.immediate == 1)
+        return take(found->second, 32);
+    }
+    return false;
   }
 
   /// Replaces what was gathered from a paged table, if any of it has not been read yet. See paged_floats.h.
@@ -306,6 +345,8 @@ class Lowering {
   const std::vector<std::vector<NodeId>> users_;
   /// How many places call each subroutine.
   std::map<Function, int> calls_;
+  /// By table and index, the pairs of floats loaded since a region or loop last began or ended.
+  std::map<std::pair<NodeId, NodeId>, Parts> pairs_;
   /// Stack space for the indices and the elements of a fetch.
   llvm::Value *wanted_ = nullptr, *fetched_ = nullptr;
 };

@@ -3,6 +3,7 @@
 
 #include "projections/grids/grid_files.h"
 #include "projections/math/cell_map.h"
+#include "projections/step/hot_path.h"
 #include "projections/step/parameters.h"
 #include "warpsmith/transformer.h"
 
@@ -54,12 +55,25 @@ class GridSet {
   /// With `skip_gaps`, the nodes that have data share the weight of those that have none.
   Shift interpolate(const Word& patch, const Real& x, const Real& y, bool skip_gaps = false) const;
 
+  /// Whether every patch holds the values of its nodes, and is interpolated bilinearly.
+  bool is_bilinear() const;
+  /// Of such a set, for the hot path: the shift at a point, or with `inverse` at the point that a horizontal
+  /// shift moves there. It requires that there is one, away from the patch's edges and gaps.
+  Shift fast_shift(HotPath& path, const Real& x, const Real& y, bool inverse) const;
+
  private:
   enum Field { west, south, per_x, per_y, last_column, last_row, offset, rank, biquadratic, field_count };
 
   /// A position in cells from a patch's south-west node.
   struct Position {
     Real column, row;
+  };
+
+  /// The square between four nodes.
+  struct Cell {
+    Position corner;
+    /// For each channel, the nodes at the south-west, south-east, north-west and north-east.
+    std::array<std::array<Real, 4>, 3> nodes;
   };
 
   /// A patch's box at one of the longitudes by which it can be reached. The upper edges are just outside it.
@@ -78,6 +92,9 @@ class GridSet {
   double margin(const Lattice& lattice) const;
   Real field(const Word& patch, Field which) const;
   Position locate(const Word& patch, const Real& x, const Real& y) const;
+  /// Where in the table the values of the node at a whole position start.
+  Word start_of(const Word& patch, const Position& whole) const;
+  Cell cell_at(const Word& patch, const Position& at) const;
   Shift interpolate_bilinear(const Word& patch, const Position& at, bool skip_gaps) const;
   Shift interpolate_biquadratic(const Word& patch, const Position& at) const;
   Shift interpolate_factors(const Word& patch, const Position& at) const;

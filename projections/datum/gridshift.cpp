@@ -125,6 +125,28 @@ void PlainGridShift::inverse(Point& point) const {
   if (grids_.channels() == 2) point.x = wrap_longitude(point.x);
 }
 
+std::string PlainGridShift::fast_path_guard(Direction /*direction*/) const {
+  // Where a point may lie outside every grid, most may, and they would all be done twice.
+  if (!grids_.is_bilinear() || list_.ends_with_null || before_) return {};
+  return "inside a cell of the grid that has all its data";
+}
+
+void PlainGridShift::fast_path(Direction direction, HotPath& path) const {
+  Point& point = path.point;
+  const bool forward = direction == Direction::forward, moves = grids_.channels() == 2;
+  point.x = path.longitude(0, false).radians();
+  const Shift shift = grids_.fast_shift(path, point.x, path.latitude().radians(), moves && !forward);
+  path.assume_finite();
+  if (!moves) {
+    point.z = fma(forward ? multiplier_ : -multiplier_, shift[0], point.z);
+  } else if (forward) {
+    point.x += shift[0], point.y += shift[1];
+  } else {
+    point.x -= shift[0], point.y -= shift[1];
+    path.require(abs(point.x) < pi);
+  }
+}
+
 GridShift::GridShift(StepParameters& parameters, const Environment& environment)
     : list_(parameters, environment),
       interpolation_(read_interpolation(parameters)),

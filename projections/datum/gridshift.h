@@ -13,6 +13,8 @@ class PlainGridShift : public GeographicStep {
   void forward(Point& point) const override;
   void inverse(Point& point) const override;
   Kind kind() const override { return Kind::grid; }
+  std::string fast_path_guard(Direction direction) const override;
+  void fast_path(Direction direction, HotPath& path) const override;
 
  private:
   void apply(Direction direction, Point& point) const;

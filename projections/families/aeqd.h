@@ -3,14 +3,13 @@
 // Error: 3 nm forward and 3 nm back, at worst in the example's box, against quadruple precision.
 #pragma once
 
+#include "projections/families/shared/directions.h"
 #include "projections/math/geodesic.h"
-#include "projections/math/sphere.h"
 #include "projections/math/wrap.h"
-#include "projections/step/family.h"
 
 namespace warpsmith::projections {
 
-class AzimuthalEquidistant : public Projection {
+class AzimuthalEquidistant : public FastProjection {
  public:
   explicit AzimuthalEquidistant(const Definition& definition) : aspect(sincos(definition.lat_0)) {}
 
@@ -28,6 +27,32 @@ class AzimuthalEquidistant : public Projection {
     const Real k = select(distance == 0, 1, abs(arc.sin) / distance);
     const Global point = aspect.to_global({k * x, k * y, arc.cos});
     return {point.longitude(), point.latitude(), distance > pi + slack(1e-10)};
+  }
+
+  /// At the angular distance c, the factor c / sin c is (c/2) / sin(c/2), a series in cos(c/2), over that
+  /// cosine.
+  Projected fast_forward(HotPath& path, const Angle& lam, const Angle& phi) const override {
+    const Local local = aspect.to_local(lam.sincos(), phi.sincos());
+    path.require(local.up > -0.5);
+    const Real cosine = sqrt(fma(local.up, 0.5, 0.5));
+    const Series half_factor = Series::of([](const Real& c) { return acos(c) / sqrt(1 - c * c); }, 0.5, 1);
+    const Real k = half_factor(cosine) / cosine;
+    return {{k * local.east}, {k * local.north}};
+  }
+
+  /// sin c / c and cos c are series in c², which is x² + y².
+  Located fast_inverse(HotPath& path, const Scaled& x, const Scaled& y) const override {
+    constexpr double reach2 = 9;
+    const Real east = x.get(), north = y.get(), arc2 = fma(east, east, square(north));
+    path.require(arc2 < reach2);
+    const Real excess = arc2 * Series::of([](const Real& u) { return (sin(sqrt(u)) / sqrt(u) - 1) / u; }, 0,
+                                          reach2, series_tolerance / reach2)(arc2);
+    const Real up = fma(arc2,
+                        Series::of([](const Real& u) { return (cos(sqrt(u)) - 1) / u; }, 0, reach2,
+                                   series_tolerance / reach2)(arc2),
+                        1);
+    const Bearing bearing(path, aspect.to_global({fma(excess, east, east), fma(excess, north, north), up}));
+    return {bearing.longitude, bearing.latitude};
   }
 
   Aspect aspect;
@@ -120,6 +145,8 @@ inline Family aeqd_family() {
           .title = "Azimuthal equidistant",
           .parameters = "guam",
           .make = make_aeqd,
+          .fast_path = {.forward = "on a sphere, within 120 degrees of the origin",
+                        .inverse = "on a sphere, within 171 degrees of the origin"},
           .example = {"+proj=aeqd +lat_0=45 +R=6371000", {-60, 0, 60, 80}},
           .setups = {{"+lat_0=0"},
                      {"+lat_0=90"},

@@ -47,8 +47,7 @@ class Geostationary : public FastProjection {
     return {normal.longitude(), normal.latitude(), discriminant < -2 * rounding_error()};
   }
 
-  /// The normal radius is a series in sin²φ. The range is positive, so each angle needs only the right half
-  /// of atan2.
+  /// The normal radius is a series in sin²φ.
   Projected fast_forward(HotPath& path, const Angle& lam, const Angle& phi) const override {
     const SinCos longitude = lam.sincos(), latitude = phi.sincos();
     const Real parallel = by_series::times_normal_radius(ellipsoid, latitude.cos, latitude.sin);
@@ -57,8 +56,8 @@ class Geostationary : public FastProjection {
     const Real east = parallel * longitude.sin, range = fma(-parallel, longitude.cos, distance);
     path.require(range < distance - (1 + 1e-9) / distance);
     const Real slant = hypot(sweep_x ? north : east, range);
-    return {{fast::atan2_right(east, sweep_x ? slant : range), height},
-            {fast::atan2_right(north, sweep_x ? range : slant), height}};
+    return {{scanning_angle(east, sweep_x ? slant : range), height},
+            {scanning_angle(north, sweep_x ? range : slant), height}};
   }
 
   /// The scanning angles are small, so their tangents are series, and so is √(1 + tan²) = sec.
@@ -77,6 +76,14 @@ class Geostationary : public FastProjection {
     const Real range = distance - root;
     const Bearing bearing(path, {fma(distance, slant, root), range * east, range * raised});
     return {bearing.longitude, bearing.latitude};
+  }
+
+  /// From as high as a real satellite, the whole disk is small enough for a short series in the tangent.
+  Real scanning_angle(const Real& rise, const Real& run) const {
+    if (distance < 4) return fast::atan2_right(rise, run);
+    return Series::excess([](const Real& t) { return atan(t); }, 1 / sqrt(square(distance) - 1),
+                          series_tolerance / 4)
+        .odd(rise / run);
   }
 
   Known known() const override { return this; }

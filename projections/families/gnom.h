@@ -2,14 +2,13 @@
 // Error: 3 nm forward and 3 nm back, at worst in the example's box, against quadruple precision.
 #pragma once
 
+#include "projections/families/shared/directions.h"
 #include "projections/math/geodesic.h"
-#include "projections/math/sphere.h"
 #include "projections/math/wrap.h"
-#include "projections/step/family.h"
 
 namespace warpsmith::projections {
 
-class Gnomonic : public Projection {
+class Gnomonic : public FastProjection {
  public:
   explicit Gnomonic(const Definition& definition) : aspect(sincos(definition.lat_0)) {}
 
@@ -21,6 +20,18 @@ class Gnomonic : public Projection {
   Geodetic inverse(const Real& x, const Real& y) const override {
     const Global point = aspect.to_global({x, y, 1});
     return {point.longitude(), point.latitude()};
+  }
+
+  Projected fast_forward(HotPath& path, const Angle& lam, const Angle& phi) const override {
+    const Local local = aspect.to_local(lam.sincos(), phi.sincos());
+    path.require(local.up > 1e-6);
+    return {{local.east / local.up}, {local.north / local.up}};
+  }
+
+  Located fast_inverse(HotPath& path, const Scaled& x, const Scaled& y) const override {
+    path.require(abs(x.get()) + abs(y.get()) < 1e6);
+    const Bearing bearing(path, aspect.to_global({x.get(), y.get(), 1}));
+    return {bearing.longitude, bearing.latitude};
   }
 
   Known known() const override { return this; }
@@ -60,6 +71,8 @@ inline Family gnom_family() {
   return {.name = "gnom",
           .title = "Gnomonic",
           .make = make_gnom,
+          .fast_path = {.forward = "on a sphere, short of the horizon",
+                        .inverse = "on a sphere, short of the horizon"},
           .example = {"+proj=gnom +lat_0=45 +R=6371000", {-30, 20, 30, 70}},
           .setups = {{"+lat_0=0"},
                      {"+lat_0=90"},

@@ -3,12 +3,11 @@
 // Error: 2 nm forward and 5 nm back, at worst in the example's box, against quadruple precision.
 #pragma once
 
-#include "projections/math/sphere.h"
-#include "projections/step/family.h"
+#include "projections/families/shared/directions.h"
 
 namespace warpsmith::projections {
 
-class Orthographic : public Projection {
+class Orthographic : public FastProjection {
  public:
   explicit Orthographic(const Definition& definition)
       : ellipsoid(definition.ellipsoid),
@@ -33,21 +32,18 @@ class Orthographic : public Projection {
   }
 
   Geodetic inverse(const Real& x, const Real& y) const override {
-    const auto [east, northing] = turn ? Complex{x, y} * (Complex{1, 0} / *turn) : Complex{x, y};
-    if (ellipsoid.is_sphere()) {
-      const Real depth2 = fma(-northing, northing, fma(-east, east, 1));
-      const Global point = aspect.to_global({east, northing, depth(depth2)});
-      return {point.longitude(), point.latitude(), depth2 < -2 * slack(1e-10)};
-    }
-    // The height above the plane through the centre is the larger root of a quadratic.
-    const auto& [sin_0, cos_0] = aspect.origin;
-    const Real north = northing - centre_y, second_es = ellipsoid.es / ellipsoid.one_es;
-    const Real leading = 1 + second_es * square(sin_0);
-    const Real depth2 = fma(leading, fma(-east, east, 1), square(north) * (-1 / ellipsoid.one_es));
-    Global point =
-        aspect.to_global({east, north, fma(-second_es * sin_0 * cos_0, north, depth(depth2)) / leading});
-    point.z /= ellipsoid.one_es;
-    return {point.longitude(), point.latitude(), depth2 < -slack(1e-11)};
+    // A point within rounding of the horizon is on it.
+    const auto [normal, depth2] =
+        sight(x, y, [](const Real& squared) { return sqrt(select(squared < rounding_error(), 0, squared)); });
+    return {normal.longitude(), normal.latitude(),
+            depth2 < (ellipsoid.is_sphere() ? -2 * slack(1e-10) : -slack(1e-11))};
+  }
+
+  Located fast_inverse(HotPath& path, const Scaled& x, const Scaled& y) const override {
+    const auto [normal, depth2] = sight(x.get(), y.get(), [](const Real& squared) { return sqrt(squared); });
+    path.require(depth2 > 1e-9);
+    const Bearing bearing(path, normal);
+    return {bearing.longitude, bearing.latitude};
   }
 
   Known known() const override { return this; }
@@ -58,8 +54,23 @@ class Orthographic : public Projection {
   std::optional<Complex> turn;  ///< Multiplies x + iy, when +alpha or +k_0 is given.
 
  private:
-  /// A point within rounding of the horizon is on it.
-  static Real depth(const Real& squared) { return sqrt(select(squared < rounding_error(), 0, squared)); }
+  /// The normal where the line of sight meets the surface, and the discriminant, whose `root` that takes.
+  std::pair<Global, Real> sight(const Real& x, const Real& y, const RealFunction& root) const {
+    const auto [east, northing] = turn ? Complex{x, y} * (Complex{1, 0} / *turn) : Complex{x, y};
+    if (ellipsoid.is_sphere()) {
+      const Real depth2 = fma(-northing, northing, fma(-east, east, 1));
+      return {aspect.to_global({east, northing, root(depth2)}), depth2};
+    }
+    // The height above the plane through the centre is the larger root of a quadratic.
+    const auto& [sin_0, cos_0] = aspect.origin;
+    const Real north = northing - centre_y, second_es = ellipsoid.es / ellipsoid.one_es;
+    const Real leading = 1 + second_es * square(sin_0);
+    const Real depth2 = fma(leading, fma(-east, east, 1), square(north) * (-1 / ellipsoid.one_es));
+    Global normal =
+        aspect.to_global({east, north, fma(-second_es * sin_0 * cos_0, north, root(depth2)) * (1 / leading)});
+    normal.z *= 1 / ellipsoid.one_es;
+    return {normal, depth2};
+  }
 };
 
 inline Family ortho_family() {
@@ -67,6 +78,7 @@ inline Family ortho_family() {
           .title = "Orthographic",
           .parameters = "alpha",
           .make = make_core<Orthographic>,
+          .fast_path = {.inverse = "on the disk"},
           .example = {"+proj=ortho +R=6371000", {-70, -70, 70, 70}, Bounds{-70, 72, 70, 80}},
           .setups = {{"+lat_0=0"},
                      {"+lat_0=90"},

@@ -13,6 +13,7 @@ class Robinson : public FastProjection {
   explicit Robinson(Definition& definition)
       : widths(std::vector<float>(std::begin(width_cubics), std::end(width_cubics))),
         heights(std::vector<float>(std::begin(height_cubics), std::end(height_cubics))),
+        lowest_bands(tabulate_bands()),
         over(definition.frame.over) {
     definition.use_sphere();
   }
@@ -38,43 +39,59 @@ class Robinson : public FastProjection {
   }
 
   /// Three steps of Halley's method from the middle of the band solve its cubic, with no loop for lanes to
-  /// wait in.
+  /// wait in. Only the last needs more than single precision.
   Located fast_inverse(HotPath& path, const Scaled& x, const Scaled& y) const override {
-    const Real height = abs(y.get()) / y_scale, band = band_of(height);
-    const auto [base, slope, bend, twist] = cubic(heights, band);
-    Real degrees = 2.5, step;
-    for (int round = 0; round < 3; ++round) {
-      const Real miss = polynomial(degrees, {base - height, slope, bend, twist});
-      const Real half_curvature = fma(degrees, 3 * twist, bend),
-                 rate = fma(degrees, half_curvature + bend, slope);
-      step = miss * rate / fma(rate, rate, -miss * half_curvature);
-      degrees -= step;
+    const Real height = abs(y.times(1 / Real(y_scale))), band = band_of(height);
+    const std::array<Real, 4> rise = cubic(heights, band);
+    const Real shortfall = rise[0] - height;
+    const auto step_from = [&](const Real& at) {
+      const Real miss = polynomial(at, {shortfall, rise[1], rise[2], rise[3]});
+      const Real half_curvature = fma(3 * at, rise[3], rise[2]),
+                 rate = fma(at, half_curvature + rise[2], rise[1]);
+      return miss * rate / fma(rate, rate, -miss * half_curvature);
+    };
+    Real degrees = 2.5;
+    for (int round = 0; round < 2; ++round) {
+      const UseFormat format(Format::fp32);
+      degrees -= step_from(degrees);
     }
+    const Real step = step_from(degrees);
+    degrees -= step;
     path.require((height < 0.9999) & (abs(step) < 1e-4));
     const Real phi = fma(band, 5, degrees) * degree;
     return {x.times(1 / Real(x_scale)) / polynomial(degrees, cubic(widths, band)),
             select(y.value < 0, -phi, phi)};
   }
 
-  static Real band_of(const Real& height) {
-    Real band = 0;
-    for (int i = 1; i <= last_band; ++i)
-      band = select(height >= height_cubics[4 * i] - rounding_error(), i, band);
-    return band;
+  /// No band is as low as a step of `lowest_bands`, so a height is in its step's lowest band or the next.
+  Real band_of(const Real& height) const {
+    const Real lowest = lowest_bands.real(to_word(min(height, 1) * steps));
+    return lowest + select(height >= cubic(heights, lowest + 1)[0] - rounding_error(), 1, 0);
   }
 
   static std::array<Real, 4> cubic(const Table& table, const Real& band) {
-    const Word first = to_word(band) << 2;
-    return {table.real(first), table.real(first + 1), table.real(first + 2), table.real(first + 3)};
+    const Word first = to_word(band) << 2, third = first + 2;
+    return {table.real(first), table.real(first + 1), table.real(third), table.real(third + 1)};
   }
 
   static constexpr int last_band = 18;
   static constexpr double x_scale = 0.8487, y_scale = 1.3523;
 
-  Table widths, heights;
+  Table widths, heights, lowest_bands;
   bool over;
 
  private:
+  static constexpr int steps = 64;
+
+  static std::vector<double> tabulate_bands() {
+    std::vector<double> bands(steps);
+    for (int step = 0, band = 0; step < steps; ++step) {
+      if (height_cubics[4 * (band + 1)] * steps <= static_cast<float>(step)) ++band;
+      bands[step] = band;
+    }
+    return bands;
+  }
+
   /// Four coefficients a band, in the degrees past its lower edge.
   // clang-format off
   static constexpr float width_cubics[4 * (last_band + 1)] = {
