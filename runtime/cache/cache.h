@@ -4,11 +4,15 @@
 
 #include <functional>
 
+#include "base/clock.h"
 #include "runtime/cache/disk_store.h"
 #include "runtime/cache/recent.h"
 #include "runtime/cache/serialize.h"
 
 namespace warpsmith::runtime {
+
+/// About what a new file costs on a slow disk.
+inline constexpr double storing_seconds = 1e-3;
 
 /// The disk holds a `Stored`, from which a `Value` is constructed. Any thread may use a cache. Make it with
 /// `new` and never destroy it, because another thread may be transforming while the process exits.
@@ -18,15 +22,18 @@ class Cache {
   using Shared = std::shared_ptr<const Value>;
   using IsCurrent = std::function<bool(const Value&)>;
 
-  /// Memory keeps the `capacity` values that were used last. `kind` is the extension of the files.
-  Cache(const char* kind, std::size_t capacity) : kind_(kind), memory_(capacity) {}
+  /// Memory keeps the `capacity` values that were used last. `kind` is the extension of the files. A
+  /// value that is made in less than `least_seconds` is not worth the time that a file takes to write.
+  Cache(const char* kind, std::size_t capacity, double least_seconds = 0)
+      : kind_(kind), least_seconds_(least_seconds), memory_(capacity) {}
 
   /// The key names all that the value depends on, except the build of this library and what `is_current`
   /// checks. `make` runs without a lock, so that different values are made side by side.
   Shared get(const std::string& key, const std::function<Stored()>& make, const IsCurrent& is_current = {}) {
     if (Shared value = find(key, is_current)) return value;
-    Stored made = make();
-    DiskStore::from_environment().store(kind_, key, to_bytes(made));
+    Stored made;
+    if (seconds_of([&] { made = make(); }) >= least_seconds_)
+      DiskStore::from_environment().store(kind_, key, to_bytes(made));
     return memory_.remember(key, std::make_shared<const Value>(std::move(made)));
   }
 
@@ -41,6 +48,7 @@ class Cache {
 
  private:
   const char* const kind_;
+  const double least_seconds_;
   Recent<const Value> memory_;
 };
 

@@ -2,6 +2,7 @@
 
 #include <proj.h>
 #include <strings.h>
+#include <unistd.h>
 
 #include <cstdlib>
 #include <filesystem>
@@ -10,6 +11,7 @@
 #include <sstream>
 
 #include "base/files.h"
+#include "runtime/cache/recent.h"
 #include "runtime/crs/lookup.h"
 #include "warpsmith/grids.h"
 
@@ -31,12 +33,24 @@ std::vector<std::string> split_path(const char* list) {
   return parts;
 }
 
+/// Listing a folder takes longer than most look-ups, so it is done once for each stamp.
+std::shared_ptr<const std::vector<std::string>> links_in(const std::string& folder,
+                                                         const std::string& stamp) {
+  static auto& known = *new Recent<const std::vector<std::string>>(16);
+  if (auto links = known.recall(stamp)) return links;
+  const auto links = std::make_shared<std::vector<std::string>>();
+  std::error_code error, ignored;
+  for (fs::directory_iterator entry(folder, error), end; !error && entry != end; entry.increment(error)) {
+    if (entry->is_symlink(ignored)) links->push_back(entry->path());
+  }
+  return known.remember(stamp, links);
+}
+
 }  // namespace
 
 std::string Installation::find(const std::string& file) const {
   for (const std::string& folder : folders) {
-    std::error_code ignored;
-    if (fs::exists(folder + "/" + file, ignored)) return folder + "/" + file;
+    if (std::string path = folder + "/" + file; access(path.c_str(), F_OK) == 0) return path;
   }
   return {};
 }
@@ -46,12 +60,11 @@ std::string Installation::state() const {
   for (const std::string& auxiliary : split_path(std::getenv("PROJ_AUX_DB")))
     text += "\n" + file_stamp(auxiliary);
   for (const std::string& folder : folders) {
-    text += "\n" + file_stamp(folder);
+    const std::string stamp = file_stamp(folder);
+    text += "\n" + stamp;
     // A folder's stamp does not change when the target of a link in it comes or goes.
-    std::error_code error, ignored;
-    for (fs::directory_iterator entry(folder, error), end; !error && entry != end; entry.increment(error)) {
-      if (entry->is_symlink(ignored)) text += entry->exists(ignored) ? '+' : '-';
-    }
+    const auto links = links_in(folder, stamp);
+    for (const std::string& link : *links) text += access(link.c_str(), F_OK) == 0 ? '+' : '-';
   }
   return text;
 }
@@ -61,6 +74,7 @@ bool Installation::only_best_default() const {
   std::string value = variable ? variable : "";
   std::ifstream settings(value.empty() ? find("proj.ini") : "");
   for (std::string line; std::getline(settings, line);) {
+    if (line.find("only_best_default") == std::string::npos) continue;
     std::erase_if(line, [](unsigned char letter) { return std::isspace(letter); });
     if (line.starts_with("only_best_default=")) value = line.substr(line.find('=') + 1);
   }

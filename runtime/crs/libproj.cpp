@@ -55,11 +55,11 @@ class End {
     const Object horizontal = horizontal_part(session, crs_.get());
     const PJ_TYPE type = proj_get_type(horizontal.get());
     geocentric_ = proj_get_type(crs_.get()) == PJ_TYPE_GEOCENTRIC_CRS;
-    const Axis declared = first_axis(horizontal.get());
+    const Axis declared = axes_of(horizontal.get())[0];
     Axis used = declared;
     if (always_xy) {
       if (const Object normalized{proj_normalize_for_visualization(session, horizontal.get())}) {
-        used = first_axis(normalized.get());
+        used = axes_of(normalized.get())[0];
       }
     }
     swapped_ = used.name != declared.name;
@@ -69,7 +69,8 @@ class End {
       axes_.latitude_first = used.direction == "north" || used.direction == "south";
     }
     area_ = area_of_use(session, crs_.get());
-    find_projection();
+    const Object flat(proj_crs_demote_to_2D(session_, nullptr, crs_.get()));
+    if (flat && !take_own_projection(flat.get())) search_for_projection(flat.get());
   }
 
   /// With its epoch, if it has one.
@@ -120,20 +121,46 @@ class End {
     double unit = 1;
   };
 
-  Axis first_axis(const PJ* crs) const {
+  std::array<Axis, 2> axes_of(const PJ* crs) const {
     const Object system(proj_crs_get_coordinate_system(session_, crs));
-    const char *name = nullptr, *direction = nullptr;
-    double unit = 1;
-    if (system) {
-      proj_cs_get_axis_info(session_, system.get(), 0, &name, nullptr, &direction, &unit, nullptr, nullptr,
-                            nullptr);
+    std::array<Axis, 2> axes;
+    for (int index = 0; system && index < std::min(2, proj_cs_get_axis_count(session_, system.get()));
+         ++index) {
+      const char *name = nullptr, *direction = nullptr;
+      double unit = 1;
+      proj_cs_get_axis_info(session_, system.get(), index, &name, nullptr, &direction, &unit, nullptr,
+                            nullptr, nullptr);
+      axes[index] = {text_of(name), text_of(direction), unit};
     }
-    return {text_of(name), text_of(direction), unit};
+    return axes;
+  }
+
+  /// Most CRSs are in degrees from Greenwich, or projected from such a one. Their own definition then gives
+  /// the same numbers as the operation that libproj would search its database for, which takes 10 ms.
+  bool take_own_projection(const PJ* flat) {
+    const bool projected = proj_get_type(flat) == PJ_TYPE_PROJECTED_CRS;
+    const Object owned(projected ? proj_crs_get_geodetic_crs(session_, flat) : nullptr);
+    const PJ* base = projected ? owned.get() : flat;
+    if (proj_get_type(base) != PJ_TYPE_GEOGRAPHIC_2D_CRS || proj_is_derived_crs(session_, base)) return false;
+    double meridian = 1;
+    proj_prime_meridian_get_parameters(session_, Object(proj_get_prime_meridian(session_, base)).get(),
+                                       &meridian, nullptr, nullptr);
+    const auto [first, second] = axes_of(base);
+    const auto is_degrees = [](const Axis& axis) { return axis.unit == std::numbers::pi / 180; };
+    const std::string directions = first.direction + " " + second.direction;
+    if (meridian != 0 || !is_degrees(first) || !is_degrees(second) ||
+        (directions != "north east" && directions != "east north")) {
+      return false;
+    }
+    if (projected) from_geographic_.reset(proj_crs_get_coordoperation(session_, flat));
+    is_geographic_ = !projected;
+    takes_latitude_first_ = first.direction == "north";
+    return true;
   }
 
   /// Areas are in degrees from Greenwich on no datum in particular, so the way from them to the CRS starts
   /// on an anonymous datum with the CRS's ellipsoid.
-  void find_projection() {
+  void search_for_projection(const PJ* flat) {
     const Object geodetic(proj_crs_get_geodetic_crs(session_, crs_.get()));
     const Object ellipsoid(geodetic ? proj_get_ellipsoid(session_, geodetic.get()) : nullptr);
     if (!ellipsoid) return;
@@ -143,9 +170,8 @@ class End {
     const Object anonymous(proj_create_geographic_crs(
         session_, "unnamed crs", "unnamed datum", proj_get_name(ellipsoid.get()), radius, inverse_flattening,
         "Reference prime meridian", 0, nullptr, 0, system.get()));
-    const Object flat(proj_crs_demote_to_2D(session_, nullptr, crs_.get()));
-    if (!anonymous || !flat) return;
-    const OperationList ways(session_, anonymous.get(), flat.get(), {},
+    if (!anonymous) return;
+    const OperationList ways(session_, anonymous.get(), flat, {},
                              PROJ_GRID_AVAILABILITY_DISCARD_OPERATION_IF_MISSING_GRID);
     for (int i = 0; i < ways.size(); ++i) {
       Object way = ways[i];
@@ -156,10 +182,13 @@ class End {
   }
 
   Outline project(Outline points) const {
-    if (!from_geographic_) return {};
+    if (!from_geographic_ && !is_geographic_) return {};
+    if (takes_latitude_first_) std::swap(points.x, points.y);
     const std::size_t count = points.x.size();
-    proj_trans_generic(from_geographic_.get(), PJ_FWD, points.x.data(), sizeof(double), count,
-                       points.y.data(), sizeof(double), count, nullptr, 0, 0, nullptr, 0, 0);
+    if (from_geographic_) {
+      proj_trans_generic(from_geographic_.get(), PJ_FWD, points.x.data(), sizeof(double), count,
+                         points.y.data(), sizeof(double), count, nullptr, 0, 0, nullptr, 0, 0);
+    }
     if (swapped_) std::swap(points.x, points.y);
     return points;
   }
@@ -169,6 +198,8 @@ class End {
   std::optional<Bounds> area_;
   Axes axes_;
   bool geocentric_ = false, swapped_ = false;
+  /// Whether an area needs no projection, and whether its latitudes go in first.
+  bool is_geographic_ = false, takes_latitude_first_ = false;
 };
 
 class Surveyor {

@@ -9,6 +9,7 @@
 
 #include "base/fail.h"
 #include "runtime/crs/lookup.h"
+#include "runtime/crs/query_plans.h"
 
 namespace warpsmith::runtime::libproj {
 namespace {
@@ -100,8 +101,12 @@ void Session::open(const std::string& state) {
   // As in cs2cs and pyproj, +init=epsg:4326 names that CRS with its longitude first.
   proj_context_use_proj4_init_rules(*this, 1);
   const std::string& database = installation_.database;
-  if (!proj_context_set_database_path(*this, database.empty() ? nullptr : database.c_str(), nullptr,
-                                      nullptr)) {
+  bool opened = false;
+  with_stable_query_plans([&] {
+    opened = proj_context_set_database_path(*this, database.empty() ? nullptr : database.c_str(), nullptr,
+                                            nullptr);
+  });
+  if (!opened) {
     fail<Unsupported>("PROJ's database cannot be opened{}; set PROJ_DATA to the folder that holds proj.db",
                       take_log());
   }

@@ -52,7 +52,7 @@ Survey find_survey(const std::string& source, const std::string& target, const C
     // libproj does not say which init file it has read.
     return (source + target).find("init=") == std::string::npos;
   };
-  static auto& cache = *new Cache<Survey>("lookup", 64);
+  static auto& cache = *new Cache<Survey>("lookup", 64, storing_seconds);
   const auto ask = [&] { return libproj::survey(source, target, options); };
   return *cache.get(survey_key(source, target, options), ask, is_current);
 }
