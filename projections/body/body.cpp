@@ -5,6 +5,7 @@
 #include "emit/trace/tracer.h"
 #include "projections/fit/fit.h"
 #include "projections/select/choice.h"
+#include "projections/select/long_pipeline.h"
 #include "projections/select/stage_loop.h"
 #include "projections/step/hot_path.h"
 
@@ -18,6 +19,11 @@ struct AssignedStage {
 
   MathLibrary library() const { return general ? MathLibrary::own : MathLibrary::native; }
   bool takes_fast_path() const { return general && !stage.fast_path_guard().empty(); }
+  /// By the step's own formulas.
+  void apply(Point& point) const {
+    const UseMath math(library());
+    stage.apply(point);
+  }
 };
 
 /// The stages of each candidate.
@@ -118,13 +124,18 @@ class Assembly {
 
   void by_own_formulas(Point& point) const {
     screened(point, [&] {
-      if (!plan_.chooser) return by_steps(whole(), point);
+      if (!plan_.chooser) return looped_ && tracing() ? by_loop(point) : by_steps(whole(), point);
       plan_.chooser->apply(call_.direction, point, [&](const Choice& choice, Point& trial) {
         by_steps(head(), trial);
         by_choice(choice, trial);
         by_steps(tail(), trial);
       });
     });
+  }
+
+  void by_loop(Point& point) const {
+    run_long_pipeline(plan_.candidates.front().pipeline.stages_for(call_.direction), point,
+                      [&](std::size_t position, Point& each) { whole()[position].apply(each); });
   }
 
   /// The stages that the candidates do not share.
@@ -137,9 +148,7 @@ class Assembly {
       for (const AssignedStage& each : middle(candidate)) stages[candidate].push_back(each.stage);
     }
     run_stage_loop(choice, stages, point, [&](int candidate, std::size_t position, Point& each) {
-      const AssignedStage& assigned = middle(candidate)[position];
-      const UseMath math(assigned.library());
-      assigned.stage.apply(each);
+      middle(candidate)[position].apply(each);
     });
   }
 
@@ -178,10 +187,7 @@ class Assembly {
   }
 
   static void by_steps(Stretch stretch, Point& point) {
-    for (const AssignedStage& each : stretch) {
-      const UseMath math(each.library());
-      each.stage.apply(point);
-    }
+    for (const AssignedStage& each : stretch) each.apply(point);
     point.stacks = {};
   }
 
@@ -198,7 +204,7 @@ class Assembly {
   const std::shared_ptr<const Fit> fit_;
   const AssignedStages candidates_;
   const SharedStages shared_ = find_shared_stages(plan_, call_.direction);
-  const bool looped_ = suits_stage_loop(plan_);
+  const bool looped_ = suits_stage_loop(plan_) || is_long_pipeline(plan_);
 };
 
 }  // namespace

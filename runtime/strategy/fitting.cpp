@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "projections/fit/fit.h"
+#include "projections/select/long_pipeline.h"
 #include "runtime/cache/cache.h"
 
 namespace warpsmith::runtime {
@@ -24,6 +25,8 @@ namespace {
 
 std::shared_ptr<const Fit> cached_fit(const Plan& plan, const Call& call) {
   if (call.epoch) return std::make_shared<const Fit>(Fit{.rejection = "the result depends on the epoch"});
+  if (is_long_pipeline(plan))
+    return std::make_shared<const Fit>(Fit{.rejection = "the pipeline is too long"});
   if (plan.identity.empty()) return std::make_shared<const Fit>(make_fit(plan, call));
   const Columns& columns = call.columns;
   std::string key = fmt::format("{}\n{} {} {} {} {} {}", plan.identity, int(call.direction), columns.z_in,
@@ -33,7 +36,7 @@ std::shared_ptr<const Fit> cached_fit(const Plan& plan, const Call& call) {
                            .value_or(Bounds{});
     key += fmt::format("\n{} {} {} {}", box.xmin, box.ymin, box.xmax, box.ymax);
   }
-  static auto& cache = *new Cache<Fit>("fit", 256);
+  static auto& cache = *new Cache<Fit>("fit", 256, storing_seconds);
   return cache.get(key, [&] { return make_fit(plan, call); });
 }
 
