@@ -162,12 +162,27 @@ class ColumnLoop {
   std::vector<Arguments> arguments_;
 };
 
-/// Word by word, which for so few bytes is several times as fast as what memcpy compiles to.
+/// A double at once, or else word by word, which for so few bytes is several times as fast as what memcpy
+/// compiles to.
 void copy_run(const Run& run, const void* from, const void* to) {
+  if (run.bytes() == sizeof(double)) return void(std::memcpy(const_cast<void*>(to), from, sizeof(double)));
   for (int at = 0; at < run.bytes(); at += 4) {
     std::memcpy(static_cast<std::byte*>(const_cast<void*>(to)) + at, static_cast<const std::byte*>(from) + at,
                 4);
   }
+}
+
+/// The points of a run side by side, and then copies of the last.
+void fill_batch(const Run& run, const Column& given, std::size_t count, std::byte* to) {
+  const auto source = [&](std::size_t i) { return given.from(std::min(i, count - 1)).address; };
+  if (run.bytes() != sizeof(double)) {
+    for (std::size_t i = 0; i < batch; ++i) copy_run(run, source(i), to + i * run.bytes());
+    return;
+  }
+  double last = 0;
+  std::memcpy(&last, source(count), sizeof last);
+  for (std::size_t i = 0; i < batch; ++i) std::memcpy(to + i * sizeof last, &last, sizeof last);
+  for (std::size_t i = 0; i + 1 < count; ++i) std::memcpy(to + i * sizeof last, source(i), sizeof last);
 }
 
 /// A thread's share of a call: large enough to hide the hand-over, and small enough to balance. In a long
@@ -212,9 +227,7 @@ void HostCode::run_padded(const Parameters& parameters, std::span<const Column> 
     const int column = run.columns[0];
     padded[column].address = next;
     padded[column].stride = run.bytes();
-    for (std::size_t i = 0; i < batch && column < input_count_; ++i) {
-      copy_run(run, columns[column].from(std::min(first + i, end - 1)).address, next + i * run.bytes());
-    }
+    if (column < input_count_) fill_batch(run, columns[column].from(first), end - first, next);
     next += batch * run.bytes();
   }
   (*function_)(parameters.block.data(), padded.data(), std::size_t{0}, batch);

@@ -5,6 +5,7 @@
 
 #include "python/native/calls.h"
 #include "python/native/columns.h"
+#include "python/native/few_points.h"
 #include "warpsmith/strategies.h"
 
 namespace warpsmith::python {
@@ -131,18 +132,6 @@ nb::tuple parameters(const TransformBody& body) {
   return nb::make_tuple(nb::bytes(block.bytes.data(), block.bytes.size()), tuple_of(block.tables, table));
 }
 
-nb::tuple run_point(const Transformer& transformer, std::vector<double> point,
-                    const TransformOptions& options) {
-  const auto column = [&](std::size_t axis) {
-    return axis < point.size() ? std::span(&point[axis], 1) : std::span<double>();
-  };
-  without_gil([&] {
-    return transformer.transform({column(0), column(1), column(2), column(3)},
-                                 {column(0), column(1), column(2), column(3)}, options);
-  });
-  return tuple_of(point);
-}
-
 Transformer from_crs(const std::string& source, const std::string& target, bool always_xy,
                      const std::optional<Box>& area, std::optional<double> accuracy, bool allow_ballpark,
                      bool only_best, const std::string& operation, const std::string& authority,
@@ -172,7 +161,6 @@ void bind_transformer(nb::module_& module) {
                   nb::arg(), nb::arg(), nb::arg(), nb::arg() = "", nb::arg() = false, nb::arg() = true)
       .def_static("from_pipeline", from_pipeline)
       .def("run", run, nb::arg(), nb::arg(), nb::arg().none(), nb::arg(), nb::arg(), nb::arg().none())
-      .def("run_point", run_point)
       .def("bounds",
            [](const Transformer& self, const Box& box, int densify, const TransformOptions& options) {
              return describe(
@@ -193,6 +181,10 @@ void bind_transformer(nb::module_& module) {
       .def("body", [](const Transformer& self, const TransformOptions& options, const Workload& workload) {
         return without_gil([&] { return self.body(options, workload); });
       });
+  const auto any = nb::arg().none();
+  nb::class_<FewPoints>(module, "FewPoints")
+      .def(nb::init<Transformer>())
+      .def("run", &FewPoints::run, any, any, any, any, any, any);
   nb::class_<TransformBody>(module, "TransformBody")
       .def("parameters", parameters)
       .def("source", [](const TransformBody& self, const std::string& name) {

@@ -32,6 +32,7 @@ from warpsmith._records import (
 )
 
 PICKLE_VERSION = 1
+_USUAL_OPTIONS = options("FORWARD", "auto", "auto")
 
 
 class Transformer(Facts, Kernels):
@@ -41,7 +42,8 @@ class Transformer(Facts, Kernels):
     A point that cannot be transformed is inf in every component, and NaN stays NaN.
     """
 
-    __slots__ = ("__weakref__", "_core", "_recipe")
+    __slots__ = ("__weakref__", "_core", "_few_points", "_recipe")
+    _few_points: _native.FewPoints
 
     def __init__(self) -> None:
         raise TypeError("use Transformer.from_crs or Transformer.from_pipeline")
@@ -99,6 +101,7 @@ class Transformer(Facts, Kernels):
     def _build(cls, recipe: Recipe) -> "Transformer":
         transformer = cls.__new__(cls)
         transformer._core = getattr(_native.Transformer, recipe[0])(*recipe[1:])
+        transformer._few_points = _native.FewPoints(transformer._core)
         transformer._recipe = recipe
         return transformer
 
@@ -136,23 +139,35 @@ class Transformer(Facts, Kernels):
         the inputs, and raises InvalidInput if they are not writable float64 arrays. `tolerance` is how
         many metres a result may lie from the exact answer, 1e-8 by default; a looser one is faster.
         """
-        if direction != "FORWARD" and is_identity(direction):
-            self, direction = _identity(), "FORWARD"
-        settings = options(
-            direction, precision, transcendentals, strategy, tolerance, radians, epoch, backend, None, threads
-        )
+        # Even a cached look-up of the options takes a third of the time of one point.
+        if (
+            direction == "FORWARD"
+            and precision == transcendentals == backend == "auto"
+            and strategy is tolerance is epoch is threads is None
+            and radians is False
+        ):
+            settings = _USUAL_OPTIONS
+        else:
+            if direction != "FORWARD" and is_identity(direction):
+                self, direction = _identity(), "FORWARD"
+            settings = options(
+                direction,
+                precision,
+                transcendentals,
+                strategy,
+                tolerance,
+                radians,
+                epoch,
+                backend,
+                None,
+                threads,
+            )
         if z is not None:
             if zz is not None:
                 raise InvalidInput("give z or zz, not both")
             zz = z
-        if (
-            type(xx) is float
-            and type(yy) is float
-            and zz is None
-            and tt is None
-            and not (inplace or errcheck)
-        ):
-            return self._core.run_point((xx, yy), settings)
+        if not inplace and (few := self._few_points.run(xx, yy, zz, tt, settings, errcheck)):
+            return few
         return self._transform((xx, yy, zz, tt), direction, settings, inplace, errcheck, False, None)
 
     def transform_chunked(

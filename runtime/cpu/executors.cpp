@@ -54,6 +54,7 @@ void CpuExecutor::load(const std::shared_ptr<const Program>& program, const Tran
 void CpuExecutor::run(const CallColumns& columns, const TransformOptions& options) {
   const auto program = source_.program_for(columns, options, host_processor());
   const auto run = [&](std::size_t first, std::size_t count) {
+    if (first == 0) return program->run_on_host(columns.all(), count, options.threads);
     const AllColumns chunk = from_point(columns, first);
     program->run_on_host(std::span(chunk).first(columns.all().size()), count, options.threads);
   };

@@ -30,6 +30,7 @@ enum class Overlap { none, same_point, other_point };
 
 /// Exact for equal strides. For others it errs on the side of an overlap.
 Overlap find_overlap(const Column& a, const Column& b, std::size_t count) {
+  if (count > 0 && a.address == b.address && a.stride == b.stride) return Overlap::same_point;
   const Extent first = extent_of(a, count), second = extent_of(b, count);
   if (first.address >= second.address + second.bytes || second.address >= first.address + first.bytes) {
     return Overlap::none;

@@ -1,0 +1,157 @@
+"""Small jobs beside pyproj, in CPU time: one point with cold caches, and warm calls of a few points.
+
+Usage: python benchmarks/small_jobs.py [cold] [warm] [plans] [--seed N] [--pairs N]
+"""
+
+import argparse
+import functools
+import importlib
+import json
+import os
+import random
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+import timeit
+import warnings
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+import pyproj
+
+import warpsmith
+
+Job = tuple[int, float, float]
+"""An EPSG code, and a longitude and latitude to take there from EPSG:4326."""
+
+LIBRARIES = ("warpsmith", "pyproj")
+ZONES = [(32600 + zone, 6.0 * zone - 183, 45.0) for zone in range(1, 61)]
+
+
+def time_jobs(library: str, jobs: list[Job]) -> list[float]:
+    """The seconds from naming each pair to its first result."""
+    transformer = importlib.import_module(library).Transformer
+    times = []
+    for code, longitude, latitude in jobs:
+        start = time.process_time()
+        transformer.from_crs(4326, code, always_xy=True).transform(longitude, latitude)
+        times.append(time.process_time() - start)
+    return times
+
+
+def in_new_process(library: str, jobs: list[Job]) -> list[float]:
+    with tempfile.TemporaryDirectory() as cache:
+        # NumPy's threads would spin for a while after the import, and count as CPU time.
+        environment = os.environ | {"WARPSMITH_CACHE_DIR": cache, "OPENBLAS_NUM_THREADS": "1"}
+        command = [sys.executable, __file__, "--child", json.dumps([library, jobs])]
+        return list(json.loads(subprocess.check_output(command, env=environment)))
+
+
+def random_jobs(seed: int, count: int) -> list[Job]:
+    """Projected CRSs of EPSG that both libraries can reach, each at the middle of its area."""
+    known = pyproj.database.query_crs_info("EPSG", pyproj.enums.PJType.PROJECTED_CRS)
+    random.Random(seed).shuffle(known)
+    jobs: list[Job] = []
+    while len(jobs) < count:
+        crs = known.pop()
+        west, south, east, north = crs.area_of_use.bounds if crs.area_of_use else (0, 0, 0, 0)
+        try:
+            warpsmith.Transformer.from_crs(4326, crs.code)
+        except warpsmith.Error:
+            continue
+        if west < east:
+            jobs.append((int(crs.code), (west + east) / 2, (south + north) / 2))
+    return jobs
+
+
+def report_cold(seed: int, pairs: int) -> None:
+    print("| Cold caches, one point | Warpsmith, ms | pyproj, ms | Speed over pyproj's | The worst |")
+    print("|---|---|---|---|---|")
+
+    def row(name: str, ours: list[float], theirs: list[float]) -> None:
+        ratios = [b / a for a, b in zip(ours, theirs, strict=True)]
+        means = [statistics.geometric_mean(times) for times in (ours, theirs, ratios)]
+        worst = f"{min(ratios):.2f}" if len(ratios) > 1 else ""
+        print(f"| {name} | {means[0] * 1e3:.1f} | {means[1] * 1e3:.1f} | {means[2]:.2f} | {worst} |")
+
+    def best(library: str, jobs: list[Job]) -> list[float]:
+        return [min(sum(in_new_process(library, jobs)) for _ in range(3))]
+
+    jobs = random_jobs(seed, pairs)
+    row(
+        "A random pair, the first of its process",
+        *([in_new_process(library, [job])[0] for job in jobs[:8]] for library in LIBRARIES),
+    )
+    row("A random pair, after others", *(in_new_process(library, jobs)[1:] for library in LIBRARIES))
+    row("One UTM zone, the first of its process", *(best(library, ZONES[30:31]) for library in LIBRARIES))
+    row("All 60 northern UTM zones", *(best(library, ZONES) for library in LIBRARIES))
+
+
+def microseconds(calls: list[Callable[[], object]]) -> list[float]:
+    """The best of many short rounds, in which the calls take turns."""
+    number = 500
+    rounds = [
+        [timeit.timeit(call, timer=time.process_time, number=number) for call in calls] for _ in range(15)
+    ]
+    return [min(times) / number * 1e6 for times in zip(*rounds, strict=True)]
+
+
+def report_warm() -> None:
+    x, y = np.linspace(1, 5, 1000), np.linspace(45, 50, 1000)
+    cases: dict[str, tuple[Any, ...]] = {
+        "Two floats": (2.0, 49.0),
+        "Two ints": (2, 49),
+        "Three floats": (2.0, 49.0, 35.0),
+        "NumPy's float64": (x[0], y[0]),
+        "NumPy's float32": (np.float32(2), np.float32(49)),
+        "Arrays with no axes": (np.array(2.0), np.array(49.0)),
+        "Arrays of 10": (x[:10], y[:10]),
+        "Lists of 10": (x[:10].tolist(), y[:10].tolist()),
+        "Arrays of 1,000": (x, y),
+    }
+    print("| A warm call, to UTM | Warpsmith, µs | pyproj, µs | Speed over pyproj's |")
+    print("|---|---|---|---|")
+    jobs = [each.Transformer.from_crs(4326, 32631, always_xy=True) for each in (warpsmith, pyproj)]
+    for name, arguments in cases.items():
+        ours, theirs = microseconds([functools.partial(job.transform, *arguments) for job in jobs])
+        print(f"| {name} | {ours:.2f} | {theirs:.2f} | {theirs / ours:.2f} |")
+
+
+def report_plans() -> None:
+    print("| A pipeline of 64 steps, there and back | Seconds to one point |")
+    print("|---|---|")
+    for family in ("aeqd", "tmerc", "wintri"):
+        steps = (f"+step +proj={family} +lon_0={i} +lat_0={i} {'+inv' * (i % 2)}" for i in range(64))
+        start = time.process_time()
+        text = f"+proj=pipeline +ellps=WGS84 {' '.join(steps)}"
+        warpsmith.Transformer.from_pipeline(text).transform(2.0, 9.0)
+        print(f"| {family} | {time.process_time() - start:.2f} |")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("parts", nargs="*", default=["cold", "warm", "plans"])
+    parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--pairs", type=int, default=40)
+    parser.add_argument("--child", help=argparse.SUPPRESS)
+    arguments = parser.parse_args()
+    warnings.simplefilter("ignore")
+    if arguments.child:
+        print(json.dumps(time_jobs(*json.loads(arguments.child))))
+        return
+    os.environ["WARPSMITH_CACHE_DIR"] = ""
+    reports = {
+        "cold": lambda: report_cold(arguments.seed, arguments.pairs),
+        "warm": report_warm,
+        "plans": report_plans,
+    }
+    for part in arguments.parts:
+        reports[part]()
+        print()
+
+
+if __name__ == "__main__":
+    main()
