@@ -1,6 +1,10 @@
 // Runs a traced body inside a function of the builder.
 #include "warpsmith/body.h"
 
+#include <llvm/IR/InlineAsm.h>
+
+#include <algorithm>
+
 #include "base/fail.h"
 #include "emit/builder/compile.h"
 #include "emit/builder/state.h"
@@ -13,7 +17,10 @@ namespace {
 /// A GPU thread, on which each part is one point.
 class Thread : public emit::Machine {
  public:
-  Thread(FunctionState& state, llvm::Value* block) : Machine(state.ir, 1), state_(state), block_(block) {}
+  Thread(FunctionState& state, llvm::Value* block) : Machine(state.ir, 1), state_(state), block_(block) {
+    constexpr std::array strong = {60, 70, 80, 90, 100};
+    weak_fp64 = std::ranges::find(strong, state.module->target.number()) == strong.end();
+  }
 
   llvm::Value* load_parameter(llvm::Type* type, std::uint64_t offset) override {
     return ir.CreateLoad(type, ir.CreateConstInBoundsGEP1_64(ir.getInt8Ty(), block_, offset));
@@ -40,6 +47,15 @@ class Thread : public emit::Machine {
     ir.CreateCall(module.getOrInsertFunction(name, ir.getVoidTy(), real, ir.getPtrTy(), ir.getPtrTy()),
                   {arguments[0], sine, cosine});
     return {ir.CreateLoad(real, sine), ir.CreateLoad(real, cosine)};
+  }
+
+  /// A comment in the PTX, by which people and benchmarks tell the hot path from the rest.
+  void mark_cold() override {
+    auto* type = llvm::FunctionType::get(ir.getVoidTy(), false);
+    llvm::CallInst* comment =
+        ir.CreateCall(type, llvm::InlineAsm::get(type, "// off the hot path", "", /*hasSideEffects=*/true));
+    comment->setDoesNotThrow();
+    comment->setDoesNotAccessMemory();
   }
 
  private:

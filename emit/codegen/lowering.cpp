@@ -2,11 +2,13 @@
 // that no lane needs. That is why no point's bits depend on its neighbours.
 #include "emit/codegen/lowering.h"
 
+#include <llvm/Analysis/VectorUtils.h>
 #include <llvm/IR/MDBuilder.h>
 #include <llvm/IR/Module.h>
 
 #include <map>
 
+#include "emit/codegen/on_integers.h"
 #include "emit/codegen/operations.h"
 #include "emit/codegen/subroutines.h"
 
@@ -67,6 +69,7 @@ class Lowering {
     for (const NodeId operand : node.operands) {
       if (operand != no_node) operands.push_back(get(operand));
     }
+    if (is_float_arithmetic(node) && machine_.lanes > 1 && parts_ % 2 == 0) return in_pairs(id, operands);
     for (int part = 0; part < parts_; ++part) {
       llvm::SmallVector<llvm::Value*, 3> arguments;
       for (const Parts& operand : operands) arguments.push_back(operand[part]);
@@ -75,7 +78,29 @@ class Lowering {
         values_[id].push_back(value);
         for (const NodeId user : users_[id]) values_[user].push_back(cosine);
       } else {
-        values_[id].push_back(operations_.apply(node, nodes_[node.operands[0]].type, arguments));
+        const Type from = nodes_[node.operands[0]].type;
+        llvm::Value* value = machine_.weak_fp64 ? on_integers(machine_, node, from, arguments) : nullptr;
+        values_[id].push_back(value ? value : operations_.apply(node, from, arguments));
+      }
+    }
+  }
+
+  static bool is_float_arithmetic(const Node& node) {
+    return node.type == Type::f32 && node.op >= Op::add && node.op <= Op::rint;
+  }
+
+  /// A part of floats fills half a vector register, so two parts share each instruction. Between such
+  /// instructions LLVM cancels the splitting against the joining.
+  void in_pairs(NodeId id, llvm::ArrayRef<Parts> operands) {
+    for (int part = 0; part < parts_; part += 2) {
+      llvm::SmallVector<llvm::Value*, 3> arguments;
+      for (const Parts& operand : operands) {
+        arguments.push_back(llvm::concatenateVectors(ir_, {operand[part], operand[part + 1]}));
+      }
+      llvm::Value* both = operations_.apply(nodes_[id], Type::f32, arguments);
+      for (const int first : {0, machine_.lanes}) {
+        values_[id].push_back(
+            ir_.CreateShuffleVector(both, llvm::createSequentialMask(first, machine_.lanes, 0)));
       }
     }
   }
@@ -225,12 +250,18 @@ class Lowering {
     llvm::Value* needed = any(get(nodes_[id].operands[0]));
     llvm::BasicBlock *from = ir_.GetInsertBlock(), *inside = block("region"), *after = block("after");
     llvm::BranchInst* branch = ir_.CreateCondBr(needed, inside, after);
-    if (Frequency(nodes_[id].immediate) == Frequency::rare) {
+    const auto frequency = Frequency(nodes_[id].immediate);
+    if (frequency == Frequency::rare) {
       branch->setMetadata(llvm::LLVMContext::MD_prof,
                           llvm::MDBuilder(ir_.getContext()).createBranchWeights(1, 15));
     }
     enter(inside);
+    if (frequency != Frequency::usual) machine_.mark_cold();
+    // Rare code had better be short than fast.
+    const bool weak_fp64 =
+        std::exchange(machine_.weak_fp64, machine_.weak_fp64 && frequency != Frequency::rare);
     body();
+    machine_.weak_fp64 = weak_fp64;
     llvm::BasicBlock* last = ir_.GetInsertBlock();
     ir_.CreateBr(after);
     enter(after);

@@ -24,6 +24,8 @@ class Machine {
   virtual llvm::Value* gather(llvm::Type* element, llvm::Value* address, llvm::Value* index) = 0;
   /// One part's value of a native function.
   virtual Results call(Function function, llvm::ArrayRef<llvm::Value*> arguments) = 0;
+  /// Called at the start of each region that is off the hot path.
+  virtual void mark_cold() {}
 
   /// The type of one part.
   llvm::Type* widen(llvm::Type* scalar) const {
@@ -37,6 +39,8 @@ class Machine {
 
   llvm::IRBuilder<>& ir;
   const int lanes;
+  /// Whether fp64 is so slow that integers should do what they can: see on_integers.h.
+  bool weak_fp64 = false;
 };
 
 /// Emits the graph at the builder's position. `inputs` has the parts of each column; so has the result.
