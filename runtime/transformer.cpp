@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "base/fail.h"
+#include "projections/body/tolerance.h"
 #include "runtime/crs/bounds.h"
 #include "runtime/crs/description.h"
 #include "runtime/transformer_state.h"
@@ -50,12 +51,15 @@ Processor processor_of(const Workload& workload, const TransformOptions& options
   return on_gpu ? runtime::device_processor(options) : runtime::host_processor();
 }
 
-std::shared_ptr<const runtime::Prepared> prepare(Transformer::State& state, const TransformOptions& options,
-                                                 const Workload& workload) {
+projections::Columns columns_of(const Workload& workload) {
   const int dimensions = workload.dimensions;
   if (dimensions < 2 || dimensions > 4) fail("a point has 2, 3 or 4 dimensions, not {}", dimensions);
-  return state.planner.prepare(options, {dimensions > 2, dimensions > 3, dimensions > 2, dimensions > 3},
-                               processor_of(workload, options), workload.size);
+  return {dimensions > 2, dimensions > 3, dimensions > 2, dimensions > 3};
+}
+
+std::shared_ptr<const runtime::Prepared> prepare(Transformer::State& state, const TransformOptions& options,
+                                                 const Workload& workload) {
+  return state.planner.prepare(options, columns_of(workload), processor_of(workload, options), workload.size);
 }
 
 /// Code that is printed is for sm_90, unless the workload says otherwise.
@@ -149,7 +153,14 @@ std::optional<Bounds> Transformer::area_of_use(Direction direction) const {
 
 Explanation Transformer::explain_strategy(const TransformOptions& options, const Workload& workload) const {
   const std::shared_ptr<const runtime::Prepared> prepared = prepare(*state_, options, workload);
-  return {operations(), prepared->decisions, prepared->error};
+  std::vector<Bounds> fitted;
+  for (const Decision& decision : prepared->decisions) {
+    if (decision.fit) fitted.push_back(decision.fit->domain);
+  }
+  const projections::Call call{options.direction, columns_of(workload), options.radians, options.epoch,
+                               options.tolerance};
+  return {operations(), prepared->decisions,
+          measure_error(state_->lookup.plan, call, prepared->program->body(), std::move(fitted))};
 }
 
 void Transformer::compile(const TransformOptions& options, const Workload& workload) const {

@@ -13,7 +13,7 @@ LIBRARY = [
     "base",
     "registry",
     "ir",
-    *(f"emit/{name}" for name in ("trace", "math", "codegen", "builder", "entry")),
+    *(f"emit/{name}" for name in ("trace", "math", "precision", "codegen", "builder", "entry")),
     *(f"projections/{name}" for name in ("math", "step", "grids", "datum", "families")),
     *(f"projections/{name}" for name in ("pipeline", "select", "guarded", "fit", "body")),
     *(f"runtime/{name}" for name in ("cache", "crs", "strategy", "executor", "cpu", "cuda", "fingerprint")),

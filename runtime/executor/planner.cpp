@@ -58,8 +58,8 @@ std::shared_ptr<const Prepared> Planner::prepare(const TransformOptions& options
   }
   if (epoch) {
     const Prepared& other = *known->prepared;
-    known->prepared = std::make_shared<const Prepared>(
-        Prepared{other.program->adjusted(*options.epoch), other.decisions, other.error});
+    known->prepared =
+        std::make_shared<const Prepared>(Prepared{other.program->adjusted(*options.epoch), other.decisions});
     known->epoch = options.epoch;
   }
 

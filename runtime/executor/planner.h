@@ -14,8 +14,6 @@ namespace warpsmith::runtime {
 struct Prepared {
   std::shared_ptr<const Program> program;
   std::vector<Decision> decisions;
-  /// As Explanation::error.
-  std::optional<double> error = {};
 };
 
 class Planner : public ProgramSource {

@@ -1,3 +1,5 @@
+target_link_libraries(emit_tests PRIVATE dependency::llvm)
+
 add_executable(math_probe math_probe.cpp)
 target_link_libraries(math_probe PRIVATE warpsmith_test_support)
 

@@ -4,6 +4,8 @@
 #include "test/support/layout_cases.h"
 #include "test/support/portable_cases.h"
 #include "test/support/transform_checks.h"
+#include "test/support/weak_fp64_cases.h"
+#include "warpsmith/body.h"
 #include "warpsmith/device.h"
 #include "warpsmith/target.h"
 
@@ -23,6 +25,33 @@ TEST(GpuKernels, OurMathGivesTheBitsOfTheCpu) {
   for (const double reach : {1.0, 800.0}) {
     const Columns inputs = random_columns(2, 50001, -reach, reach);
     EXPECT_TRUE(bits_of(run_on_device(kernel, inputs)) == bits_of(run_on_host(kernel, inputs))) << reach;
+  }
+}
+
+// Any later GPU runs the PTX of sm_75, which compares and converts doubles with integer instructions.
+TEST(GpuKernels, IntegersStandInForWeakFp64WithTheSameBits) {
+  const emit::Body kernel = emit::trace(2, weak_fp64_sampler);
+  const Columns inputs = awkward_doubles();
+  EXPECT_TRUE(bits_of(run_on_device(kernel, inputs, emit::device_code(kernel, Target::parse("sm_75")))) ==
+              bits_of(run_on_host(kernel, inputs)));
+}
+
+TEST(GpuTransforms, MixedPrecisionGivesTheBitsOfTheCpuWithWeakFp64AndWithout) {
+  for (const Job& job : benchmark_jobs(5001)) {
+    for (const double tolerance : {finest_tolerance, 1e-3}) {
+      const TransformBody body =
+          job.transformer.body({.direction = job.direction, .tolerance = tolerance}, {"cpu"});
+      const PointSet awkward = awkward_points(job);
+      Columns inputs = {job.points.x, job.points.y};
+      inputs[0].insert(inputs[0].end(), awkward.x.begin(), awkward.x.end());
+      inputs[1].insert(inputs[1].end(), awkward.y.begin(), awkward.y.end());
+      const auto expected = bits_of(run_on_host(body.traced(), inputs));
+      const std::string weak = emit::device_code(body.traced(), Target::parse("sm_75"));
+      EXPECT_TRUE(bits_of(run_on_device(body.traced(), inputs, weak)) == expected) << job.name;
+      if (tolerance > finest_tolerance) {
+        EXPECT_TRUE(bits_of(run_on_device(body.traced(), inputs)) == expected) << job.name;
+      }
+    }
   }
 }
 
