@@ -5,13 +5,14 @@ import itertools
 import numbers
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
+from functools import lru_cache
 from typing import Any, TypeAlias
 
 import numpy as np
 
 from warpsmith._errors import FailedPoints, InvalidInput, Unsupported
 from warpsmith._frames import column_names
-from warpsmith._libraries import FOREIGN, HOST, Library, Shape, is_subclass, library_of
+from warpsmith._libraries import FOREIGN, HOST, Cupy, Library, Shape, Torch, is_subclass, library_of
 from warpsmith._records import Scaled
 
 NAMES = ("x", "y", "z", "t")
@@ -21,8 +22,14 @@ Kernel: TypeAlias = Callable[[tuple[Any, ...], bool], None]
 output; and Library.unseen_writes."""
 
 
+@lru_cache(maxsize=256)
+def _is_number_type(kind: type) -> bool:
+    return issubclass(kind, numbers.Number)
+
+
 def _is_scalar(value: Any) -> bool:
-    return isinstance(value, numbers.Number)
+    kind: type = type(value)
+    return _is_number_type(kind)
 
 
 def _common_library(values: Sequence[Any]) -> Library:
@@ -249,11 +256,37 @@ def to_record_columns(named: dict[str, Any], keep_integers: bool) -> list[Any]:
     return columns
 
 
+def _transform_alike(kernel: Kernel, values: Sequence[Any], errcheck: bool) -> tuple[Any, ...] | None:
+    """The usual call, in a third of the time: arrays of one type and shape, which a kernel takes as they lie. None
+    for any other."""
+    first = values[0]
+    kind, library = type(first), library_of(first)
+    if kind is not np.ndarray and (kind is Scaled or not isinstance(library, Cupy | Torch)):
+        return None
+    shape = first.shape
+    inputs: list[Any] = [None] * len(values)
+    for axis, value in enumerate(values):
+        if value is None:
+            continue
+        if type(value) is not kind or value.shape != shape:
+            return None
+        inputs[axis] = library.numbers(value, NAMES[axis])
+        if not library.is_column(inputs[axis]):
+            return None
+    outputs = [None if value is None else library.empty(first, shape) for value in values]
+    kernel((*inputs, *outputs), False)
+    if errcheck:
+        _check_failures(library, outputs[0])
+    return tuple(output for output in outputs if output is not None)
+
+
 def transform_columns(
     kernel: Kernel, values: Sequence[Any], inplace: bool, errcheck: bool
 ) -> tuple[Any, ...]:
     """`values` are x, y, z and t, of which the last two may be None."""
     if not inplace:
+        if alike := _transform_alike(kernel, values, errcheck):
+            return alike
         values = [adopted(value) for value in values]
     library = _common_library(values)
     if library is FOREIGN:
