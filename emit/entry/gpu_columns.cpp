@@ -96,20 +96,32 @@ class ColumnKernel {
   /// A body's registers leave room for too few warps to hide the latency of memory. So each thread asks for
   /// the inputs of a block that starts a little later, which then finds them in the L2 cache. That needs a
   /// cache of some tens of megabytes, and does nothing for a body so long that arithmetic is its limit.
-  void prefetch(const Register& point) const {
-    constexpr std::int64_t ahead = 3 << 16;
+  /// This gives the distance in points, or 0.
+  std::int64_t prefetch_distance() const {
     constexpr int longest_body = 128;
     const int architecture = kernel_.target().number();
     const bool large_cache = architecture == 80 || architecture >= 89;
     const bool scattered = std::ranges::count(inputs_, false, &Run::dense) > 1;
-    if (points_ == 1 || !large_cache || scattered || body_.hot_cost() > longest_body) return;
-    kernel_.when(point.as(s64) < count_.as(s64) - ahead, [&] {
-      for (const Run& run : inputs_) {
-        const Register here = address(run, point);
-        kernel_.ptx("prefetch.global.L2", run.dense ? Operand::address(here, ahead * run.bytes())
-                                                    : here + arguments_[run.columns[0]].stride * ahead);
-      }
-    });
+    return points_ == 1 || !large_cache || scattered || body_.hot_cost() > longest_body ? 0 : 3 << 16;
+  }
+
+  Register is_followed_by(const Register& point, std::int64_t others) const {
+    return point.as(s64) < count_.as(s64) - others;
+  }
+
+  void prefetch(const Register& point) const {
+    const std::int64_t ahead = prefetch_distance();
+    if (ahead == 0) return;
+    for (const Run& run : inputs_) {
+      const Register here = address(run, point);
+      kernel_.ptx("prefetch.global.L2", run.dense ? Operand::address(here, ahead * run.bytes())
+                                                  : here + arguments_[run.columns[0]].stride * ahead);
+    }
+  }
+
+  void prefetch_short_of_the_end(const Register& point) const {
+    if (const std::int64_t ahead = prefetch_distance())
+      kernel_.when(is_followed_by(point, ahead), [&] { prefetch(point); });
   }
 
   /// Fills in the outputs' numbers from the inputs'.
@@ -187,62 +199,65 @@ class ColumnKernel {
     }
   }
 
-  /// One access moves both points where every array is aligned for that. Otherwise they move one by one, and
-  /// a thread with no second point does its first twice.
+  /// One access moves both points where every array is aligned for that, and the end is too far off to need
+  /// any further test: a kernel near the speed of memory is short of issue slots. Otherwise the points move
+  /// one by one, and a thread with no second point does its first twice.
   void points_in_a_row() const {
     const Register first = thread() * points_;
-    kernel_.when(first < count_, [&] {
-      Numbers numbers(points_, Registers(arguments_.size()));
-      const Register has_last = (first | (points_ - 1)) < count_;
-      Register misalignment = kernel_.constant(u64, 0);
-      for (const Run& run : runs_) {
-        misalignment = misalignment | (arguments_[run.columns[0]].address.as(u64) & (2 * run.bytes() - 1));
-      }
-      const Register together = has_last & (misalignment == 0);
-      const auto either_way = [&](const std::function<void()>& wide, const std::function<void()>& narrow) {
-        points_ == 1 ? narrow() : kernel_.when(together, wide, narrow);
-      };
-      const auto place = [&](const Run& run, int point) {
-        return point == 0 ? address(run, first) : address(run, first) + select(has_last, run.bytes(), 0);
-      };
+    Register misalignment = kernel_.constant(u32, 0);
+    for (const Run& run : runs_) {
+      misalignment =
+          misalignment | (arguments_[run.columns[0]].address.as(u64).to(u32) & (2 * run.bytes() - 1));
+    }
+    const Register together =
+        is_followed_by(first, std::max<std::int64_t>(prefetch_distance(), 1)) & (misalignment == 0);
+    const auto either_way = [&](const std::function<void()>& wide, const std::function<void()>& narrow) {
+      points_ == 1 ? narrow() : kernel_.when(together, wide, narrow);
+    };
+    const auto place = [&](const Run& run, int point) {
+      return point == 0 ? address(run, first)
+                        : address(run, first) + select(is_followed_by(first, 1), run.bytes(), 0);
+    };
 
-      prefetch(first);
-      std::vector<std::vector<Variable>> loaded(points_);
-      for (std::vector<Variable>& point : loaded) {
-        for (const Run& run : inputs_) point.push_back(kernel_.variable(type_of(run)));
-      }
-      either_way(
-          [&] {
-            for (const Run& run : inputs_) {
-              const Registers both = load(run, place(run, 0), 2, 2 * run.bytes());
-              for (int point = 0; point < 2; ++point) loaded[point][run.columns[0]].set(both[point]);
+    std::vector<std::vector<Variable>> loaded(points_);
+    for (std::vector<Variable>& point : loaded) {
+      for (const Run& run : inputs_) point.push_back(kernel_.variable(type_of(run)));
+    }
+    either_way(
+        [&] {
+          prefetch(first);
+          for (const Run& run : inputs_) {
+            const Registers both = load(run, place(run, 0), 2, 2 * run.bytes());
+            for (int point = 0; point < 2; ++point) loaded[point][run.columns[0]].set(both[point]);
+          }
+        },
+        [&] {
+          kernel_.when(first >= count_, [&] { kernel_.ret(); });
+          prefetch_short_of_the_end(first);
+          for (const Run& run : inputs_) {
+            for (int point = 0; point < points_; ++point) {
+              loaded[point][run.columns[0]].set(kernel_.load(type_of(run), place(run, point)));
             }
-          },
-          [&] {
-            for (const Run& run : inputs_) {
-              for (int point = 0; point < points_; ++point) {
-                loaded[point][run.columns[0]].set(kernel_.load(type_of(run), place(run, point)));
-              }
-            }
-          });
-      for (int point = 0; point < points_; ++point) std::ranges::copy(loaded[point], numbers[point].begin());
+          }
+        });
+    Numbers numbers(points_, Registers(arguments_.size()));
+    for (int point = 0; point < points_; ++point) std::ranges::copy(loaded[point], numbers[point].begin());
 
-      transform(numbers);
-      either_way(
-          [&] {
-            for (const Run& run : outputs_) {
-              const int column = run.columns[0];
-              store(run, place(run, 0), {numbers[0][column], numbers[1][column]}, 2 * run.bytes());
+    transform(numbers);
+    either_way(
+        [&] {
+          for (const Run& run : outputs_) {
+            const int column = run.columns[0];
+            store(run, place(run, 0), {numbers[0][column], numbers[1][column]}, 2 * run.bytes());
+          }
+        },
+        [&] {
+          for (const Run& run : outputs_) {
+            for (int point = 0; point < points_; ++point) {
+              kernel_.store(place(run, point), numbers[point][run.columns[0]]);
             }
-          },
-          [&] {
-            for (const Run& run : outputs_) {
-              for (int point = 0; point < points_; ++point) {
-                kernel_.store(place(run, point), numbers[point][run.columns[0]]);
-              }
-            }
-          });
-    });
+          }
+        });
   }
 
   /// The threads of a warp stay together. One whose point is past the end transforms the warp's first point,
@@ -252,7 +267,7 @@ class ColumnKernel {
     kernel_.when(start < count_, [&] {
       Numbers numbers(points_, Registers(arguments_.size()));
       const auto position = [&](int point) { return start + lane + point * warp_size; };
-      prefetch(start + lane * points_);
+      prefetch_short_of_the_end(start + lane * points_);
       for (int point = 0; point < points_; ++point) {
         const Register source = select(position(point) < count_, position(point), start);
         for (const Run& run : inputs_) {
