@@ -48,14 +48,17 @@ class WinkelTripel : public FastProjection {
       const UseFormat format(Format::fp32);
       lam = easting * evaluate_guess(guess[0], easting, twice_northing);
       phi = twice_northing * evaluate_guess(guess[1], easting, twice_northing);
-      const Geodetic step = step_towards({easting, 1}, {twice_northing, 0.5}, lam, phi, 1e-7);
+      const Geodetic step = step_towards({easting, 1}, {twice_northing, 0.5}, lam, phi, 2e-7);
       lam += step.lam, phi += step.phi;
     }
-    path.require(!iterate(3, {lam, phi}, [&] {
+    const auto improve = [&] {
       const Geodetic step = step_towards(x, y, lam, phi, series_tolerance);
       lam += step.lam, phi += step.phi;
-      return abs(step.lam) + abs(step.phi) > 3e-6;
-    }));
+      return !(abs(step.lam) + abs(step.phi) < 3e-6);
+    };
+    Mask unsettled = improve();
+    when_rarely(unsettled, {lam, phi, unsettled}, [&] { unsettled = improve(); });
+    path.require(!unsettled);
     path.require(abs(phi) < half_pi - 1e-7);
     return {lam, phi};
   }
@@ -169,7 +172,7 @@ inline Family wintri_family() {
           .parameters = "lat_1",
           .make = make_core<WinkelTripel>,
           .fast_path = {.forward = any_point,
-                        .inverse = "on the map, where four rounds of Chebyshev's method converge"},
+                        .inverse = "on the map, where three rounds of Chebyshev's method converge"},
           .example = {"+proj=wintri +lat_1=50.467 +ellps=WGS84", most_of_world},
           .setups = {{""}, {"+lat_1=40"}}};
 }
