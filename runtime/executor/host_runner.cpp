@@ -19,7 +19,7 @@ constexpr std::size_t few_points = 1024;
 // Times are counted in the interpreter's instructions.
 /// Loading a kernel that the disk holds.
 constexpr double loading_time = 200'000;
-/// A quarter of compiling, for each node of the graph and for starting. Compiling before it has paid for
+/// About a fifth of compiling, for each node of the graph and for starting. Compiling before it has paid for
 /// itself is worth it, because the kernel also serves all later processes.
 constexpr double compiling_time_a_node = 2'000, least_compiling_time = 1'000'000;
 
