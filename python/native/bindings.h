@@ -22,6 +22,7 @@ namespace nb = nanobind;
 void bind_transformer(nb::module_& module);
 void bind_column_function(nb::module_& module);
 void bind_geodesy(nb::module_& module);
+void bind_definitions(nb::module_& module);
 void bind_fingerprint(nb::module_& module);
 void bind_tools(nb::module_& module);
 void bind_launch(nb::module_& module);

@@ -66,6 +66,7 @@ NB_MODULE(_native, module) {
   python::bind_transformer(module);
   python::bind_column_function(module);
   python::bind_geodesy(module);
+  python::bind_definitions(module);
   python::bind_fingerprint(module);
   python::bind_tools(module);
   python::bind_launch(module);

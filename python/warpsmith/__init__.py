@@ -3,7 +3,8 @@
     >>> from warpsmith import Transformer
     >>> x, y = Transformer.from_crs(4326, 32631).transform(2.0, 49.0)
 
-The default axis order is x/y (longitude first), which is not pyproj's default.
+The default axis order is x/y (longitude first), which is not pyproj's default. warpsmith.pyproj has
+classes with pyproj's defaults.
 """
 
 from collections.abc import Iterable
@@ -32,7 +33,9 @@ from warpsmith._fingerprint import (
     record_contributions,
 )
 from warpsmith._geod import Geod
+from warpsmith._proj import Proj
 from warpsmith._records import (
+    AreaOfUse,
     CudaAvailability,
     Decision,
     Description,
@@ -47,6 +50,7 @@ from warpsmith._registry import Intrinsic, Lowering, intrinsic, intrinsics, lowe
 from warpsmith._transformer import Transformer
 
 __all__ = [
+    "AreaOfUse",
     "Cancelled",
     "Contributions",
     "CudaAvailability",
@@ -66,6 +70,7 @@ __all__ = [
     "Operation",
     "ParameterBlock",
     "ParseError",
+    "Proj",
     "RecordBatch",
     "Scaled",
     "Strategy",

@@ -10,6 +10,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
+from warpsmith._containers import is_lazy
 from warpsmith._errors import FailedPoints, InvalidInput, Unsupported
 from warpsmith._frames import column_names
 from warpsmith._libraries import FOREIGN, HOST, Cupy, Library, Shape, Torch, is_subclass, library_of
@@ -195,8 +196,8 @@ def is_packed(values: Sequence[Any]) -> bool:
     x, y, z, t = values
     if x is None or (y is None and (z is not None or t is not None)):
         raise InvalidInput("give x and y, or one array whose last axis holds the coordinates")
-    if hasattr(type(x), "__dask_graph__") and x.__dask_graph__() is not None:
-        raise Unsupported("this would compute a whole Dask collection at once: use warpsmith.dask")
+    if is_lazy(x):
+        raise Unsupported("this would compute a whole Dask collection at once: use transform")
     return y is None
 
 

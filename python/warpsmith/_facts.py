@@ -1,34 +1,203 @@
 """What a Transformer says about its job."""
 
+import json
+import re
+from enum import Enum
 from typing import Any, TypeAlias
 
-from warpsmith import _native
-from warpsmith._options import Direction, options
-from warpsmith._records import Description, EndInfo, Operation, to_operation
+import numpy as np
+
+from warpsmith import _arrays, _native
+from warpsmith._libraries import HOST
+from warpsmith._options import Direction, options, proj_notation, wkt_notation
+from warpsmith._records import AreaOfUse, Description, EndInfo, Operation, to_operation
 
 Recipe: TypeAlias = tuple[Any, ...]
 """The name of a constructor of the extension's Transformer, then its arguments, all plain values."""
 
 
-class Facts:
-    """The members of Transformer that describe its operations and its ends."""
+def crs_object(text: str) -> Any:
+    """A pyproj.CRS where pyproj is installed, and otherwise the text as it is."""
+    try:
+        from pyproj import CRS
+    except ImportError:
+        return text
+    return CRS(text)
 
-    __slots__ = ()
+
+class Facts:
+    """The members of Transformer that describe its operations and its ends.
+
+    Those that pyproj has too are of the one operation that every point takes. Where points choose among
+    several, they are None, or say so, and `operations` has the facts of each.
+    """
+
+    __slots__ = ("_core", "_defined", "_recipe")
     _core: _native.Transformer
     _recipe: Recipe
+    _defined: dict[str, Any]
+
+    is_network_enabled = False
+    """Grids are never fetched."""
 
     @property
     def operations(self) -> tuple[Operation, ...]:
         """The candidate operations, of which each point takes the best that covers it."""
         return tuple(map(to_operation, self._core.operations()))
 
+    def operations_taken(
+        self,
+        x: Any,
+        y: Any,
+        z: Any = None,
+        t: Any = None,
+        *,
+        direction: Direction = "FORWARD",
+        radians: bool = False,
+        epoch: float | None = None,
+        threads: int | None = None,
+    ) -> Any:
+        """For each point on the host, the position in `operations` of the one that transforms it, or -1 if
+        none does: a NumPy array, or an int for scalars. It costs about as much as the transform."""
+        arrays, _, shape = _arrays._to_numbers(HOST, (x, y, z, t))
+        columns = [
+            np.empty(0) if array is None else HOST.doubles(HOST.broadcast(array, shape), name).ravel()
+            for name, array in zip(_arrays.NAMES, arrays, strict=True)
+        ]
+        taken = np.empty(shape, np.intc)
+        settings = options(direction, "auto", "auto", radians=radians, epoch=epoch, threads=threads)
+        _native.operations_taken(self._core, columns, settings, taken.reshape(-1))
+        return taken if shape else int(taken)
+
     def describe(self, direction: Direction = "FORWARD") -> Description:
         """What the coordinates at each end are, and whether the job reads or changes heights and times."""
         fields = self._core.describe(options(direction, "auto", "auto"))
         return Description(EndInfo(*fields.pop("input")), EndInfo(*fields.pop("output")), **fields)
 
+    def _usable(self) -> dict[int, dict[str, Any]]:
+        """The operations that points take, by their positions."""
+        return {position: found for position, found in enumerate(self._core.operations()) if found["usable"]}
+
+    def _definition(self) -> dict[str, Any]:
+        """libproj is asked on first need, since that takes about as long as making the transformer did."""
+        if not hasattr(self, "_defined"):
+            first, *others = self._usable()
+            found = _native.operation_definition(self._core, first)
+            if others:
+                text = self._choice_text(1 + len(others))
+                ends = {end: found[end] for end in ("source_crs", "target_crs")}
+                found = dict.fromkeys(found) | ends | {"proj": "unknown", "name": text, "parameters": text}
+            self._defined = found
+        return self._defined
+
+    @staticmethod
+    def _choice_text(count: int) -> str:
+        return f"one of {count} operations, chosen for each point"
+
+    @property
+    def name(self) -> str:
+        """The value of `+proj`, such as "pipeline", "helmert" or "noop"."""
+        return str(self._definition()["proj"])
+
+    @property
+    def description(self) -> str:
+        """The operation's name, such as "UTM zone 31N"."""
+        return str(self._definition()["name"])
+
+    @property
+    def definition(self) -> str:
+        """The parameters that PROJ uses, with no plus signs."""
+        return str(self._definition()["parameters"])
+
+    @property
+    def accuracy(self) -> float:
+        """In metres, or -1 if it is not known."""
+        accuracy = self._definition()["accuracy"]
+        return -1.0 if accuracy is None else float(accuracy)
+
+    @property
+    def area_of_use(self) -> AreaOfUse | None:
+        area = self._definition()["area"]
+        return None if area is None else AreaOfUse(*area)
+
+    @property
+    def remarks(self) -> str | None:
+        return self._definition()["remarks"] or None
+
+    @property
+    def scope(self) -> str | None:
+        return self._definition()["scope"] or None
+
+    @property
+    def source_crs(self) -> Any:
+        """A pyproj.CRS where pyproj is installed, and otherwise WKT. It has the axis order that the
+        transformer takes. None for a pipeline, which names no CRS."""
+        text = self._definition()["source_crs"]
+        return crs_object(text) if text else None
+
+    @property
+    def target_crs(self) -> Any:
+        """Like `source_crs`."""
+        text = self._definition()["target_crs"]
+        return crs_object(text) if text else None
+
+    @property
+    def has_inverse(self) -> bool:
+        return _native.has_inverse(self._core)
+
+    def _write(self, notation: _native.Notation) -> str | None:
+        first, *others = self._usable()
+        return None if others else _native.write_operation(self._core, first, notation)
+
+    def to_proj4(self, version: int | str | Enum = 5, pretty: bool = False) -> str | None:
+        """The operation as a PROJ string."""
+        return self._write(proj_notation(version, pretty))
+
+    def to_wkt(self, version: str | Enum = "WKT2_2019", pretty: bool = False) -> str | None:
+        """The operation as WKT, or None if that version cannot express it."""
+        return self._write(wkt_notation(version, pretty))
+
+    def to_json(self, pretty: bool = False, indentation: int = 2) -> str | None:
+        """The operation as PROJJSON."""
+        return self._write(_native.Notation.make("PROJJSON", bool(pretty), indentation))
+
+    def to_json_dict(self) -> dict[str, Any] | None:
+        text = self.to_json()
+        return None if text is None else dict(json.loads(text))
+
+    def is_exact_same(self, other: object) -> bool:
+        """Whether both have the same operations, in name as in effect, however they were asked for."""
+        return isinstance(other, Facts) and (self._effect(), self._usable()) == (
+            other._effect(),
+            other._usable(),
+        )
+
+    def _effect(self) -> tuple[Any, ...]:
+        """Equal for transformers that run the same pipelines on the same points."""
+        usable = self._usable().values()
+        pipelines = tuple((found["pipeline"], found["area"] if len(usable) > 1 else None) for found in usable)
+        force_over = self._recipe[10:11] == (True,)
+        return pipelines, force_over
+
     def __repr__(self) -> str:
         constructor, *arguments = self._recipe
         texts = arguments[: 2 if constructor == "from_crs" else 1]
-        shown = " to ".join(text if len(text) <= 80 else text[:77] + "..." for text in texts)
-        return f"<warpsmith.Transformer: {shown}>"
+        lines = [" to ".join(map(_shown, texts))]
+        if constructor == "from_crs":
+            lines.append("Axis order: " + ("x, y" if arguments[2] else "the authorities'"))
+        first, *others = map(to_operation, self._usable().values())
+        if others:
+            lines.append(f"Operation: {Facts._choice_text(1 + len(others))}")
+        elif first.pipeline != texts[0]:
+            accuracy = "" if first.accuracy is None else f", accurate to {first.accuracy:g} m"
+            lines.append(f"Operation: {first.name}{accuracy}")
+            if first.area:
+                lines.append(f"Area of use: {first.area}")
+        return "\n".join([f"<warpsmith.Transformer: {lines[0]}>", *lines[1:]])
+
+
+def _shown(text: str) -> str:
+    """WKT and PROJJSON by their names, and any text on one short line."""
+    named = re.match(r'\s*\w+[\[(]"([^"]+)"|\s*\{.*?"name"\s*:\s*"([^"]+)"', text, re.DOTALL)
+    line = " ".join((named[1] or named[2] if named else text).split())
+    return line if len(line) <= 80 else line[:77] + "..."

@@ -170,7 +170,9 @@ class Geod:
     ) -> list[tuple[float, float]]:
         """`npts` equally spaced (longitude, latitude) pairs of the shortest path. An index of 0 includes that
         end of the path, and one of 1 leaves it out."""
-        points = self.inv_intermediate(lon1, lat1, lon2, lat2, npts, 0, initial_idx, terminus_idx, radians)
+        points = self.inv_intermediate(
+            lon1, lat1, lon2, lat2, npts, 0, initial_idx, terminus_idx, radians, return_back_azimuth=True
+        )
         return list(zip(points.lons, points.lats, strict=True))
 
     def inv_intermediate(

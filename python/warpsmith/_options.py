@@ -80,6 +80,10 @@ def _parameter(key: str, value: Any) -> str:
     return "" if value is False else f"+{key}" if value is True or value is None else f"+{key}={value}"
 
 
+def proj_parameters(parameters: Mapping[str, Any]) -> str:
+    return " ".join(filter(None, (_parameter(key, value) for key, value in parameters.items())))
+
+
 def crs_text(crs: Crs) -> str:
     if isinstance(crs, str):
         return crs
@@ -90,10 +94,26 @@ def crs_text(crs: Crs) -> str:
     if isinstance(crs, Mapping):
         if "proj" not in crs and "init" not in crs:
             return json.dumps(dict(crs), default=_plain)
-        return " ".join(filter(None, (_parameter(key, value) for key, value in crs.items())))
+        return proj_parameters(crs)
     if isinstance(crs, SupportsIndex) and not isinstance(crs, bool):
         return f"EPSG:{operator.index(crs)}"
     raise InvalidInput(f"a CRS is a code, an int, text or an object with to_wkt(), not {crs!r}")
+
+
+def wkt_notation(version: str | Enum, pretty: bool = False) -> _native.Notation:
+    """`version` is pyproj's WktVersion, or its name. WKT2 of 2018 is the former name of that of 2019."""
+    name = str(getattr(version, "value", version)).upper().replace("2018", "2019")
+    if not name.startswith("WKT"):
+        raise InvalidInput(f"a version of WKT is such as 'WKT2_2019' or 'WKT1_GDAL', not {version!r}")
+    return _native.Notation.make(name, bool(pretty), None)
+
+
+def proj_notation(version: int | str | Enum, pretty: bool = False) -> _native.Notation:
+    """`version` is pyproj's ProjVersion, its name, or its number."""
+    number = str(getattr(version, "value", version)).upper().removeprefix("PROJ_")
+    if number not in ("4", "5"):
+        raise InvalidInput(f"the version of a PROJ string is 4 or 5, not {version!r}")
+    return _native.Notation.make(f"PROJ_{number}", bool(pretty), None)
 
 
 def to_box(area: Area | None) -> Box | None:
@@ -121,7 +141,10 @@ def direction_name(direction: Direction) -> str:
 
 @lru_cache(maxsize=16)
 def is_identity(direction: Direction) -> bool:
-    return direction_name(direction) == "IDENT"
+    name = direction_name(direction)
+    if name not in ("FORWARD", "INVERSE", "IDENT"):
+        raise InvalidInput(f"Invalid value for direction: {direction!r} is not FORWARD, INVERSE or IDENT")
+    return name == "IDENT"
 
 
 @lru_cache(maxsize=256)

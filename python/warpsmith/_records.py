@@ -65,6 +65,20 @@ class ParameterBlock:
         return bytes(block)
 
 
+class AreaOfUse(NamedTuple):
+    """Where an operation is meant to be used, in degrees."""
+
+    west: float
+    south: float
+    east: float
+    north: float
+    name: str | None = None
+
+    @property
+    def bounds(self) -> Box:
+        return self.west, self.south, self.east, self.north
+
+
 class Grid(NamedTuple):
     name: str
     available: bool

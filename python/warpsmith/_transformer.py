@@ -6,10 +6,11 @@ import os
 import threading
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import cache, lru_cache
-from typing import Any
+from functools import cache, lru_cache, partial
+from typing import Any, Self
 
 from warpsmith import _arrays, _native
+from warpsmith._containers import in_their_containers, is_lazy
 from warpsmith._errors import FailedPoints, InvalidInput, Unsupported, WarpsmithWarning
 from warpsmith._facts import Facts, Recipe
 from warpsmith._frames import column_names, names_north_first
@@ -42,7 +43,7 @@ class Transformer(Facts, Kernels):
     A point that cannot be transformed is inf in every component, and NaN stays NaN.
     """
 
-    __slots__ = ("__weakref__", "_core", "_few_points", "_recipe")
+    __slots__ = ("__weakref__", "_few_points")
     _few_points: _native.FewPoints
 
     def __init__(self) -> None:
@@ -62,7 +63,7 @@ class Transformer(Facts, Kernels):
         operation: str | int | None = None,
         authority: str | None = None,
         force_over: bool = False,
-    ) -> "Transformer":
+    ) -> Self:
         """Looks up the operations between two CRSs.
 
         Unlike pyproj's, the default order is longitude or easting first. `area_of_interest` is west, south,
@@ -88,24 +89,40 @@ class Transformer(Facts, Kernels):
         return cls._build(recipe)._warn()
 
     @classmethod
-    def from_pipeline(cls, proj_pipeline: str, area_of_interest: Area | None = None) -> "Transformer":
+    def from_proj(
+        cls, proj_from: Any, proj_to: Any, always_xy: bool = True, area_of_interest: Area | None = None
+    ) -> Self:
+        """Like `from_crs`, where either end may also be a Proj, ours or pyproj's."""
+        crs_from, crs_to = (getattr(end, "crs", end) for end in (proj_from, proj_to))
+        return cls.from_crs(crs_from, crs_to, always_xy, area_of_interest)
+
+    @classmethod
+    def from_pipeline(
+        cls, proj_pipeline: str, area_of_interest: Area | None = None, *, always_xy: bool = False
+    ) -> Self:
         """A PROJ pipeline, which takes and gives degrees where its end is angular.
 
-        An operation's code, name, WKT or PROJJSON serves too, in its authority's axis order.
+        An operation's code, name, WKT or PROJJSON serves too, in its authority's axis order unless
+        `always_xy` is given.
         """
         if not isinstance(proj_pipeline, str):
             raise InvalidInput(f"a pipeline is text, not {proj_pipeline!r}")
+        if always_xy:
+            proj_pipeline = _native.with_xy_order(proj_pipeline)
         return cls._build(("from_pipeline", proj_pipeline, to_box(area_of_interest)))._warn()
 
     @classmethod
-    def _build(cls, recipe: Recipe) -> "Transformer":
+    def _build(cls, recipe: Recipe) -> Self:
         transformer = cls.__new__(cls)
-        transformer._core = getattr(_native.Transformer, recipe[0])(*recipe[1:])
-        transformer._few_points = _native.FewPoints(transformer._core)
-        transformer._recipe = recipe
+        transformer._follow(recipe)
         return transformer
 
-    def _warn(self) -> "Transformer":
+    def _follow(self, recipe: Recipe) -> None:
+        self._core = getattr(_native.Transformer, recipe[0])(*recipe[1:])
+        self._few_points = _native.FewPoints(self._core)
+        self._recipe = recipe
+
+    def _warn(self) -> Self:
         for message in self._core.warnings() + _native.qualification_warnings():
             warnings.warn(message, WarpsmithWarning, stacklevel=3)
         return self
@@ -168,6 +185,26 @@ class Transformer(Facts, Kernels):
             zz = z
         if not inplace and (few := self._few_points.run(xx, yy, zz, tt, settings, errcheck)):
             return few
+        if is_lazy(xx) or is_lazy(yy):
+            # Importing Dask takes long, and only its users have it.
+            from warpsmith.dask import transform
+
+            lazily = partial(
+                transform,
+                self,
+                radians=radians,
+                errcheck=errcheck,
+                direction=direction,
+                inplace=inplace,
+                precision=precision,
+                transcendentals=transcendentals,
+                strategy=strategy,
+                tolerance=tolerance,
+                epoch=epoch,
+                backend=backend,
+                threads=threads or 1,
+            )
+            return in_their_containers(lazily, (xx, yy, zz, tt))
         return self._transform((xx, yy, zz, tt), direction, settings, inplace, errcheck, False, None)
 
     def transform_chunked(
@@ -227,12 +264,15 @@ class Transformer(Facts, Kernels):
         def kernel(columns: tuple[Any, ...], unseen: bool) -> None:
             self._core.run(columns, settings, None, unseen, chunked, progress)
 
-        with _arrays.on_their_device(values):
-            if not _arrays.is_packed(values):
-                return _arrays.transform_columns(kernel, values, inplace, errcheck)
-            names = column_names(values[0])
-            swapped = names is not None and self._is_swapped(names, direction)
-            return _arrays.transform_rows(kernel, values[0], inplace, errcheck, swapped)
+        def on_arrays(*arrays: Any) -> Any:
+            with _arrays.on_their_device(arrays):
+                if not _arrays.is_packed(arrays):
+                    return _arrays.transform_columns(kernel, arrays, inplace, errcheck)
+                names = column_names(arrays[0])
+                swapped = names is not None and self._is_swapped(names, direction)
+                return _arrays.transform_rows(kernel, arrays[0], inplace, errcheck, swapped)
+
+        return on_arrays(*values) if inplace else in_their_containers(on_arrays, values)
 
     def _is_swapped(self, names: Sequence[Any], direction: Direction) -> bool:
         """Whether a frame with these columns has y before x."""
@@ -359,6 +399,15 @@ class Transformer(Facts, Kernels):
             raise FailedPoints("the box could not be transformed")
         return box
 
+    def get_last_used_operation(self) -> Self:
+        """This transformer, if every point takes one operation. It keeps no record of its calls, so with
+        several, use `operations_taken`."""
+        if len(self._usable()) > 1:
+            raise Unsupported(
+                "points choose among several operations: operations_taken says which each takes"
+            )
+        return self
+
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Transformer) and self._recipe == other._recipe
 
@@ -366,7 +415,8 @@ class Transformer(Facts, Kernels):
         return hash(self._recipe)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return restore_transformer, (PICKLE_VERSION, self._recipe)
+        subclass = () if type(self) is Transformer else (type(self),)
+        return restore_transformer, (PICKLE_VERSION, self._recipe, *subclass)
 
     def __dask_tokenize__(self) -> Recipe:
         return self._recipe
@@ -379,7 +429,11 @@ def _identity() -> Transformer:
 
 
 _restoring = threading.Lock()
-_build_once = lru_cache(maxsize=64)(Transformer._build)
+
+
+@lru_cache(maxsize=64)
+def _build_once(build: Callable[[Recipe], Transformer], recipe: Recipe) -> Transformer:
+    return build(recipe)
 
 
 def _renew_lock() -> None:
@@ -390,15 +444,15 @@ def _renew_lock() -> None:
 os.register_at_fork(after_in_child=_renew_lock)
 
 
-def restore_transformer(version: int, recipe: Recipe) -> Transformer:
+def restore_transformer(version: int, recipe: Recipe, kind: type[Transformer] = Transformer) -> Transformer:
     """Pickles call this by name. Equal ones give one object, so that a worker compiles only once, unless
     PROJ's data or a grid has changed meanwhile.
     """
     if version != PICKLE_VERSION or recipe[0] not in ("from_crs", "from_pipeline"):
         raise Unsupported(f"this Transformer was pickled in format {version}; only {PICKLE_VERSION} is known")
     with _restoring:
-        transformer = _build_once(recipe)
+        transformer = _build_once(kind._build, recipe)
         if not transformer._core.is_current():
             _build_once.cache_clear()
-            transformer = _build_once(recipe)
+            transformer = _build_once(kind._build, recipe)
         return transformer

@@ -69,7 +69,11 @@ def _to_arrays(given: Sequence[Any]) -> list[Any]:
             )
         return [first.rechunk({first.ndim - 1: -1})]
     if len({tuple(None if math.isnan(extent) else extent for extent in array.shape) for array in arrays}) > 1:
-        raise InvalidInput(f"the coordinates have different shapes: {[array.shape for array in arrays]}")
+        try:
+            arrays = da.broadcast_arrays(*arrays)
+        except ValueError:
+            shapes = [array.shape for array in arrays]
+            raise InvalidInput(f"the coordinates' shapes do not broadcast together: {shapes}") from None
     return list(da.core.unify_chunks(*_indexed(arrays))[1])
 
 

@@ -65,8 +65,10 @@ def test_mistakes_show_before_computing(utm):
         warpsmith.dask.transform(utm, x, x[1:])
     with pytest.raises(warpsmith.InvalidInput, match="'x'"):
         warpsmith.dask.transform_frame(utm, dd.from_pandas(FRAME), ["x", "y"])
-    with pytest.raises(warpsmith.Unsupported, match=r"warpsmith\.dask"):
-        utm.transform(x, x)
+    with pytest.raises(warpsmith.Unsupported, match="whole Dask collection"):
+        utm.transform_chunked(x, x)
+    with pytest.raises(warpsmith.InvalidInput, match="in place"):
+        utm.transform(x, x, inplace=True)
 
 
 def test_a_cluster_survives_the_loss_of_a_worker(utm, oracle, tmp_path):

@@ -1,0 +1,86 @@
+"""pyproj's rules for the arrays of a call, where they are not Warpsmith's."""
+
+import array
+from collections.abc import Callable, Sequence
+from itertools import combinations
+from typing import Any
+
+import numpy as np
+
+from warpsmith._errors import InvalidInput
+from warpsmith._libraries import HOST, library_of
+
+
+def _like(value: Any, result: Any) -> Any:
+    if isinstance(value, list | tuple):
+        return result.tolist() if isinstance(value, list) else tuple(result.tolist())
+    if isinstance(value, array.array):
+        return array.array("d", result.tobytes())
+    if result.ndim == 0:
+        return float(result)
+    if isinstance(value, np.ma.MaskedArray):
+        return np.ma.MaskedArray(result, np.ma.getmask(value).copy(), fill_value=value.fill_value)
+    return result
+
+
+def _overwritable(value: Any, numbers: Any) -> bool:
+    """Whether `numbers` is the value's own memory, in a form that pyproj would overwrite."""
+    return (
+        not isinstance(value, list | tuple)
+        and numbers.ndim > 0
+        and numbers.dtype == np.float64
+        and numbers.flags.c_contiguous
+        and numbers.flags.writeable
+    )
+
+
+def as_pyproj(call: Callable[..., Sequence[Any]], named: dict[str, Any], inplace: bool = False) -> Any:
+    """`call(**named)`, where each result has the kind and the shape of the value in its position, or else of
+    the first.
+
+    Values are paired by position and must be of one size. Anything with labels, such as a series, gives a
+    plain NumPy array, and each masked array keeps its own mask. `inplace` overwrites the arrays that allow
+    it. Arrays of CuPy, PyTorch and JAX follow Warpsmith's rules.
+    """
+    values = list(named.values())
+    if all(type(value) is float for value in values):
+        return call(**named)
+    if any(library_of(value) is not HOST for value in values):
+        return call(**named, inplace=True) if inplace else call(**named)
+    arrays = [
+        HOST.numbers(value.data if isinstance(value, np.ma.MaskedArray) else value, name)
+        for name, value in named.items()
+    ]
+    if len({numbers.size for numbers in arrays}) > 1:
+        sizes = ", ".join(f"{name} has {numbers.size}" for name, numbers in zip(named, arrays, strict=True))
+        raise InvalidInput(f"the coordinates must be of the same size, but {sizes}")
+    paired = {name: one.reshape(arrays[0].shape or 1) for name, one in zip(named, arrays, strict=True)}
+    overwritten = [inplace and _overwritable(*pair) for pair in zip(values, arrays, strict=True)]
+    directly = all(overwritten) and not any(np.may_share_memory(*pair) for pair in combinations(arrays, 2))
+    results = []
+    for position, result in enumerate(call(**paired, inplace=True) if directly else call(**paired)):
+        model = position if position < len(values) else 0
+        value, numbers = values[model], arrays[model]
+        result = result.reshape(numbers.shape)
+        if model == position and overwritten[model]:
+            numbers[...] = result
+            results.append(value if isinstance(value, np.ndarray | array.array) else numbers)
+        else:
+            results.append(_like(value, result))
+    return tuple(results)
+
+
+def last_point(x: Any, y: Any, z: Any, t: Any) -> Sequence[float | None]:
+    """Empty where there is none, or it is not on the host."""
+    if type(x) is float:
+        return x, y, z, t
+    if y is None:
+        return x[-1] if type(x) is list and x else ()
+    if type(x) is not np.ndarray or x.size == 0:
+        return ()
+    return [None if column is None else column.item(-1) for column in (x, y, z, t)]
+
+
+def count_infinite(x: Any, y: Any, z: Any) -> int:
+    """The number of points with an infinite coordinate."""
+    return int(np.sum(np.isinf(x) | np.isinf(y) | (z is not None and np.isinf(z))))
