@@ -258,8 +258,8 @@ def to_record_columns(named: dict[str, Any], keep_integers: bool) -> list[Any]:
 
 
 def _transform_alike(kernel: Kernel, values: Sequence[Any], errcheck: bool) -> tuple[Any, ...] | None:
-    """The usual call, in a third of the time: arrays of one type and shape, which a kernel takes as they lie. None
-    for any other."""
+    """The usual call, in a third of the time: arrays of one type and shape, which a kernel takes as they
+    lie. None for any other."""
     first = values[0]
     kind, library = type(first), library_of(first)
     if kind is not np.ndarray and (kind is Scaled or not isinstance(library, Cupy | Torch)):

@@ -160,7 +160,8 @@ class Transformer(Facts, Kernels):
         if (
             direction == "FORWARD"
             and precision == transcendentals == backend == "auto"
-            and strategy is tolerance is epoch is threads is None
+            and strategy is None
+            and tolerance is epoch is threads is None
             and radians is False
         ):
             settings = _USUAL_OPTIONS

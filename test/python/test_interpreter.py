@@ -22,8 +22,8 @@ STEPS = [
     "+proj=pipeline +step +proj=axisswap +order=2,-1 +step +proj=push +v_1 +step +proj=set +v_1=3 +v_3=4"
     " +step +proj=affine +s21=0.3 +s33=2 +step +proj=pop +v_1 +step +proj=noop",
     "+proj=unitconvert +xy_in=ft +xy_out=m +t_in=decimalyear +t_out=yyyymmdd",
-    "+proj=pipeline +ellps=GRS80 +step +proj=geoc +step +proj=longlat +pm=paris +step +proj=geogoffset +dlat=5"
-    " +step +proj=vertoffset +lat_0=46.9 +lon_0=0 +dh=-0.2 +slope_lat=-0.2",
+    "+proj=pipeline +ellps=GRS80 +step +proj=geoc +step +proj=longlat +pm=paris"
+    " +step +proj=geogoffset +dlat=5 +step +proj=vertoffset +lat_0=46.9 +lon_0=0 +dh=-0.2 +slope_lat=-0.2",
     "+proj=molodensky +ellps=intl +dx=-87 +dy=-98 +dz=-121 +da=-251 +df=-1.4192702e-05",
     "+proj=horner +deg=2 +fwd_origin=1,2 +fwd_c=3,-2,0.998,0.03,1e-9,-2e-9",
     GEOCENTRIC.format(f"+proj=helmert +exact {SEVEN} +dx=0.01 +drz=0.003 +t_epoch=2010"),
