@@ -51,7 +51,8 @@ class Machine {
   Machine(const Bytecode& code, const Parameters& parameters) : code_(code) {
     thread_local std::unique_ptr<Bits[]> memory;
     thread_local std::size_t capacity = 0;
-    constexpr std::size_t line = 64;
+    // Registers begin at a cache line, which has so many words.
+    constexpr std::size_t line = 8;
     const std::size_t shared = code.constants.size() + code.slot_count;
     const std::size_t needed = shared + std::size_t(code.register_count) * lanes + line;
     if (needed > capacity) {
@@ -59,7 +60,8 @@ class Machine {
       capacity = needed;
     }
     words_ = memory.get() + shared;
-    words_ += -reinterpret_cast<std::uintptr_t>(words_) % line / sizeof(Bits);
+    const std::size_t position = reinterpret_cast<std::uintptr_t>(words_) / sizeof(Bits);
+    words_ += -position % line;
     std::ranges::copy(code.constants, words_ - shared);
     std::copy_n(parameters.block.begin(), code.slot_count, words_ - code.slot_count);
   }
