@@ -253,7 +253,7 @@ bool borrow_tensor(nb::handle tensor, Array& array, std::optional<Stream>& curre
   const Torch& torch = Torch::get();
   array.tensor = nb::borrow(tensor);
   if (tensor.attr(names().requires_grad).is(nb::handle(Py_True))) {
-    fail("{} requires a gradient, which a transform does not provide: use detach()", array.name);
+    fail("{} requires a gradient, which only Transformer.transform provides: use detach()", array.name);
   }
   const bool contiguous = tensor.attr(names().is_contiguous)().is(nb::handle(Py_True));
   if (!contiguous && tensor.attr(names().is_neg)().is(nb::handle(Py_True))) {

@@ -2,6 +2,7 @@
 #include <nanobind/ndarray.h>
 
 #include "python/native/calls.h"
+#include "warpsmith/derivatives.h"
 #include "warpsmith/geod.h"
 
 namespace warpsmith::python {
@@ -43,6 +44,12 @@ void bind_geodesy(nb::module_& module) {
            [](const Geod& self, double areas, double turns) { return self.ring_area(areas, turns); })
       .def("line_lengths", measure<&Geod::line_lengths>)
       .def("ring_measures", measure<&Geod::ring_measures>);
+  using Released = nb::call_guard<WithoutGil>;
+  module.def("jacobian", [](const Transformer& transformer, const TransformOptions& options, bool z, bool t) {
+    return without_gil([&] { return jacobian(transformer, options, {z, t}); });
+  });
+  module.def("factors", factors, Released());
+  module.def("vector_transform", vector_transform, Released());
 }
 
 }  // namespace warpsmith::python

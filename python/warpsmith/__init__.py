@@ -10,6 +10,7 @@ classes with pyproj's defaults.
 from collections.abc import Iterable
 
 from warpsmith import _native, _options, _proj_data, ptx
+from warpsmith._derivatives import Factors
 from warpsmith._errors import (
     Cancelled,
     DeviceError,
@@ -59,6 +60,7 @@ __all__ = [
     "DeviceError",
     "Error",
     "Explanation",
+    "Factors",
     "FailedPoints",
     "Fingerprint",
     "Geod",

@@ -7,20 +7,29 @@ from typing import Any
 import numpy as np
 
 from warpsmith import _arrays, _native
+from warpsmith._errors import InvalidInput
 from warpsmith._libraries import HOST
+from warpsmith._options import Backend, options
+
+
+def settings(backend: Backend = "auto", threads: int | None = None, radians: bool = False) -> _native.Options:
+    return options("FORWARD", "auto", "auto", radians=bool(radians), backend=backend, threads=threads)
 
 
 class Call:
     """The inputs of one call, broadcast against each other, as arrays that a kernel reads."""
 
     def __init__(self, function: _native.ColumnFunction, values: Sequence[Any]) -> None:
+        for name, value in zip(function.inputs(), values, strict=True):
+            if value is None:
+                raise InvalidInput(f"{name} is None")
         self._function = function
         self._values = [_arrays.adopted(value) for value in values]
         self.library = library = _arrays._common_library(self._values)
         with _arrays.on_their_device(self._values):
             arrays, self._like, self.shape = _arrays._to_numbers(library, self._values, function.inputs())
             self._inputs = [
-                _arrays._scaled_like(value, None if array is None else self._column(array))
+                _arrays._scaled_like(value, self._column(array))
                 for value, array in zip(self._values, arrays, strict=True)
             ]
 

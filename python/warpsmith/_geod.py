@@ -11,7 +11,7 @@ import numpy as np
 from warpsmith import _functions, _geod_parts, _native
 from warpsmith._errors import InvalidInput
 from warpsmith._libraries import HOST, library_of
-from warpsmith._options import Backend, count_of, options
+from warpsmith._options import Backend, count_of
 
 # The bits of pyproj's GeodIntermediateFlag.
 _NPTS_CEIL, _NPTS_TRUNC, _DEL_S_NO_RECALC, _AZIS_KEEP = 0x1, 0x2, 0x10, 0x100
@@ -30,10 +30,6 @@ class GeodIntermediateReturn(NamedTuple):
     lons: Any
     lats: Any
     azis: Any
-
-
-def _settings(backend: Backend, threads: int | None, radians: bool = False) -> _native.Options:
-    return options("FORWARD", "auto", "auto", radians=bool(radians), backend=backend, threads=threads)
 
 
 def _number(name: str, value: Any) -> float:
@@ -137,7 +133,9 @@ class Geod:
         results overwrite those of the first three arguments that are writable float64 arrays.
         """
         function = self._core.fwd(bool(radians), bool(return_back_azimuth))
-        return _functions.apply(function, (lons, lats, az, dist), _settings(backend, threads), inplace)
+        return _functions.apply(
+            function, (lons, lats, az, dist), _functions.settings(backend, threads), inplace
+        )
 
     def inv(
         self,
@@ -155,7 +153,9 @@ class Geod:
         """The azimuths at the start and at the end of the shortest paths, and their lengths. The keywords
         are those of `fwd`."""
         function = self._core.inv(bool(radians), bool(return_back_azimuth))
-        return _functions.apply(function, (lons1, lats1, lons2, lats2), _settings(backend, threads), inplace)
+        return _functions.apply(
+            function, (lons1, lats1, lons2, lats2), _functions.settings(backend, threads), inplace
+        )
 
     def npts(
         self,
@@ -198,7 +198,7 @@ class Geod:
             raise InvalidInput("npts and del_s are mutually exclusive: exactly one of them must not be 0")
         ends = [_number(name, value) for name, value in zip(_ENDS, (lon1, lat1, lon2, lat2), strict=True)]
         azimuth, _, length = _functions.apply(
-            self._core.inv(bool(radians), True), ends, _settings("auto", None)
+            self._core.inv(bool(radians), True), ends, _functions.settings()
         )
         left_out = initial_idx + terminus_idx - 1
         if npts == 0:
@@ -261,7 +261,7 @@ class Geod:
                 raise InvalidInput(f"Arrays are not long enough: {target.size} < {count}")
         function = self._core.fwd(bool(radians), back_azimuth is None or bool(back_azimuth))
         distances = np.arange(first, first + count) * step
-        results = _functions.apply(function, (lon, lat, azimuth, distances), _settings("auto", None))
+        results = _functions.apply(function, (lon, lat, azimuth, distances), _functions.settings())
         for target, result in zip(targets, results, strict=True):
             if target is not None:
                 target.flat[:count] = result
@@ -282,7 +282,7 @@ class Geod:
     ) -> Any:
         """The length of each segment of a line. The vertices lie along the last axis."""
         function = self._core.distance(bool(radians), True)
-        return _geod_parts.segment_lengths(function, lons, lats, _settings(backend, threads))
+        return _geod_parts.segment_lengths(function, lons, lats, _functions.settings(backend, threads))
 
     def line_length(
         self,
@@ -299,7 +299,9 @@ class Geod:
         if offsets is None and library_of(lons) is not HOST:
             return float(self.line_lengths(lons, lats, radians, backend=backend, threads=threads).sum())
         vertices = _geod_parts.host_vertices(lons, lats, offsets)
-        lengths = np.frombuffer(self._core.line_lengths(*vertices, _settings(backend, threads, radians)))
+        lengths = np.frombuffer(
+            self._core.line_lengths(*vertices, _functions.settings(backend, threads, radians))
+        )
         return float(lengths[0]) if offsets is None else lengths
 
     def polygon_area_perimeter(
@@ -314,7 +316,7 @@ class Geod:
     ) -> tuple[Any, Any]:
         """The area and the perimeter of a ring, which need not repeat its first vertex. The area is positive
         if the ring runs counter-clockwise. With `offsets`, as in `line_length`, both are arrays."""
-        settings = _settings(backend, threads, radians)
+        settings = _functions.settings(backend, threads, radians)
         if offsets is None and library_of(lons) is not HOST:
             edges = _geod_parts.ring_edges(self._core.edge(bool(radians), True), lons, lats, settings)
             perimeter, areas, turns = (float(column.sum()) for column in edges)

@@ -192,7 +192,13 @@ class Jax(Library):
 
     def numbers(self, value: Any, name: str) -> Any:
         if is_subclass(type(value), "jax.core", "Tracer"):
-            raise Unsupported("a transform cannot be traced: call it outside jit, vmap and grad")
+            raise Unsupported(
+                "only Transformer.transform can be traced: call this outside jit, vmap and grad"
+            )
+        return self.real(value, name)
+
+    def real(self, value: Any, name: str) -> Any:
+        """The array, which may be traced, if it holds real numbers and the results can be float64."""
         if self.xp.issubdtype(value.dtype, np.complexfloating) or value.dtype == np.bool_:
             raise _refuse_type(name, value.dtype)
         if self.xp.result_type(float) != np.float64:

@@ -11,11 +11,13 @@ from typing import Any, Self
 
 from warpsmith import _arrays, _native
 from warpsmith._containers import in_their_containers, is_lazy
+from warpsmith._derivatives import Derivatives
 from warpsmith._errors import FailedPoints, InvalidInput, Unsupported, WarpsmithWarning
 from warpsmith._facts import Facts, Recipe
 from warpsmith._frames import column_names, names_north_first
 from warpsmith._kernels import Kernels
 from warpsmith._libraries import HOST, library_of
+from warpsmith._operators import PLAIN_TYPES, operator_for
 from warpsmith._options import (
     Area,
     Backend,
@@ -36,7 +38,7 @@ PICKLE_VERSION = 1
 _USUAL_OPTIONS = options("FORWARD", "auto", "auto")
 
 
-class Transformer(Facts, Kernels):
+class Transformer(Facts, Kernels, Derivatives):
     """Reprojects coordinates with one generated kernel, on the GPU or the CPU.
 
     Make one with `from_crs` or `from_pipeline`. It is immutable, may be shared between threads, and pickles.
@@ -156,6 +158,20 @@ class Transformer(Facts, Kernels):
         the inputs, and raises InvalidInput if they are not writable float64 arrays. `tolerance` is how
         many metres a result may lie from the exact answer, 1e-8 by default; a looser one is faster.
         """
+        if z is not None:
+            if zz is not None:
+                raise InvalidInput("give z or zz, not both")
+            zz = z
+        if (type(xx) not in PLAIN_TYPES or type(yy) not in PLAIN_TYPES) and (
+            operator := operator_for(xx, yy, zz, tt)
+        ):
+            if errcheck or inplace:
+                raise Unsupported(
+                    "errcheck and inplace are not for arrays that are traced or require gradients"
+                )
+            keywords = {"direction": direction, "radians": radians, "epoch": epoch, "tolerance": tolerance}
+            keywords |= {"precision": precision, "transcendentals": transcendentals, "strategy": strategy}
+            return operator(self, xx, yy, zz, tt, **keywords, backend=backend, threads=threads)
         # Even a cached look-up of the options takes a third of the time of one point.
         if (
             direction == "FORWARD"
@@ -180,10 +196,6 @@ class Transformer(Facts, Kernels):
                 None,
                 threads,
             )
-        if z is not None:
-            if zz is not None:
-                raise InvalidInput("give z or zz, not both")
-            zz = z
         if not inplace and (few := self._few_points.run(xx, yy, zz, tt, settings, errcheck)):
             return few
         if is_lazy(xx) or is_lazy(yy):

@@ -261,7 +261,9 @@ def test_host_tensors_and_gradients(utm, check, torch):
     assert results[0].device.type == "cpu"
     check(results)
     with pytest.raises(warpsmith.InvalidInput, match="detach"):
-        utm.transform(torch.tensor(LON, device="cuda", requires_grad=True), torch.tensor(LAT, device="cuda"))
+        utm.transform_buffers(
+            torch.tensor(LON, device="cuda", requires_grad=True), torch.tensor(LAT, device="cuda")
+        )
 
 
 def test_host_arrays_through_the_gpu(utm, check):

@@ -11,9 +11,11 @@ Geodetic invert_numerically(const Projection& projection, const Real& x, const R
     const Real x_lam = east.x - here.x, y_lam = east.y - here.y;
     const Real x_phi = north.x - here.x, y_phi = north.y - here.y;
     const Real dx = x - here.x, dy = y - here.y;
-    // A point that is already right stays, even at a pole, where the Jacobian is singular.
+    // At a pole the Jacobian is singular, and a point that is already right stays. Elsewhere even a step of
+    // zero is taken, because the derivatives of the inverse come from it.
+    const Real determinant = x_lam * y_phi - x_phi * y_lam;
     const Mask exact = abs(dx) + abs(dy) <= epsilon() * (abs(x) + abs(y));
-    const Real scale = select(exact, 0, h / (x_lam * y_phi - x_phi * y_lam));
+    const Real scale = select(exact & (abs(determinant) < epsilon() / 1024), 0, h / determinant);
     const Real lam_step = scale * (dx * y_phi - dy * x_phi), phi_step = scale * (dy * x_lam - dx * y_lam);
     // Long steps overshoot on the curved edges of a world map.
     lam += clamp(lam_step, -0.5, 0.5);
