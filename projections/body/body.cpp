@@ -209,11 +209,14 @@ class Assembly {
 
 }  // namespace
 
+PointFunction make_function(const Plan& plan, const Call& call, const Assignment& assignment) {
+  return [assembly = Assembly(plan, call, assignment)](std::span<const Real> inputs) {
+    return assembly.run(inputs);
+  };
+}
+
 Body trace_body(const Plan& plan, const Call& call, const Assignment& assignment) {
-  const Assembly assembly(plan, call, assignment);
-  return trace(
-      call.columns.input_count(), [&](std::span<const Real> inputs) { return assembly.run(inputs); },
-      assignment.format);
+  return trace(call.columns.input_count(), make_function(plan, call, assignment), assignment.format);
 }
 
 PointFunction make_reference(const Plan& plan, const Call& call) {

@@ -19,6 +19,8 @@ struct Assignment {
   std::shared_ptr<const Fit> fit;
 };
 
+/// From one point's input columns to its output columns, for use inside a trace. Refers to the plan.
+PointFunction make_function(const Plan& plan, const Call& call, const Assignment& assignment);
 Body trace_body(const Plan& plan, const Call& call, const Assignment& assignment);
 
 /// From one point's input columns to its output columns, in quadruple precision. Refers to the plan.

@@ -1,8 +1,9 @@
-// ColumnFunction.
+// ColumnFunction, and those of UTM zones.
 #include "warpsmith/column_function.h"
 
 #include "python/native/calls.h"
 #include "python/native/columns.h"
+#include "warpsmith/utm.h"
 
 namespace warpsmith::python {
 namespace {
@@ -47,9 +48,18 @@ nb::tuple run_point(const ColumnFunction& function, std::vector<double> point,
   return tuple_of(std::span(point).subspan(first_output));
 }
 
+ColumnFunction utm_function(std::string_view kind, const std::string& ellipsoid,
+                            std::optional<double> tolerance) {
+  constexpr std::array makers = {to_own_utm_zones, to_utm_zones, from_utm_zones};
+  return makers[choose("kind", kind, {"own", "given", "back"})](
+      {ellipsoid, tolerance.value_or(finest_tolerance)});
+}
+
 }  // namespace
 
 void bind_column_function(nb::module_& module) {
+  module.def("utm_function", utm_function, nb::arg(), nb::arg(), nb::arg().none(),
+             nb::call_guard<WithoutGil>());
   nb::class_<ColumnFunction>(module, "ColumnFunction")
       .def("inputs", &ColumnFunction::inputs)
       .def("outputs", &ColumnFunction::outputs)

@@ -49,6 +49,7 @@ from warpsmith._records import (
 )
 from warpsmith._registry import Intrinsic, Lowering, intrinsic, intrinsics, lowering
 from warpsmith._transformer import Transformer
+from warpsmith._utm import UtmPoints, from_utm, to_utm
 
 __all__ = [
     "AreaOfUse",
@@ -79,17 +80,20 @@ __all__ = [
     "TransferCounts",
     "Transformer",
     "Unsupported",
+    "UtmPoints",
     "WarpsmithWarning",
     "cuda_availability",
     "fingerprint",
     "fingerprint_batches",
     "fingerprint_columns",
+    "from_utm",
     "intrinsic",
     "intrinsics",
     "list_transcendental_strategies",
     "lowering",
     "ptx",
     "record_contributions",
+    "to_utm",
     "warm_up",
 ]
 

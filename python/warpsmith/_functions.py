@@ -38,8 +38,8 @@ class Call:
         as_it_lies = not self.library.unseen_writes and self.library.is_column(array)
         return array if as_it_lies else self.library.doubles(array, "an input")
 
-    def empty(self, *more_axes: int) -> Any:
-        return self.library.empty(self._like, (*self.shape, *more_axes))
+    def empty(self, *more_axes: int, kind: str = "float64") -> Any:
+        return self.library.empty(self._like, (*self.shape, *more_axes), kind)
 
     def overwritable(self, value: Any) -> Any | None:
         """The value's own memory, if a kernel can write an output there."""

@@ -87,9 +87,9 @@ class Library:
         output[...] = array
         return output
 
-    def empty(self, like: Any, shape: Shape) -> Any:
-        """A new float64 array, on the device of `like`."""
-        return np.empty(shape)
+    def empty(self, like: Any, shape: Shape, kind: str = "float64") -> Any:
+        """A new array, on the device of `like`."""
+        return np.empty(shape, kind)
 
     def scalar(self, like: Any, value: float) -> Any:
         """A float64 array with no axes."""
@@ -157,9 +157,9 @@ class Cupy(Library):
     def device_of(self, array: Any) -> Any:
         return array.device
 
-    def empty(self, like: Any, shape: Shape) -> Any:
+    def empty(self, like: Any, shape: Shape, kind: str = "float64") -> Any:
         with like.device:
-            return self.xp.empty(shape)
+            return self.xp.empty(shape, kind)
 
 
 class Torch(Library):
@@ -183,8 +183,8 @@ class Torch(Library):
             rank < 2 or _is_evenly_spaced(array.shape[:rank], array.stride()[:rank])
         )
 
-    def empty(self, like: Any, shape: Shape) -> Any:
-        return like.new_empty(shape, dtype=self.xp.float64)
+    def empty(self, like: Any, shape: Shape, kind: str = "float64") -> Any:
+        return like.new_empty(shape, dtype=getattr(self.xp, kind))
 
 
 class Jax(Library):
@@ -219,9 +219,9 @@ class Jax(Library):
         array = self.broadcast(array, output.shape)
         return array if array.dtype in _COLUMN_TYPES else array.astype(np.float64)
 
-    def empty(self, like: Any, shape: Shape) -> Any:
+    def empty(self, like: Any, shape: Shape, kind: str = "float64") -> Any:
         # A copy is sure to have memory of its own, which JAX does not promise of zeros.
-        return self.broadcast(like, shape).astype(np.float64, copy=False).copy()
+        return self.broadcast(like, shape).astype(kind, copy=False).copy()
 
     def scalar(self, like: Any, value: float) -> Any:
         return self.xp.full_like(like, value, dtype=np.float64)

@@ -20,10 +20,6 @@ std::shared_ptr<const Prepared> Planner::prepare(const TransformOptions& options
                                                  const Processor& processor,
                                                  std::optional<std::size_t> size) {
   if (options.epoch && !std::isfinite(*options.epoch)) fail("the epoch must be a finite number of years");
-  if (!(options.tolerance >= finest_tolerance && std::isfinite(options.tolerance))) {
-    fail("the tolerance must be a finite number of metres, and {} at the least, not {}", finest_tolerance,
-         options.tolerance);
-  }
   // One trace serves every epoch, which is put into its parameters afterwards.
   const bool epoch = options.epoch && !columns.t_in && (columns.t_out || reads_time(options.direction));
   const projections::Call call{options.direction, columns, options.radians,

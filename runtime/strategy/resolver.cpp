@@ -2,6 +2,7 @@
 #include "runtime/strategy/resolver.h"
 
 #include <algorithm>
+#include <cmath>
 
 #include "base/fail.h"
 #include "runtime/strategy/list.h"
@@ -239,6 +240,10 @@ class Resolver {
 
 Resolution resolve(const projections::Plan& plan, const TransformOptions& options, const Processor& processor,
                    std::optional<std::size_t> size, std::span<const Qualification> qualifications) {
+  if (!(options.tolerance >= finest_tolerance && std::isfinite(options.tolerance))) {
+    fail("the tolerance must be a finite number of metres, and {} at the least, not {}", finest_tolerance,
+         options.tolerance);
+  }
   return Resolver(options, processor, size, qualifications).run(plan);
 }
 
