@@ -129,6 +129,8 @@ PlannedStep plan_step(Parameters own, Parameters& shared, const Environment& env
   if (environment.force_over) parameters.add_default("over", "T");
   const bool omit_forward = parameters.flag("omit_fwd"), omit_inverse = parameters.flag("omit_inv");
   step.stages = expand_step(parameters, environment);
+  // PROJ lets every step name an ellipsoid, which one that only scales or reorders has no use for.
+  if (std::ranges::all_of(step.stages, &Stage::only_rearranges)) read_ellipsoid(parameters);
 
   for (std::size_t i = 0; i < own_count + shared.size(); ++i) {
     const Parameter& parameter = parameters.all()[i];

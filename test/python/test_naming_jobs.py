@@ -219,3 +219,11 @@ def test_every_step_of_every_operation_is_known():
     print(f"{planned} of {len(sample)} planned")
     assert refused == {}
     assert planned > len(sample) / 2
+
+
+def test_a_step_that_only_rearranges_may_name_an_ellipsoid():
+    pipeline = (
+        "+proj=pipeline +step +proj=axisswap +order=2,1 +R=1 +step +proj=unitconvert +xy_in=m +xy_out=ft"
+    )
+    pipeline += " +ellps=GRS80"
+    assert Transformer.from_pipeline(pipeline).transform(1, 2) == pytest.approx((2 / 0.3048, 1 / 0.3048))
