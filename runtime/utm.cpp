@@ -5,8 +5,7 @@
 
 #include "base/fail.h"
 #include "runtime/column_function.h"
-#include "runtime/crs/lookup.h"
-#include "runtime/strategy/fitting.h"
+#include "runtime/strategy/resolver.h"
 
 namespace warpsmith {
 namespace {
@@ -14,19 +13,23 @@ namespace {
 using namespace emit;
 using Reals = std::vector<Real>;
 
-/// The zone about Greenwich, with the equator at northing 0.
+/// The zone about Greenwich, with the equator at northing 0. It is not fitted: given zones reach far
+/// beyond any fit, and the first call would take half as long again.
 PointFunction central_zone(const UtmOptions& options, Direction direction) {
   const auto is_plain = [](unsigned char letter) { return std::isalnum(letter) || letter == '_'; };
   if (options.ellipsoid.empty() || !std::ranges::all_of(options.ellipsoid, is_plain))
     fail("'{}' is not the name of an ellipsoid, such as WGS84 or GRS80", options.ellipsoid);
-  const auto lookup = std::make_shared<const runtime::Lookup>(runtime::look_up_pipeline(
-      "+proj=tmerc +k=0.9996 +x_0=500000 +ellps=" + options.ellipsoid, Bounds{-3, -84, 3, 84}));
+  const projections::Pipeline pipeline =
+      projections::plan_pipeline("+proj=tmerc +k=0.9996 +x_0=500000 +ellps=" + options.ellipsoid);
+  const auto plan =
+      std::make_shared<const projections::Plan>(projections::Plan{.candidates = {{pipeline}},
+                                                                  .source_units = pipeline.input_units,
+                                                                  .target_units = pipeline.output_units});
   const projections::Call call{.direction = direction, .tolerance = options.tolerance};
-  runtime::Resolution resolution = runtime::resolve(
-      lookup->plan, {.direction = direction, .tolerance = options.tolerance}, runtime::host_processor(), {});
-  if (resolution.try_fit) runtime::attach_fit(lookup->plan, call, resolution);
-  return [lookup, traced = make_function(lookup->plan, call, resolution.assignment),
-          reference = make_reference(lookup->plan, call)](std::span<const Real> point) {
+  const runtime::Resolution resolution = runtime::resolve(
+      *plan, {.direction = direction, .tolerance = options.tolerance}, runtime::host_processor(), {});
+  return [plan, traced = make_function(*plan, call, resolution.assignment),
+          reference = make_reference(*plan, call)](std::span<const Real> point) {
     return (tracing() ? traced : reference)(point);
   };
 }
