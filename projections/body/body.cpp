@@ -3,10 +3,13 @@
 #include <algorithm>
 
 #include "emit/trace/tracer.h"
+#include "projections/datum/small_shift.h"
 #include "projections/fit/fit.h"
+#include "projections/select/area.h"
 #include "projections/select/choice.h"
 #include "projections/select/long_pipeline.h"
 #include "projections/select/stage_loop.h"
+#include "projections/select/tolerance.h"
 #include "projections/step/hot_path.h"
 
 namespace warpsmith::projections {
@@ -16,9 +19,13 @@ namespace {
 struct AssignedStage {
   Stage stage;
   bool general = false;
+  /// What the hot path runs instead, if anything: a patch for this stage, or a shift for it and those after
+  /// it.
+  const FitPatch* patch = nullptr;
+  std::optional<SmallShift> shift = {};
 
   MathLibrary library() const { return general ? MathLibrary::own : MathLibrary::native; }
-  bool takes_fast_path() const { return general && !stage.fast_path_guard().empty(); }
+  bool takes_fast_path() const { return patch || (general && !stage.fast_path_guard().empty()); }
   /// By the step's own formulas.
   void apply(Point& point) const {
     const UseMath math(library());
@@ -60,6 +67,45 @@ AssignedStages assign(const Plan& plan, Direction direction, const Assignment& a
   return candidates;
 }
 
+/// A patch for one stage serves that stage of every candidate, counted from the end that they share.
+void assign_patches(const Fit& fit, AssignedStages& candidates) {
+  for (const FitPatch& patch : fit.patches) {
+    if (!patch.stage) continue;
+    const bool is_last = candidates.front()[*patch.stage].stage.direction == Direction::forward;
+    const std::size_t after = candidates.front().size() - *patch.stage;
+    for (auto& stages : candidates) stages[is_last ? stages.size() - after : *patch.stage].patch = &patch;
+  }
+}
+
+/// Marks the datum shifts that run as one, and returns them. A projection that has no patch does better with
+/// the sines and cosines that the separate stages hand it.
+std::vector<SmallShift> assign_shifts(AssignedStages& candidates) {
+  std::vector<SmallShift> shifts;
+  for (auto& assigned : candidates) {
+    std::vector<Stage> later;
+    for (auto each = assigned.rbegin(); each != assigned.rend() && each->general; ++each) {
+      if (each->stage.kind() == Step::Kind::projection && !each->patch) break;
+      later.insert(later.begin(), each->stage);
+      each->shift = SmallShift::at_start_of(later);
+      if (each->shift) shifts.push_back(*each->shift);
+    }
+  }
+  return shifts;
+}
+
+/// The stages that the candidates share, less those that would cut a shift in two.
+SharedStages shared_around_shifts(SharedStages shared, const AssignedStages& candidates) {
+  for (const auto& stages : candidates) {
+    for (std::size_t i = 0; i < stages.size(); ++i) {
+      if (!stages[i].shift) continue;
+      const std::size_t end = i + stages[i].shift->stage_count(), after = stages.size() - end;
+      if (i < shared.head && shared.head < end) shared.head = i;
+      if (after < shared.tail && shared.tail < stages.size() - i) shared.tail = after;
+    }
+  }
+  return shared;
+}
+
 /// One call of a plan. The same code traces the kernel and, given uniform inputs, is the reference.
 class Assembly {
  public:
@@ -67,7 +113,15 @@ class Assembly {
       : plan_(plan),
         call_(call),
         fit_(assignment.fit),
-        candidates_(assign(plan, call.direction, assignment)) {}
+        candidates_(assign(plan, call.direction, assignment)) {
+    if (fit_) assign_patches(*fit_, candidates_);
+    if (const std::vector<SmallShift> shifts =
+            looped_ ? std::vector<SmallShift>{} : assign_shifts(candidates_);
+        !shifts.empty())
+      shift_path_ =
+          std::make_shared<const ShiftPath>(shifts, area_of_all(plan), tolerance_within(plan, call));
+    shared_ = shared_around_shifts(find_shared_stages(plan, call.direction), candidates_);
+  }
 
   std::vector<Real> run(std::span<const Real> inputs) const {
     const Columns& columns = call_.columns;
@@ -91,21 +145,21 @@ class Assembly {
   /// Some consecutive stages of one candidate.
   using Stretch = std::span<const AssignedStage>;
 
-  /// The fits first, and the rest for the points that they leave.
+  /// The patches for whole candidates first, and the stages for the points that they leave.
   void everywhere(Point& point) const {
-    if (!fit_) return without_fits(point);
+    if (!fit_ || fit_->patches.front().stage) return by_stages(point);
     const Point given = point;
-    const Mask fitted = apply_fit(*fit_, plan_, call_.direction, point) & is_ordinary(given);
+    const Mask fitted = apply_candidate_patches(*fit_, plan_, call_.direction, point) & is_ordinary(given);
     // With many candidates the rest is long, and is better compiled once than once for each interleaved
     // point.
     redo(plan_.chooser ? Frequency::rare : Frequency::fallback, !fitted, given, point,
-         [&](Point& again) { without_fits(again); });
+         [&](Point& again) { by_stages(again); });
   }
 
   /// The hot path if some stage takes a fast path, and the steps' own formulas for the
   /// other points. A point whose first candidate fails is one of those, which keeps the retries off the hot
   /// path.
-  void without_fits(Point& point) const {
+  void by_stages(Point& point) const {
     if (looped_ || !has_fast_path()) return by_own_formulas(point);
     const Point given = point;
     HotPath path(given);
@@ -167,11 +221,33 @@ class Assembly {
     });
   }
 
-  static void by_hot_path(Stretch stretch, HotPath& path) {
-    for (const AssignedStage& each : stretch) {
-      const UseMath math(each.library());
-      each.general ? path.apply(each.stage) : path.apply_step(each.stage);
+  void by_hot_path(Stretch stretch, HotPath& path) const {
+    for (auto each = stretch.begin(); each != stretch.end(); ++each) {
+      const UseMath math(each->library());
+      if (each->shift) {
+        shift_path_->apply(*each->shift, path);
+        each += static_cast<std::ptrdiff_t>(each->shift->stage_count()) - 1;
+      } else if (each->patch) {
+        by_patch(*each->patch, each->stage, path);
+      } else {
+        each->general ? path.apply(each->stage) : path.apply_step(each->stage);
+      }
     }
+  }
+
+  /// A projection by its patch, and outside that by its general strategy.
+  static void by_patch(const FitPatch& patch, const Stage& stage, HotPath& path) {
+    Point& point = path.point;
+    HotPath outside({point.x, point.y, point.z, point.t, false});
+    Mask done = apply_patch(patch, {stage}, true, point);
+    region(Frequency::fallback, !done, {point.x, point.y, done}, [&] {
+      outside.apply(stage);
+      done = outside.finish();
+      point.x = outside.point.x;
+      point.y = outside.point.y;
+    });
+    path.require(done);
+    path.assume_finite();
   }
 
   /// Wraps a transformation in PROJ's conventions for bad points.
@@ -202,9 +278,10 @@ class Assembly {
   const Plan& plan_;
   const Call call_;
   const std::shared_ptr<const Fit> fit_;
-  const AssignedStages candidates_;
-  const SharedStages shared_ = find_shared_stages(plan_, call_.direction);
   const bool looped_ = suits_stage_loop(plan_) || is_long_pipeline(plan_);
+  AssignedStages candidates_;
+  SharedStages shared_;
+  std::shared_ptr<const ShiftPath> shift_path_;
 };
 
 }  // namespace

@@ -1,7 +1,10 @@
-// A conformal map is an analytic function of one complex variable: easting + i·northing at a projected end,
-// and longitude + i·isometric latitude at a geographic one. So it is known from its values on a line. The
+// A conformal map is an analytic function of one complex variable: northing + i·easting at a projected end,
+// and isometric latitude + i·longitude at a geographic one. So it is known from its values on a line. The
 // Chebyshev series along the box's longer axis holds throughout an ellipse around the box; what that does to
 // rounding errors, quadruple precision can afford.
+//
+// The polynomial is kept as A + iB, where A and B have real coefficients and so take two instructions a term
+// (Knuth, TAOCP 4.6.4). For a map that is its own mirror image in the middle of the box, B is a constant.
 //
 // A datum shift is conformal but for a few parts in a million. What it leaves over is metres, not thousands
 // of kilometres, so polynomials in x and y follow it with a third of the terms that the whole would take.
@@ -14,193 +17,219 @@
 namespace warpsmith::projections {
 namespace {
 
-/// The curves of a patch. The last two have no coefficients at a projected end. The rows of a
-/// correction may follow.
+/// The curves of a patch. The last two have no coefficients at a projected end.
 enum { real_parts, imaginary_parts, to_isometric, from_isometric, curve_count };
 
-constexpr int most_terms = 26;
+constexpr int most_terms = 28;
 
-Complex swapped_if(bool swap, const Complex& z) { return swap ? Complex{z.im, z.re} : z; }
-
-/// The imaginary coordinate at one end, from its own value at an origin and in the end's unit.
-struct Ordinate {
-  Ordinate(const Gauge& end, const Real& origin_coordinate) {
-    if (end.ellipsoid) {
-      conformal.emplace(*end.ellipsoid);
-      radians = end.metres / end.ellipsoid->a;
-    }
-    origin = (*this)(origin_coordinate);
+/// The real coordinate at one end, as a function of its y.
+class Ordinate {
+ public:
+  explicit Ordinate(const Gauge& end) {
+    if (!end.ellipsoid) return;
+    conformal_.emplace(*end.ellipsoid);
+    radians_ = end.radians();
   }
 
   Real operator()(const Real& y) const {
-    return (conformal ? conformal->isometric(y * radians) / radians : y) - origin;
+    return conformal_ ? conformal_->isometric(y * radians_) / radians_ : y;
   }
   Real inverse(const Real& v) const {
-    return conformal ? conformal->from_isometric((v + origin) * radians) / radians : v + origin;
+    return conformal_ ? conformal_->from_isometric(v * radians_) / radians_ : v;
   }
 
-  std::optional<ConformalLatitude> conformal;
-  Real radians, origin;
+ private:
+  std::optional<ConformalLatitude> conformal_;
+  Real radians_;
 };
 
-/// The problem as a function of the offset from the middle of its box, for one reading of the axes.
-struct Analytic {
-  Analytic(const FitProblem& fit_problem, const FitPatch& axes)
-      : problem(fit_problem),
-        patch(axes),
-        middle(swapped_if(axes.swap_input, {Box(problem.domain).at(0, 0), Box(problem.domain).at(1, 0)})),
-        input(problem.input, middle.im),
-        output(problem.output, problem.output.ellipsoid ? raw(middle).im : 0) {}
-
-  Complex raw(const Complex& place) const {
-    const Complex given = swapped_if(patch.swap_input, place);
-    return swapped_if(patch.swap_output, problem.reference(given.re, given.im));
-  }
-
-  Complex operator()(const Complex& w) const {
-    const Complex image = raw({middle.re + w.re, input.inverse(w.im)});
-    return {image.re, patch.mirrored ? -output(image.im) : output(image.im)};
-  }
-
-  /// By how much, relatively, the middle misses the Cauchy-Riemann equations.
-  double anisotropy() const {
-    const Real step = 1e-4 / problem.input.metres;
-    const Complex along = (*this)({step, 0}) - (*this)({-step, 0}),
-                  up = (*this)({0, step}) - (*this)({0, -step});
-    return (hypot(along.re - up.im, along.im + up.re) / hypot(along.re, along.im)).value();
-  }
-
-  const FitProblem& problem;
-  FitPatch patch;
-  Complex middle;
-  Ordinate input, output;
-};
-
-std::optional<Analytic> find_axes(const FitProblem& problem) {
-  for (int choice = 0; choice < 8; ++choice) {
-    const FitPatch axes{.form = FitPatch::Form::conformal,
-                        .domain = problem.domain,
-                        .swap_input = bool(choice & 2),
-                        .swap_output = bool(choice & 4),
-                        .mirrored = bool(choice & 1)};
-    // At a projected end a swap is a mirror image, which is tried anyway.
-    if ((axes.swap_input && !problem.input.ellipsoid) || (axes.swap_output && !problem.output.ellipsoid))
-      continue;
-    if (Analytic map(problem, axes); map.anisotropy() < 1e-3) return map;
-  }
-  return std::nullopt;
-}
-
-/// The powers of w − i·centre, for the box of these half-widths about it.
-bool fit_powers(Analytic& map, double centre, double width, double height) {
-  // The ellipse through the corners on which the series converges fastest, and its foci.
-  const bool upright = height > width;
-  const double longer = std::cbrt(std::max(width, height)), shorter = std::cbrt(std::min(width, height));
-  const double both = std::hypot(longer, shorter), a = longer * longer * both, b = shorter * shorter * both;
-  const double focus = std::max(std::sqrt(a * a - b * b), 0.4 * a), growth = (a + b) / focus;
-
-  Quads re = chebyshev_nodes(most_terms + 2), im = re;
-  for (std::size_t i = 0; i < re.size(); ++i) {
-    const Real along = Real::uniform(focus * re[i]);
-    const Complex image = map(upright ? Complex{0, centre + along} : Complex{along, centre});
-    re[i] = image.re.quad();
-    im[i] = image.im.quad();
-  }
-  re = chebyshev_coefficients(re);
-  im = chebyshev_coefficients(im);
-  std::vector<double> sizes(re.size());
-  for (std::size_t k = 0; k < sizes.size(); ++k) {
-    sizes[k] = std::hypot(double(re[k]), double(im[k])) * std::pow(growth, k) / 2;
-  }
-  // Noise grows with the terms, so the series is cut where they first stop mattering.
-  const double tolerance = map.problem.tolerance();
-  const auto small = std::ranges::adjacent_find(sizes, [&](double x, double y) { return x + y < tolerance; });
-  if (small == sizes.end()) return false;
-  const std::size_t count = (small - sizes.begin() + 1) / 2 * 2;
-  re.resize(count);
-  im.resize(count);
-  re = to_powers(re, focus);
-  im = to_powers(im, focus);
-  Complex turn = {1, 0};
-  for (std::size_t k = 0; k < count; ++k) {
-    const Complex c = Complex{Real::uniform(re[k]), Real::uniform(im[k])} * turn;
-    map.patch.curves[real_parts].coefficients.push_back(c.re.value());
-    map.patch.curves[imaginary_parts].coefficients.push_back(c.im.value());
-    if (upright) turn = turn * Complex{0, -1};
-  }
-  return count > 0;
-}
-
-/// Fits the latitude to the range that the isometric one takes, which is widest on the box's edges.
-std::optional<Curve> fit_latitude(const Analytic& map, double low, double high, double width) {
-  double reach = 0;
-  for (int i = -2; i <= 2; ++i) {
-    const double across = width * i / 2, up = (low + high) / 2 + (high - low) * i / 4;
-    for (const Complex& w :
-         {Complex{across, low}, Complex{across, high}, Complex{width, up}, Complex{-width, up}}) {
-      reach = std::max(reach, 1.02 * abs(map(w).im).value());
+/// A polynomial with real coefficients at w, as lower + upper·w.
+struct Remainder {
+  Remainder(const Curve& curve, const Complex& w) {
+    const std::vector<Real> c = as_uniforms(curve.coefficients);
+    if (!c.empty()) lower = c.back();
+    if (c.size() < 2) return;
+    upper = c.back();
+    lower = c[c.size() - 2];
+    const Real trace = w.re + w.re, norm = fma(w.re, w.re, square(w.im));
+    for (std::size_t k = c.size() - 2; k-- > 0;) {
+      const Real next = fma(trace, *upper, lower);
+      lower = fma(-norm, *upper, c[k]);
+      upper = next;
     }
   }
-  const double sign = map.patch.mirrored ? -1 : 1;
-  return fit_curve([&](const Real& v) { return map.output.inverse(sign * v); }, -reach, reach,
-                   map.problem.tolerance() / 2, most_terms, 2);
+
+  /// sum + upper·x.
+  Real add_to(const Real& sum, const Real& x) const { return upper ? fma(x, *upper, sum) : sum; }
+
+  Real lower = 0;
+  std::optional<Real> upper;
+};
+
+Complex apply_powers(const FitPatch& patch, const Complex& w) {
+  const Curve &re = patch.curves[real_parts], &im = patch.curves[imaginary_parts];
+  if (re.coefficients.size() == im.coefficients.size()) {
+    const std::vector<Real> a = as_uniforms(re.coefficients), b = as_uniforms(im.coefficients);
+    Complex z = {a.back(), b.back()};
+    for (std::size_t k = a.size() - 1; k-- > 0;)
+      z = {fma(z.re, w.re, fma(z.im, -w.im, a[k])), fma(z.re, w.im, fma(z.im, w.re, b[k]))};
+    return z;
+  }
+  const Remainder a(re, w), b(im, w);
+  return {a.add_to(b.add_to(a.lower, -w.im), w.re), a.add_to(b.add_to(b.lower, w.re), w.im)};
 }
+
+class ConformalFitter {
+ public:
+  explicit ConformalFitter(const FitProblem& problem)
+      : problem_(problem),
+        patch_(problem.blank),
+        box_(patch_),
+        input_(problem.input),
+        output_(problem.output) {
+    patch_.form = FitPatch::Form::conformal;
+    patch_.curves.resize(curve_count);
+    const Real low = input_(box_.at(0, -1).im), high = input_(box_.at(0, 1).im);
+    middle_ = problem.input.ellipsoid ? (low + high) / 2 : box_.centre[1];
+    length_ = ((high - low) / 2).value() / box_.unit();
+  }
+
+  std::optional<FitPatch> run(int most_instructions) && {
+    const double anisotropy = orient();
+    if (!(anisotropy < 1e-3) || (problem_.input.ellipsoid && !fit_isometric())) return std::nullopt;
+    if (!fit_powers(16) && !fit_powers(most_terms)) return std::nullopt;
+    if (problem_.output.ellipsoid && !fit_latitude()) return std::nullopt;
+    if (anisotropy < 1e-14) return std::move(patch_);
+
+    const auto remainder = [&](const Real& u, const Real& v) {
+      return problem_.target({u, v}) - apply_conformal(patch_, {u, v});
+    };
+    const int left = most_instructions - 3 * patch_.terms() / 2;
+    std::vector<Surface> correction = fit_surfaces(remainder, box_.reach(), problem_.truncation(), left);
+    if (correction.empty()) return std::nullopt;
+    patch_.surfaces = std::move(correction);
+    return std::move(patch_);
+  }
+
+ private:
+  /// The analytic function, at an offset from the middle of the box in the box's unit.
+  Complex map(const Complex& w) const {
+    const Real along = (input_.inverse(middle_ + w.re * box_.unit()) - box_.centre[1]) / box_.unit();
+    const auto [x, y] = problem_.target({w.im, along});
+    return {problem_.output.ellipsoid ? output_(y + patch_.ends.origin[1]) : y, patch_.mirrored ? -x : x};
+  }
+
+  /// Finds out whether the image is mirrored. Returns by how much, relatively, the middle then misses the
+  /// Cauchy-Riemann equations.
+  double orient() {
+    const Real step = 1e-4 / (problem_.input.metres * box_.unit());
+    Complex along = map({step, 0}) - map({-step, 0}), across = map({0, step}) - map({0, -step});
+    patch_.mirrored = static_cast<bool>(along.re * across.im < along.im * across.re);
+    if (patch_.mirrored) along.im = -along.im, across.im = -across.im;
+    return (hypot(along.re - across.im, along.im + across.re) / hypot(along.re, along.im)).value();
+  }
+
+  bool fit_isometric() {
+    const auto isometric = [&](const Real& v) {
+      return (input_(box_.centre[1] + v * box_.unit()) - middle_) / box_.unit();
+    };
+    const double reach = box_.reach()[1], metres = problem_.input.metres.value() * box_.unit();
+    return adopt(to_isometric, isometric, -reach, reach, problem_.truncation_metres() / 2 / metres);
+  }
+
+  /// Fits the latitude to the range that the isometric one takes, which is widest on the box's edges.
+  bool fit_latitude() {
+    double low = INFINITY, high = -INFINITY;
+    for (int i = 0; i < 15; ++i) {
+      const int column = i % 5 - 2, row = i / 5 - 1;
+      const double value = apply_powers(patch_, {length_ * row, box_.reach()[0] * column / 2}).re.value();
+      low = std::min(low, value);
+      high = std::max(high, value);
+    }
+    const double reach = 0.51 * (high - low);
+    double& first = patch_.curves[real_parts].coefficients[0];
+    const Real centre = constant_ - (first = first - (low + high) / 2);
+    const auto latitude = [&](const Real& v) { return output_.inverse(centre + v) - patch_.ends.origin[1]; };
+    return adopt(from_isometric, latitude, -reach, reach, problem_.truncation()[1] / 2);
+  }
+
+  bool adopt(int position, const RealFunction& f, double low, double high, double tolerance) {
+    std::optional<Curve> curve = fit_curve(f, low, high, tolerance, 12);
+    if (!curve) curve = fit_curve(f, low, high, tolerance, most_terms);
+    if (!curve || curve->coefficients.empty()) return false;
+    patch_.curves[position] = std::move(*curve);
+    return true;
+  }
+
+  bool fit_powers(int nodes) {
+    // The ellipse through the corners on which the series converges fastest, and its foci.
+    const double width = box_.reach()[0];
+    const bool is_long = length_ > width;
+    const double longer = std::cbrt(std::max(width, length_)), shorter = std::cbrt(std::min(width, length_));
+    const double both = std::hypot(longer, shorter), a = longer * longer * both, b = shorter * shorter * both;
+    const double focus = std::max(std::sqrt(a * a - b * b), 0.4 * a), growth = (a + b) / focus;
+
+    std::array<Quads, 2> parts = {chebyshev_nodes(nodes), Quads(nodes)};
+    for (int i = 0; i < nodes; ++i) {
+      const Real offset = Real::uniform(focus * parts[0][i]);
+      const Complex image = map(is_long ? Complex{offset, 0} : Complex{0, offset});
+      parts[0][i] = image.re.quad();
+      parts[1][i] = image.im.quad();
+    }
+    for (Quads& part : parts) part = chebyshev_coefficients(part);
+    // Along the imaginary axis the variable is −i·w, whose odd powers exchange real and imaginary parts.
+    for (int k = 1; k < nodes && !is_long; k += 2) parts[1][k] = -std::exchange(parts[0][k], parts[1][k]);
+
+    const auto size = [&](int part, int k) {
+      return static_cast<double>(magnitude(parts[part][k])) * (std::pow(growth, k) + std::pow(growth, -k)) /
+             2;
+    };
+    // Noise grows with the terms, so the series is cut where they first stop mattering.
+    const double tolerance = problem_.truncation()[0] / 2;
+    int count = 2;
+    while (count + 1 < nodes &&
+           !(size(0, count) + size(1, count) + size(0, count + 1) + size(1, count + 1) < tolerance))
+      ++count;
+    if (count + 1 == nodes) return false;
+    for (const int part : {real_parts, imaginary_parts}) {
+      int kept = count;
+      for (double dropped = 0; kept > 1 && (dropped += size(part, kept - 1)) < tolerance / 2;) --kept;
+      // Horner's rule on complex coefficients is shorter than two polynomials of nearly the same length.
+      if (part == imaginary_parts && kept + 1 == std::ssize(parts[real_parts])) ++kept;
+      parts[part].resize(kept);
+      Quads powers = to_powers(parts[part], focus);
+      for (int k = 0; k < kept && !is_long; ++k) powers[k] *= k % 4 < 2 ? 1 : -1;
+      if (part == real_parts) constant_ = Real::uniform(powers[0]);
+      patch_.curves[part].coefficients.assign(powers.begin(), powers.end());
+    }
+    return true;
+  }
+
+  const FitProblem& problem_;
+  FitPatch patch_;
+  Box box_;
+  Ordinate input_, output_;
+  /// The input's real coordinate in the middle of its range, and half that range in the box's unit.
+  Real middle_;
+  double length_;
+  /// The first coefficient of A, before it is rounded.
+  Real constant_;
+};
 
 }  // namespace
 
 std::optional<FitPatch> fit_conformal(const FitProblem& problem, int most_instructions) {
-  std::optional<Analytic> found = find_axes(problem);
-  if (!found) return std::nullopt;
-  Analytic& map = *found;
-  std::vector<Curve>& curves = map.patch.curves;
-  curves.resize(curve_count);
-  const Box box(problem.domain);
-  const double width = box.half[map.patch.swap_input], height = box.half[!map.patch.swap_input];
-  const double low = map.input(map.middle.im - height).value(),
-               high = map.input(map.middle.im + height).value();
-  const double centre = problem.input.ellipsoid ? (low + high) / 2 : 0;
-  if (!fit_powers(map, centre, width, (high - low) / 2)) return std::nullopt;
-  if (4 * std::ssize(curves[real_parts].coefficients) > most_instructions) return std::nullopt;
-
-  if (problem.input.ellipsoid) {
-    const auto isometric =
-        fit_curve([&](const Real& y) { return map.input(map.middle.im + y) - centre; }, -height, height,
-                  truncation_metres / 2 / problem.input.metres.value(), most_terms, 2);
-    if (!isometric) return std::nullopt;
-    curves[to_isometric] = *isometric;
-  }
-  if (problem.output.ellipsoid) {
-    const auto latitude = fit_latitude(map, low, high, width);
-    if (!latitude) return std::nullopt;
-    curves[from_isometric] = *latitude;
-  }
-  if (map.anisotropy() < 1e-14) return map.patch;
-
-  const auto remainder = [&](const Real& x, const Real& y) {
-    return problem.reference(x, y) - apply_conformal(map.patch, {x - box.at(0, 0), y - box.at(1, 0)});
-  };
-  const auto correction = fit_surface(problem, remainder, most_instructions - 3 * map.patch.terms() / 2);
-  if (!correction) return std::nullopt;
-  curves.insert(curves.end(), correction->begin(), correction->end());
-  return map.patch;
+  return ConformalFitter(problem).run(most_instructions);
 }
 
 Complex apply_conformal(const FitPatch& patch, const Complex& offset) {
-  const auto coefficients = [&](int curve) { return as_uniforms(patch.curves[curve].coefficients); };
-  Complex w = swapped_if(patch.swap_input, offset);
-  if (const auto curve = coefficients(to_isometric); !curve.empty()) w.im = polynomial(w.im, curve);
-
-  const std::vector<Real> re = coefficients(real_parts), im = coefficients(imaginary_parts);
-  Complex z = {re.back(), im.back()};
-  for (std::size_t k = re.size() - 1; k-- > 0;) {
-    z = {fma(z.re, w.re, fma(z.im, -w.im, re[k])), fma(z.re, w.im, fma(z.im, w.re, im[k]))};
-  }
-
-  const std::vector<Real> curve = coefficients(from_isometric);
-  z.im = !curve.empty() ? polynomial(z.im, curve) : patch.mirrored ? -z.im : z.im;
-  z = swapped_if(patch.swap_output, z);
-  const auto correction = std::span(patch.curves).subspan(curve_count);
-  return correction.empty() ? z : z + apply_surface(correction, offset);
+  const auto through = [&](int curve, const Real& x) {
+    const std::vector<double>& coefficients = patch.curves[curve].coefficients;
+    return coefficients.empty() ? x : polynomial(x, as_uniforms(coefficients));
+  };
+  const Complex z = apply_powers(patch, {through(to_isometric, offset.im), offset.re});
+  const Complex image = {patch.mirrored ? -z.im : z.im, through(from_isometric, z.re)};
+  return patch.surfaces.empty() ? image : image + apply_surfaces(patch.surfaces, offset);
 }
 
 }  // namespace warpsmith::projections

@@ -1,273 +1,300 @@
-// Decides what to fit, takes the shortest form, and accepts it only after a check on other points.
+// Decides what to fit: a whole candidate, the projections at the ends, or both.
 #include "projections/fit/fit.h"
 
 #include <algorithm>
 #include <cmath>
-#include <random>
 
 #include "base/fail.h"
-#include "base/parallel.h"
-#include "emit/math/interpret.h"
 #include "emit/trace/tracer.h"
-#include "projections/fit/forms.h"
-#include "projections/step/projection.h"
+#include "projections/fit/search.h"
+#include "projections/select/area.h"
+#include "projections/select/stage_loop.h"
+#include "projections/select/tolerance.h"
+#include "projections/step/hot_path.h"
 
 namespace warpsmith::projections {
 namespace {
 
-/// A kernel of this many fp64 instructions already runs at the speed of memory.
-constexpr int free_instructions = 90;
+/// A kernel of this many fp64 instructions is not worth the time that a fit takes to find.
+constexpr int free_instructions = 55;
 /// A point outside the domain pays for both, so a fit has to be much shorter than what it replaces.
 constexpr double worthwhile_ratio = 0.75;
-constexpr int longest_fit = 250;
-/// The contract is 1e-8 m everywhere, and the check sees only a sample.
-constexpr double accepted_metres = 7e-9;
-/// Of the area's size, on each side: data spills over the edges of an area of use.
-constexpr double padding = 0.03;
-constexpr std::size_t most_patches = 3;
-constexpr double least_share = 0.2;
+constexpr int longest_patch = 250;
+/// About the length of a fitted projection and of a datum shift. Whole candidates have to beat their sum.
+constexpr int projection_instructions = 80, shift_instructions = 110;
+/// With more candidates than this in the area, the ends are fitted instead.
+constexpr std::size_t most_whole_candidates = 4;
+/// Between two projections a whole candidate is so much shorter than the ends that it is fitted beside them,
+/// if it serves this share of the area.
+constexpr double main_share = 0.4;
+/// The part of the tolerance that differences take from the patch that they are added to.
+constexpr double difference_part = 0.4;
 
-const std::optional<Bounds>& area_of(const Candidate& candidate, Direction direction) {
-  return direction == Direction::forward ? candidate.source_area : candidate.target_area;
-}
+constexpr const char* reads_more = "the result depends on the height or the time";
 
-/// The share of a lattice over the candidate's box on which it is chosen, weighted by the box's area.
-double served_area(const Plan& plan, Direction direction, int candidate) {
-  const std::optional<Bounds>& area = area_of(plan.candidates[candidate], direction);
-  if (!area || !(area->xmin < area->xmax && area->ymin < area->ymax)) return 0;
-  const Box box(*area);
-  int chosen = 0;
-  const Quads places = {-0.8, -0.4, 0, 0.4, 0.8};
-  for (const Quad x : places) {
-    for (const Quad y : places) {
-      chosen +=
-          !plan.chooser || plan.chooser->is_first_choice(direction, candidate, box.at(0, x), box.at(1, y));
-    }
-  }
-  return chosen * box.half[0] * box.half[1];
-}
-
-/// Computes the patch where `eligible` holds inside its domain, and says where it has.
-Mask apply_patch(const FitPatch& patch, const std::vector<Stage>& stages, Frequency frequency,
-                 const Mask& eligible, const Point& given, Point& point) {
-  const Box box(patch.domain);
-  const Complex offset = {given.x - box.at(0, 0), given.y - box.at(1, 0)};
-  const Mask inside = eligible & (abs(offset.re) <= Real::uniform(box.half[0])) &
-                      (abs(offset.im) <= Real::uniform(box.half[1]));
-  Mask done = inside;
-  Variables variables = point.variables();
-  variables.emplace_back(done);
-  region(frequency, inside, variables, [&] {
-    if (patch.form == FitPatch::Form::core || patch.form == FitPatch::Form::zone) {
-      done = (patch.form == FitPatch::Form::core ? apply_core : apply_zone)(patch, stages, point = given);
-    } else {
-      const Complex image = patch.form == FitPatch::Form::pipeline ? apply_surface(patch.curves, offset)
-                                                                   : apply_conformal(patch, offset);
-      point.x = image.re;
-      point.y = image.im;
-    }
-  });
-  return done;
-}
-
-class Fitter {
- public:
-  Fitter(FitProblem problem, const Columns& columns) : problem_(std::move(problem)), columns_(columns) {}
-
-  /// A patch, or the reason that there is none.
-  std::optional<FitPatch> run(std::string& rejection) {
-    bool planar = true;
-    const Body general = trace_with([&](Point& point) {
-      const Point given = point;
-      HotPath path(point);
-      for (const Stage& stage : problem_.stages) path.apply(stage);
-      const Mask valid = path.finish();
-      point = path.point;
-      planar = (!columns_.z_out || Access::unchanged(given.z, point.z)) &&
-               (!columns_.t_out || Access::unchanged(given.t, point.t));
-      return valid;
+/// The hot path of some stages under the general strategy.
+struct General {
+  General(const std::vector<Stage>& stages, const Call& call) {
+    const Columns& columns = call.columns;
+    const Body body = trace(4, [&](std::span<const Real> in) {
+      const UseMath math(MathLibrary::own);
+      const Point given{in[0], in[1], columns.z_in ? in[2] : 0, columns.t_in || call.epoch ? in[3] : infinity,
+                        false};
+      HotPath path(given);
+      for (const Stage& stage : stages) path.apply(stage);
+      planar = (!columns.z_out || Access::unchanged(given.z, path.point.z)) &&
+               (!columns.t_out || Access::unchanged(given.t, path.point.t));
+      return std::vector{path.point.x, path.point.y, select(path.finish(), 1, 0)};
     });
-    // Polynomials in x and y cannot follow a height or a time.
     planar &= std::ranges::none_of(
-        general.graph->nodes, [](const Node& node) { return node.op == Op::input && node.immediate >= 2; });
-    if (!general.parameters.tables.empty())
-      return reject(rejection, "a step that reads a table is not smooth");
-    if (general.hot_cost() <= free_instructions) {
-      return reject(rejection,
-                    fmt::format("the general strategy takes only {} instructions", general.hot_cost()));
-    }
+        body.graph->nodes, [](const Node& node) { return node.op == Op::input && node.immediate >= 2; });
+    instructions = body.hot_cost();
+  }
 
-    std::optional<FitPatch> best;
-    int limit = std::min(longest_fit, static_cast<int>(worthwhile_ratio * general.hot_cost()));
-    rejection = planar ? "no polynomial over the area is much shorter than the general strategy"
-                       : "the result depends on the height or the time";
-    for (const auto form : {fit_conformal, fit_zone, fit_core, fit_pipeline}) {
-      if (!planar && form != fit_core) continue;
-      if (best && (limit < free_instructions || best->form == FitPatch::Form::zone)) break;
-      std::optional<FitPatch> patch = form(problem_, limit);
-      if (!patch) continue;
-      const Body kernel = trace_with([&](Point& point) {
-        return apply_patch(*patch, problem_.stages, Frequency::usual, true, Point(point), point);
-      });
-      if (kernel.hot_cost() > limit) continue;
-      patch->error = worst_error(kernel);
-      if (patch->error <= accepted_metres) {
-        best = std::move(patch);
-        limit = kernel.hot_cost() - 1;
-      } else {
-        rejection = fmt::format("a {} fit failed its check by {:.2g} m", patch->form_name(), patch->error);
-      }
+  /// Whether it neither reads nor changes a height or a time of the call.
+  bool planar = true;
+  int instructions = 0;
+};
+
+bool is_grid(const Stage& stage) { return stage.kind() == Step::Kind::grid; }
+
+Bounds in_radians(const Bounds& area) {
+  const double unit = degree.value();
+  return {area.xmin * unit, area.ymin * unit, area.xmax * unit, area.ymax * unit};
+}
+
+class FitPlanner {
+ public:
+  FitPlanner(const Plan& plan, const Call& call) : plan_(plan), call_(call) {}
+
+  Fit run() && {
+    const std::optional<Bounds> all = input_of_all(plan_, call_.direction);
+    if (!all) return {.rejection = "there is no area of use; give an area of interest"};
+    fit_.area = *all;
+    fit_.rejection = "many operations serve the area, and there is no projection to fit";
+    const std::vector<Share> shares = find_shares();
+    if (shares.empty()) return std::move(fit_);
+    if (shares.size() > most_whole_candidates || !fit_all(shares)) {
+      const auto [candidate, share] = shares.front();
+      const std::optional<Bounds>& area = input_area(candidate);
+      if (shares.size() > 1 && share >= main_share && area && count(candidate, Step::Kind::projection) == 2)
+        fit_whole(candidate, *area, call_.tolerance, longest_patch);
+      // Where the whole is one stage, that has been tried.
+      const bool tried = plan_.candidates.size() == 1 && is_lone(0) && General(stages_of(0), call_).planar;
+      if (!tried && !suits_stage_loop(plan_)) fit_ends();
     }
-    return best;
+    if (!fit_.patches.empty()) fit_.rejection.clear();
+    return std::move(fit_);
   }
 
  private:
-  struct Sample {
-    std::array<double, 4> input;
-    Complex image = {};
+  const std::optional<Bounds>& input_area(int candidate) const {
+    return input_of(plan_.candidates[candidate], call_.direction);
+  }
+
+  std::vector<Stage> stages_of(int candidate) const {
+    return plan_.candidates[candidate].pipeline.stages_for(call_.direction);
+  }
+
+  int count(int candidate, Step::Kind kind) const {
+    return static_cast<int>(std::ranges::count(stages_of(candidate), kind, &Stage::kind));
+  }
+
+  bool is_lone(int candidate) const {
+    return std::ranges::count_if(stages_of(candidate), std::not_fn(&Stage::only_rearranges)) == 1;
+  }
+
+  struct Share {
+    int candidate;
+    double share;
   };
 
-  static std::nullopt_t reject(std::string& rejection, std::string reason) {
-    rejection = std::move(reason);
+  /// The candidates that are chosen somewhere on a lattice over the area, with the most chosen first.
+  std::vector<Share> find_shares() const {
+    if (!plan_.chooser) return {{0, 1}};
+    Box box(fit_.area);
+    // Only an area in degrees can be followed across the antimeridian.
+    for (int axis = 0; axis < 2; ++axis) {
+      if (box.half[axis] >= 0) continue;
+      box.centre[axis] += 180;
+      box.half[axis] += 180;
+    }
+    constexpr int side = 15;
+    std::vector<int> counts(plan_.candidates.size());
+    for (int i = 0; i < side * side; ++i) {
+      const int column = i % side - side / 2, row = i / side - side / 2;
+      const auto [x, y] = box.at(column * 2 / (side - 0.8), row * 2 / (side - 0.8));
+      const Choice choice = plan_.chooser->first_choice(call_.direction, {x, y, 0, infinity, false});
+      if (choice.index >= choice.candidates.size()) continue;
+      // The box around several areas has corners where no data is expected.
+      const int candidate = choice.candidates[choice.index.value()];
+      const std::optional<Bounds>& own = input_area(candidate);
+      counts[candidate] += !own || crosses_antimeridian(fit_.area) ||
+                           (x >= own->xmin && x <= own->xmax && y >= own->ymin && y <= own->ymax);
+    }
+    std::vector<Share> shares;
+    for (int candidate = 0; candidate < std::ssize(counts); ++candidate) {
+      if (counts[candidate] > 0) shares.push_back({candidate, counts[candidate] / double{side * side}});
+    }
+    std::ranges::stable_sort(shares, std::greater(), &Share::share);
+    return shares;
+  }
+
+  /// Fits the simplest of the candidates whole, and the differences of the others from it, or else nothing.
+  bool fit_all(const std::vector<Share>& shares) {
+    const auto conversions = [&](const Share& each) { return count(each.candidate, Step::Kind::geocentric); };
+    const int base = std::ranges::min(shares, {}, conversions).candidate;
+    int left = projection_instructions * count(base, Step::Kind::projection) +
+               shift_instructions * conversions(std::ranges::max(shares, {}, conversions)) / 2;
+    if (shares.size() == 1)
+      return fit_whole(base, fit_.area, call_.tolerance, is_lone(base) ? longest_patch : left);
+    if (!std::ranges::all_of(shares, [&](const Share& each) { return is_smooth(each.candidate); }))
+      return false;
+    // No difference is shorter than this.
+    const int least = 25 * static_cast<int>(shares.size() - 1);
+    if (!fit_whole(base, fit_.area, (1 - difference_part) * call_.tolerance, left - least)) return false;
+    for (const Share& each : shares) {
+      if (each.candidate == base) continue;
+      left -= fit_.patches.back().instructions;
+      if (fit_difference(each.candidate, base, left)) continue;
+      fit_.patches.clear();
+      return false;
+    }
+    return true;
+  }
+
+  /// Whether the candidate is a smooth function of x and y alone.
+  bool is_smooth(int candidate) {
+    if (count(candidate, Step::Kind::grid) > 0) return reject("a step that reads a grid is not smooth");
+    return General(stages_of(candidate), call_).planar || reject(reads_more);
+  }
+
+  bool fit_whole(int candidate, const Bounds& area, double tolerance, int most_instructions) {
+    if (!is_smooth(candidate) || !add_patch(stages_of(candidate), area, tolerance, most_instructions))
+      return false;
+    fit_.patches.back().candidate = candidate;
+    return true;
+  }
+
+  bool fit_difference(int candidate, int base, int most_instructions) {
+    const Bounds own = input_area(candidate).value_or(fit_.area);
+    std::optional<FitProblem> problem = pose(stages_of(candidate), own, difference_part * call_.tolerance);
+    // A longitude that has been wrapped cannot be corrected.
+    if (!problem || problem->blank.ends.output_turn != 0 || fit_.patches.front().ends.output_turn != 0)
+      return false;
+    problem->subtract(stages_of(base));
+    if (!solve(*problem, most_instructions)) return false;
+    fit_.patches.back().candidate = candidate;
+    return true;
+  }
+
+  /// Fits the inverse projection that all candidates begin with, and the projection that they end with.
+  void fit_ends() {
+    const std::vector<Stage> stages = stages_of(0);
+    const int count = static_cast<int>(stages.size());
+    const SharedStages shared = find_shared_stages(plan_, call_.direction);
+    int first = 0, last = count - 1;
+    while (first < count && stages[first].only_rearranges()) ++first;
+    while (last > first && stages[last].only_rearranges()) --last;
+    if (first == count) return;
+    const auto projects = [&](int position, Direction direction) {
+      return stages[position].kind() == Step::Kind::projection && stages[position].direction == direction;
+    };
+    const bool head =
+        projects(first, Direction::inverse) && (!plan_.chooser || std::cmp_less(first, shared.head));
+    const bool tail = projects(last, Direction::forward) &&
+                      (!plan_.chooser || std::cmp_less(count - 1 - last, shared.tail));
+    // A datum shift between them takes a twentieth.
+    const double tolerance = 0.95 * call_.tolerance / std::max(head + tail, 1);
+    if (head) {
+      const Bounds area = projected_area(std::span(stages).first(first));
+      const std::optional<double> scale = magnification(stages, first, area);
+      if (scale) fit_stage(stages, first, area, std::min(tolerance / *scale, tolerance_within(plan_, call_)));
+    }
+    if (const auto area = area_of_all(plan_); tail && area)
+      fit_stage(stages, last, in_radians(*area), tolerance);
+  }
+
+  void fit_stage(const std::vector<Stage>& stages, int position, const Bounds& area, double tolerance) {
+    const std::vector<Stage> alone = {stages[position]};
+    if (add_patch(alone, area, tolerance, longest_patch)) fit_.patches.back().stage = position;
+  }
+
+  /// The area after stages that only rearrange.
+  Bounds projected_area(std::span<const Stage> stages) const {
+    const Complex a = image_under(stages, Box(fit_.area).at(-1, -1)),
+                  b = image_under(stages, Box(fit_.area).at(1, 1));
+    return {min(a.re, b.re).value(), min(a.im, b.im).value(), max(a.re, b.re).value(),
+            max(a.im, b.im).value()};
+  }
+
+  /// The most by which the later stages enlarge an error in the result of the inverse projection at this
+  /// position, and at least 1. Empty if their output has no measure.
+  static std::optional<double> magnification(const std::vector<Stage>& stages, int position,
+                                             const Bounds& area) {
+    // A grid moves a point too little to count.
+    std::vector<Stage> smooth;
+    std::ranges::remove_copy_if(std::span(stages).subspan(position), std::back_inserter(smooth), is_grid);
+    const std::optional<Gauge> before = output_gauge({smooth.front()}), after = output_gauge(smooth);
+    if (!before || !after) return std::nullopt;
+    if (after->ellipsoid && std::ranges::count(smooth, Step::Kind::projection, &Stage::kind) == 1) return 1;
+    const std::span<const Stage> projection = std::span(smooth).first(1), rest = std::span(smooth).subspan(1);
+    double most = 1;
+    for (int i = 0; i < 9; ++i) {
+      const int column = i % 3 - 1, row = i / 3 - 1;
+      const Complex place = image_under(projection, Box(area).at(1.06 * column, 1.06 * row));
+      const Complex image = image_under(rest, place);
+      for (const Complex& moved : {place + Complex{1e-12, 0}, place + Complex{0, 1e-12}})
+        most =
+            std::max(most, after->distance(image, image_under(rest, moved)) / before->distance(place, moved));
+    }
+    return most;
+  }
+
+  bool add_patch(const std::vector<Stage>& stages, const Bounds& area, double tolerance,
+                 int most_instructions) {
+    const General general(stages, call_);
+    if (!general.planar) return reject(reads_more);
+    if (general.instructions <= free_instructions)
+      return reject(fmt::format("the general strategy takes only {} instructions", general.instructions));
+    const std::optional<FitProblem> problem = pose(stages, area, tolerance);
+    return problem && solve(*problem, std::min(most_instructions,
+                                               static_cast<int>(worthwhile_ratio * general.instructions)));
+  }
+
+  std::optional<FitProblem> pose(const std::vector<Stage>& stages, const Bounds& area, double tolerance) {
+    const std::optional<Gauge> input = input_gauge(stages), output = output_gauge(stages);
+    if (!input || !output) {
+      reject("an end of the pipeline is neither geographic nor projected");
+      return std::nullopt;
+    }
+    FitProblem problem(stages, *input, *output, area, tolerance);
+    if (problem.has_extent()) return problem;
+    reject("the area has no extent");
     return std::nullopt;
   }
 
-  /// A kernel whose outputs are x, y, and 1 where they are valid.
-  Body trace_with(const std::function<Mask(Point&)>& transform) const {
-    return trace(4, [&](std::span<const Real> in) {
-      const UseMath math(MathLibrary::own);
-      Point point{in[0], in[1], columns_.z_in ? in[2] : 0, columns_.t_in ? in[3] : problem_.time, false};
-      const Mask valid = transform(point);
-      return std::vector{point.x, point.y, select(valid, 1, 0)};
-    });
+  bool solve(const FitProblem& problem, int most_instructions) {
+    std::optional<FitPatch> patch = find_patch(problem, most_instructions, fit_.rejection);
+    if (patch) fit_.patches.push_back(std::move(*patch));
+    return patch.has_value();
   }
 
-  /// The corners, points on the edges, where a polynomial is at its worst, and points inside.
-  void take_samples() {
-    const Box box(problem_.domain);
-    std::mt19937_64 generator(1);
-    const auto anywhere = [&] { return static_cast<double>(generator() >> 11) * 0x1p-52 - 1; };
-    for (int i = 0; i < 160; ++i) {
-      const double side = (i % 2 ? 1 : -1) * (1 - 1e-9), end = (i & 2 ? 1 : -1) * (1 - 1e-9);
-      const double x = i < 36 ? side : anywhere(), y = i < 4 || (i >= 36 && i < 68) ? end : anywhere();
-      samples_.push_back({{box.at(0, x).value(), box.at(1, y).value(), 0, problem_.time.value()}});
-    }
-    parallel_for(samples_.size(), 0, [&](std::size_t i) {
-      Sample& sample = samples_[i];
-      sample.image = problem_.reference(Real::uniform(sample.input[0]), Real::uniform(sample.input[1]));
-    });
+  bool reject(std::string reason) {
+    fit_.rejection = std::move(reason);
+    return false;
   }
 
-  /// In the arithmetic that the kernel will really use. Infinite if it serves few of the points.
-  double worst_error(const Body& kernel) {
-    if (samples_.empty()) take_samples();
-    double worst = 0;
-    std::size_t served = 0;
-    const Interpreter interpreter(kernel);
-    for (const Sample& sample : samples_) {
-      const std::vector<double> result = interpreter(kernel.parameters, sample.input);
-      if (result[2] == 0) continue;
-      ++served;
-      const double error =
-          (hypot(sample.image.re - result[0], sample.image.im - result[1]) * problem_.output.metres).value();
-      if (!std::isfinite(error)) return INFINITY;
-      worst = std::max(worst, error);
-    }
-    return 2 * served > samples_.size() ? worst : INFINITY;
-  }
-
-  FitProblem problem_;
-  Columns columns_;
-  std::vector<Sample> samples_;
+  const Plan& plan_;
+  const Call& call_;
+  Fit fit_;
 };
-
-std::optional<FitPatch> fit_candidate(const Plan& plan, const Call& call, int candidate,
-                                      std::string& rejection) {
-  const std::vector<Stage> stages = plan.candidates[candidate].pipeline.stages_for(call.direction);
-  std::vector<Stage> backwards(stages.rbegin(), stages.rend());
-  for (Stage& stage : backwards) stage = stage.inverted();
-  const std::optional<Gauge> input = output_gauge(backwards), output = output_gauge(stages);
-  if (!input || !output) {
-    rejection = "an end of the pipeline is neither geographic nor projected";
-    return std::nullopt;
-  }
-  const Box area(*area_of(plan.candidates[candidate], call.direction));
-  const Bounds domain = {area.at(0, -1 - 2 * padding).value(), area.at(1, -1 - 2 * padding).value(),
-                         area.at(0, 1 + 2 * padding).value(), area.at(1, 1 + 2 * padding).value()};
-  const Real time = call.epoch ? Real::uniform(*call.epoch) : infinity;
-  std::optional<FitPatch> patch =
-      Fitter({stages, time, domain, *input, *output}, call.columns).run(rejection);
-  if (patch) patch->candidate = candidate;
-  return patch;
-}
 
 }  // namespace
 
-std::optional<Gauge> output_gauge(const std::vector<Stage>& stages) {
-  Real unit = 1;
-  for (auto stage = stages.rbegin(); stage != stages.rend(); ++stage) {
-    const bool forward = stage->direction == Direction::forward;
-    const Ellipsoid* figure = stage->step->figure();
-    const ProjectionStep* step = stage->step->projection();
-    if (figure && (!forward || (step && step->frame.angular))) return Gauge{unit * figure->a, *figure};
-    if (step) return Gauge{unit * step->frame.to_meter};
-    if (!stage->only_rearranges()) break;
-    if (stage->kind() != Step::Kind::rearrangement) continue;
-    Point probe = {1, 1, 1, 1, false};
-    stage->apply(probe);
-    unit /= abs(probe.x);
-  }
-  return std::nullopt;
-}
-
-Complex FitProblem::reference(const Real& x, const Real& y) const {
-  Point point{x, y, 0, time, false};
-  for (const Stage& stage : stages) stage.apply(point);
-  return point.failed ? Complex{not_a_number, not_a_number} : Complex{point.x, point.y};
-}
-
-const char* FitPatch::form_name() const {
-  return std::array{"pipeline", "conformal", "core", "zone"}[static_cast<int>(form)];
-}
-
-int FitPatch::terms() const {
-  int count = 0;
-  for (const Curve& curve : curves) count += static_cast<int>(curve.coefficients.size());
-  return count;
-}
-
 Fit make_fit(const Plan& plan, const Call& call) {
   const Untraced untraced;
-  std::vector<std::pair<double, int>> served;
-  double total = 0;
-  for (int candidate = 0; candidate < std::ssize(plan.candidates); ++candidate) {
-    total += served.emplace_back(served_area(plan, call.direction, candidate), candidate).first;
-  }
-  std::ranges::sort(served, std::greater());
-  Fit fit{.rejection =
-              total > 0
-                  ? "no one operation serves much of the area; give an area of interest"
-                  : "there is no area of use, or it crosses the antimeridian; give an area of interest"};
-  for (const auto& [area, candidate] : served) {
-    if (!(area > least_share * total) || fit.patches.size() == most_patches) break;
-    if (std::optional<FitPatch> patch = fit_candidate(plan, call, candidate, fit.rejection))
-      fit.patches.push_back(*patch);
-  }
-  if (!fit.patches.empty()) fit.rejection.clear();
-  return fit;
-}
-
-Mask apply_fit(const Fit& fit, const Plan& plan, Direction direction, Point& point) {
-  const Point given = point;
-  Mask done = false;
-  for (const FitPatch& patch : fit.patches) {
-    const Mask chosen =
-        plan.chooser ? plan.chooser->is_first_choice(direction, patch.candidate, given.x, given.y) : true;
-    const Frequency frequency = &patch == fit.patches.data() ? Frequency::usual : Frequency::fallback;
-    done |= apply_patch(patch, plan.candidates[patch.candidate].pipeline.stages_for(direction), frequency,
-                        chosen, given, point);
-  }
-  return done;
+  return FitPlanner(plan, call).run();
 }
 
 }  // namespace warpsmith::projections

@@ -1,45 +1,80 @@
 // The fitted strategy. Over its area of use a pipeline is one smooth function, and a polynomial found when
 // planning computes it in fewer instructions than its formulas do.
+//
+// Where a few candidate operations serve the area and read only x and y, one of them is fitted whole, and
+// each of the others as its difference from that one. Otherwise the projection at each end is fitted on its
+// own, and what lies between them runs as usual: a choice among many candidates, a grid, or a datum shift
+// that reads heights or times.
 #pragma once
 
-#include "projections/math/chebyshev.h"
+#include "projections/fit/surface.h"
 #include "projections/select/call.h"
 
 namespace warpsmith::projections {
 
-/// The fit of one candidate operation.
+/// How a patch's coordinates become those of its polynomials, and back. The polynomials always have the
+/// longitude or easting first, and their longitudes do not jump at the antimeridian.
+struct PatchEnds {
+  bool swap_input = false, swap_output = false;
+  /// A whole turn in the unit of a longitude whose range comes to the antimeridian. Otherwise zero.
+  double input_turn = 0, output_turn = 0;
+  /// Whether results beyond the antimeridian are brought back by a turn. If not, the patch leaves them.
+  bool wraps_output = false;
+  /// Added last, so that a large result is rounded at its full size only once.
+  std::array<double, 2> origin = {};
+};
+
+/// Polynomials that take the place of some stages, for the points in a box. They change only x and y.
 struct FitPatch {
   enum class Form {
     pipeline,   ///< Two polynomials in x and y.
     conformal,  ///< One complex polynomial, with curves for isometric latitudes and for a datum shift.
-    core,       ///< The fast paths, with a curve for each of their costly functions of one variable.
+    core,       ///< A fast path, with a curve for each of its costly functions of one variable.
     zone,       ///< Transverse Mercator near its meridian, by polynomials in λ² and sin²φ.
   };
 
   Form form = Form::pipeline;
   int candidate = 0;
-  Bounds domain;  ///< In the pipeline's input coordinates.
+  /// The position of the one stage that it replaces, which all candidates have. Empty for a whole candidate.
+  std::optional<int> stage = {};
+  /// Whether it gives only what the candidate's result differs by from that of the first patch.
+  bool is_difference = false;
+  /// In the input coordinates of what it replaces. Longitudes may go on past the antimeridian.
+  Bounds domain;
+  PatchEnds ends = {};
   std::vector<Curve> curves = {};
-  /// For the conformal form: whether the real axis is y going in and coming out, and the image is mirrored.
-  bool swap_input = false, swap_output = false, mirrored = false;
+  /// None, or one for x and one for y.
+  std::vector<Surface> surfaces = {};
+  /// For the conformal form: whether the image is mirrored.
+  bool mirrored = false;
+  /// Its part of the call's tolerance, in metres at its own output.
+  double tolerance = finest_tolerance;
   /// Metres from the reference in fp64: the worst on points that the fit had not seen.
   double error = 0;
+  /// Of a point inside, in fp64.
+  int instructions = 0;
 
   const char* form_name() const;
   int terms() const;
 };
 
 struct Fit {
-  /// The one that serves most of the area comes first.
+  /// That of a whole candidate comes first, then the differences from it, then those of single stages.
   std::vector<FitPatch> patches;
+  /// The box of the plan's input coordinates that they were made for.
+  Bounds area;
   /// Why there are none.
   std::string rejection;
 };
 
 Fit make_fit(const Plan& plan, const Call& call);
 
-/// Transforms the points that a patch serves, and says which they are. The others' x and y become some
-/// number.
-Mask apply_fit(const Fit& fit, const Plan& plan, Direction direction, Point& point);
+/// Replaces x and y where `eligible` holds and the patch serves the point, and says where that is. The
+/// others' become some number. The stages are those that the patch replaces.
+Mask apply_patch(const FitPatch& patch, const std::vector<Stage>& stages, const Mask& eligible, Point& point);
+
+/// The same for the patch of a whole candidate and the differences from it, each where its candidate is
+/// chosen.
+Mask apply_candidate_patches(const Fit& fit, const Plan& plan, Direction direction, Point& point);
 
 }  // namespace warpsmith::projections

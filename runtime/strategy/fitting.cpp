@@ -15,22 +15,22 @@ static void fields(Archive& archive, Curve& curve) {
 }
 
 static void fields(Archive& archive, FitPatch& patch) {
-  archive(patch.form, patch.candidate, patch.domain, patch.curves, patch.swap_input, patch.swap_output,
-          patch.mirrored, patch.error);
+  archive(patch.form, patch.candidate, patch.stage, patch.is_difference, patch.domain, patch.ends,
+          patch.curves, patch.surfaces, patch.mirrored, patch.tolerance, patch.error, patch.instructions);
 }
 
-static void fields(Archive& archive, Fit& fit) { archive(fit.patches, fit.rejection); }
+static void fields(Archive& archive, Fit& fit) { archive(fit.patches, fit.area, fit.rejection); }
 
 namespace {
 
 std::shared_ptr<const Fit> cached_fit(const Plan& plan, const Call& call) {
-  if (call.epoch) return std::make_shared<const Fit>(Fit{.rejection = "the result depends on the epoch"});
   if (is_long_pipeline(plan))
     return std::make_shared<const Fit>(Fit{.rejection = "the pipeline is too long"});
   if (plan.identity.empty()) return std::make_shared<const Fit>(make_fit(plan, call));
   const Columns& columns = call.columns;
-  std::string key = fmt::format("{}\n{} {} {} {} {} {}", plan.identity, int(call.direction), columns.z_in,
-                                columns.t_in, columns.z_out, columns.t_out, call.tolerance);
+  std::string key =
+      fmt::format("{}\n{} {} {} {} {} {} {}", plan.identity, int(call.direction), columns.z_in, columns.t_in,
+                  columns.z_out, columns.t_out, call.epoch.has_value(), call.tolerance);
   for (const Candidate& candidate : plan.candidates) {
     const Bounds box = (call.direction == Direction::forward ? candidate.source_area : candidate.target_area)
                            .value_or(Bounds{});
@@ -55,12 +55,18 @@ void attach_fit(const Plan& plan, const Call& call, Resolution& resolution) {
   decisions.pop_back();
   const double factor = 1 / to_pipeline_units(plan, call).value();
   for (const FitPatch& patch : fit->patches) {
-    const Bounds& box = patch.domain;
-    decisions.emplace_back(decision).fit =
-        FitInfo{patch.form_name(),
-                {box.xmin * factor, box.ymin * factor, box.xmax * factor, box.ymax * factor},
-                patch.terms(),
-                patch.error};
+    const Bounds& box = patch.stage ? fit->area : patch.domain;
+    Decision& added = decisions.emplace_back(decision);
+    if (patch.stage) {
+      const Stage stage = plan.candidates.front().pipeline.stages_for(call.direction)[*patch.stage];
+      added.reason = fmt::format("for the {} stage alone; {}", stage.family, added.reason);
+    }
+    if (patch.is_difference)
+      added.reason = "for another operation's difference from the first; " + added.reason;
+    added.fit = FitInfo{patch.form_name(),
+                        {box.xmin * factor, box.ymin * factor, box.xmax * factor, box.ymax * factor},
+                        patch.terms(),
+                        patch.error};
   }
 }
 

@@ -198,8 +198,8 @@ TEST(FastVariants, StayUnderTheirInstructionCeilings) {
                                                               {"sinu", {36, 47}},
                                                               {"merc", {60, 77}},
                                                               {"webmerc", {54, 62}},
-                                                              {"tmerc", {95, 98}},
-                                                              {"lcc", {61, 91}},
+                                                              {"tmerc", {86, 93}},
+                                                              {"lcc", {41, 60}},
                                                               {"stere", {76, 106}},
                                                               {"aea", {72, 98}},
                                                               {"laea", {89, 117}},
@@ -209,18 +209,18 @@ TEST(FastVariants, StayUnderTheirInstructionCeilings) {
                                                               {"gnom", {71, 92}},
                                                               {"moll", {87, 101}},
                                                               {"omerc", {57, 57}},
-                                                              {"krovak", {97, 113}},
+                                                              {"krovak", {94, 108}},
                                                               {"eck4", {54, 71}},
                                                               {"eck6", {62, 80}},
-                                                              {"sterea", {49, 57}},
+                                                              {"sterea", {35, 40}},
                                                               {"geos", {104, 127}},
                                                               {"robin", {40, 66}},
                                                               {"wintri", {74, 168}},
                                                               {"natearth", {34, 78}},
                                                               {"aeqd", {89, 115}},
-                                                              {"4326-to-27700", {151, 171}},
-                                                              {"27700-to-32630", {88, 88}},
-                                                              {"32631-to-3857", {194, 206}}};
+                                                              {"4326-to-27700", {158, 174}},
+                                                              {"27700-to-32630", {89, 89}},
+                                                              {"32631-to-3857", {152, 145}}};
   // A fit's length follows its area, and PROJ's releases differ in that of the Dutch grid, so the test fixes
   // it.
   const Transformer dutch =
@@ -241,7 +241,9 @@ TEST(Fits, TakeTheFormThatSuitsTheJob) {
             "conformal");
   EXPECT_EQ(fit_of(Transformer::from_crs("EPSG:27700", "EPSG:32630")).value().form, "pipeline");
   EXPECT_EQ(fit_of(Transformer::from_crs("EPSG:4326", "EPSG:32631")).value().form, "zone");
-  EXPECT_EQ(fit_of(Transformer::from_crs("EPSG:3112", "EPSG:4283")).value().form, "core");
+  EXPECT_EQ(
+      fit_of(Transformer::from_crs("EPSG:4617", "EPSG:6099"), {.direction = Direction::inverse}).value().form,
+      "core");
 }
 
 TEST(Fits, CoverTheCallersAreaOfInterest) {
@@ -253,11 +255,11 @@ TEST(Fits, CoverTheCallersAreaOfInterest) {
   EXPECT_NEAR(fit->domain.ymax, 49, 0.05);
 }
 
-TEST(Fits, AreUsedWithHeightsOnlyWhereTheHeightPlaysNoPart) {
+TEST(Fits, LeaveTheHeightToTheDatumShift) {
   const Transformer plain = Transformer::from_crs("EPSG:4171", "EPSG:2154");
   const Transformer shifted = Transformer::from_crs("EPSG:4326", "EPSG:27700");
   EXPECT_TRUE(fit_of(plain, {}, 3));
-  EXPECT_FALSE(fit_of(shifted, {}, 3));
+  EXPECT_TRUE(fit_of(shifted, {}, 3));
   for (const Transformer& transformer : {plain, shifted}) {
     const PointSet points = {{1, 1, 1}, {51, 51, 51}, {0, 4000, NAN}};
     const PointSet ours = transformed(transformer, points, on_cpu);

@@ -1,0 +1,113 @@
+// A patch as portable code: the test of its domain, and the way into and out of its form.
+#include <algorithm>
+#include <cmath>
+
+#include "projections/fit/forms.h"
+
+namespace warpsmith::projections {
+namespace {
+
+/// From the middle of the patch's box, in the box's unit.
+Complex offset_of(const FitPatch& patch, const Point& point) {
+  const Box box(patch);
+  const Complex place = swapped_if(patch.ends.swap_input, {point.x, point.y});
+  const Real scale = Real::uniform(1 / box.unit());
+  Real west = -box.centre[0] * scale;
+  if (patch.ends.input_turn != 0) {
+    const double turn = std::copysign(patch.ends.input_turn, box.centre[0]);
+    const Real opposite = Real::uniform(box.centre[0] - turn / 2);
+    west = select(turn > 0 ? place.re < opposite : place.re > opposite, west + turn * scale, west);
+  }
+  return {fma(place.re, scale, west), fma(place.im, scale, -box.centre[1] * scale)};
+}
+
+/// From what the polynomials give to the coordinates of the stages' output.
+Complex finished(const FitPatch& patch, Complex image, Mask& valid) {
+  const PatchEnds& ends = patch.ends;
+  const auto add_origin = [&](const Real& value, int axis) {
+    return ends.origin[axis] == 0 ? value : value + Real::uniform(ends.origin[axis]);
+  };
+  image = {add_origin(image.re, 0), add_origin(image.im, 1)};
+  if (ends.output_turn != 0) {
+    const Real turn = Real::uniform(ends.output_turn);
+    if (ends.wraps_output)
+      image.re = select(abs(image.re) > turn / 2, image.re - copysign(turn, image.re), image.re);
+    // On which side of the antimeridian a point lies that is near it is for the exact formulas to decide.
+    valid &= abs(image.re) < turn * (0.5 - 1e-8 - 1e-5 * patch.tolerance);
+  }
+  return swapped_if(ends.swap_output, image);
+}
+
+}  // namespace
+
+const char* FitPatch::form_name() const {
+  return std::array{"pipeline", "conformal", "core", "zone"}[static_cast<int>(form)];
+}
+
+int FitPatch::terms() const {
+  std::size_t count = 0;
+  for (const Curve& curve : curves) count += curve.coefficients.size();
+  for (const Surface& surface : surfaces) {
+    for (const std::vector<double>& row : surface) count += row.size();
+  }
+  return static_cast<int>(count);
+}
+
+Mask apply_patch(const FitPatch& patch, const std::vector<Stage>& stages, const Mask& eligible,
+                 Point& point) {
+  using enum FitPatch::Form;
+  const Complex offset = offset_of(patch, point);
+  const auto [across, along] = Box(patch).reach();
+  const Mask inside =
+      eligible & (abs(offset.re) <= Real::uniform(across)) & (abs(offset.im) <= Real::uniform(along));
+  Mask done = inside;
+  when(inside, {point.x, point.y, done}, [&] {
+    Mask valid = true;
+    Complex image;
+    if (patch.form == core || patch.form == zone) {
+      Point copy{point.x, point.y, 0, infinity, false};
+      valid = (patch.form == core ? apply_core : apply_zone)(patch, stages, copy);
+      image = {copy.x, copy.y};
+    } else {
+      image = patch.form == pipeline ? apply_pipeline(patch, offset, valid) : apply_conformal(patch, offset);
+      image = finished(patch, image, valid);
+    }
+    point.x = image.re;
+    point.y = image.im;
+    done &= valid;
+  });
+  return done;
+}
+
+Mask apply_candidate_patches(const Fit& fit, const Plan& plan, Direction direction, Point& point) {
+  const Point given = point;
+  const auto count = std::ranges::count_if(fit.patches, [](const FitPatch& patch) { return !patch.stage; });
+  const std::span<const FitPatch> patches = std::span(fit.patches).first(count);
+  const auto is_chosen = [&, choice = count > 1 ? plan.chooser->first_choice(direction, given)
+                                                : Choice{}](const FitPatch& patch) -> Mask {
+    if (count > 1)
+      return choice.index ==
+             std::ranges::find(choice.candidates, patch.candidate) - choice.candidates.begin();
+    return plan.chooser ? plan.chooser->is_first_choice(direction, patch.candidate, given.x, given.y) : true;
+  };
+  const auto apply = [&](const FitPatch& patch, const Mask& eligible, Point& each) {
+    return apply_patch(patch, plan.candidates[patch.candidate].pipeline.stages_for(direction), eligible,
+                       each);
+  };
+  if (count == 1) return apply(patches.front(), is_chosen(patches.front()), point);
+
+  const Mask inside = apply(patches.front(), true, point);
+  Mask served = is_chosen(patches.front());
+  for (const FitPatch& patch : patches.subspan(1)) {
+    const Mask chosen = inside & is_chosen(patch);
+    Point start = given;
+    when(chosen, {point.x, point.y, served}, [&] {
+      served = apply(patch, true, start);
+      point.x += start.x;
+      point.y += start.y;
+    });
+  }
+  return inside & served;
+}
+
+}  // namespace warpsmith::projections
