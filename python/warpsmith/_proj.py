@@ -4,6 +4,7 @@ import re
 from typing import Any
 
 from warpsmith import _native
+from warpsmith._derivatives import Factors
 from warpsmith._errors import InvalidInput
 from warpsmith._facts import Recipe, crs_object
 from warpsmith._options import Crs, crs_text, proj_notation, proj_parameters
@@ -65,6 +66,12 @@ class Proj(Transformer):
         """x and y, or with `inverse` the way back. The other keywords are those of `transform`."""
         direction = "INVERSE" if inverse else "FORWARD"
         return self.transform(longitude, latitude, None, None, radians, errcheck, direction, **keywords)
+
+    def get_factors(
+        self, longitude: Any, latitude: Any, radians: bool = False, errcheck: bool = False, **keywords: Any
+    ) -> Factors:
+        """pyproj's name for `factors`."""
+        return self.factors(longitude, latitude, radians, errcheck, **keywords)
 
     def definition_string(self) -> str:
         return self.definition

@@ -10,6 +10,8 @@ import numpy as np
 from warpsmith._errors import InvalidInput
 from warpsmith._libraries import HOST, library_of
 
+_NUMBERS = {float, int, np.float64}
+
 
 def _like(value: Any, result: Any) -> Any:
     if isinstance(value, list | tuple):
@@ -34,16 +36,26 @@ def _overwritable(value: Any, numbers: Any) -> bool:
     )
 
 
-def as_pyproj(call: Callable[..., Sequence[Any]], named: dict[str, Any], inplace: bool = False) -> Any:
-    """`call(**named)`, where each result has the kind and the shape of the value in its position, or else of
-    the first.
+def as_pyproj(
+    call: Callable[..., Sequence[Any]], named: dict[str, Any], inplace: bool = False, like_first: bool = False
+) -> Any:
+    """`call(**named)`, where each result has the kind and the shape of the value in its position, or with
+    `like_first` those of the first.
 
     Values are paired by position and must be of one size. Anything with labels, such as a series, gives a
     plain NumPy array, and each masked array keeps its own mask. `inplace` overwrites the arrays that allow
     it. Arrays of CuPy, PyTorch and JAX follow Warpsmith's rules.
     """
     values = list(named.values())
-    if all(type(value) is float for value in values):
+    kinds = set(map(type, values))
+    if kinds <= _NUMBERS:
+        return call(**{name: float(value) for name, value in named.items()})
+    if (
+        kinds == {np.ndarray}
+        and not inplace
+        and values[0].ndim
+        and len({value.shape for value in values}) == 1
+    ):
         return call(**named)
     if any(library_of(value) is not HOST for value in values):
         return call(**named, inplace=True) if inplace else call(**named)
@@ -59,10 +71,10 @@ def as_pyproj(call: Callable[..., Sequence[Any]], named: dict[str, Any], inplace
     directly = all(overwritten) and not any(np.may_share_memory(*pair) for pair in combinations(arrays, 2))
     results = []
     for position, result in enumerate(call(**paired, inplace=True) if directly else call(**paired)):
-        model = position if position < len(values) else 0
+        model = 0 if like_first else position
         value, numbers = values[model], arrays[model]
         result = result.reshape(numbers.shape)
-        if model == position and overwritten[model]:
+        if overwritten[model]:
             numbers[...] = result
             results.append(value if isinstance(value, np.ndarray | array.array) else numbers)
         else:

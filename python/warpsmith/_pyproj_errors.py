@@ -4,7 +4,7 @@ import functools
 from collections.abc import Callable, Iterable
 from typing import ParamSpec, TypeVar
 
-from warpsmith._errors import FailedPoints, InvalidInput, Unsupported
+from warpsmith._errors import Error, FailedPoints, InvalidInput, Unsupported
 
 try:
     from pyproj.exceptions import CRSError, GeodError, ProjError
@@ -54,25 +54,30 @@ def failed_points(error: FailedPoints, missing_grids: Iterable[str] = ()) -> Fai
     return raised
 
 
+def translated(error: Error, invalid: type[InvalidInput]) -> Exception:
+    """Invalid input becomes `invalid`, and what Warpsmith lacks a ProjError."""
+    if isinstance(error, ProjError | GeodError):
+        return error
+    if isinstance(error, FailedPoints):
+        return failed_points(error)
+    if isinstance(error, InvalidInput):
+        return invalid(str(error))
+    return UnsupportedProjInput(str(error)) if isinstance(error, Unsupported) else error
+
+
 def raising(
     invalid: type[InvalidInput],
 ) -> Callable[[Callable[_Arguments, _Result]], Callable[_Arguments, _Result]]:
-    """Makes a function raise `invalid` for invalid input, and a ProjError for what Warpsmith lacks."""
+    """Makes a function raise the `translated` errors."""
 
     def decorate(function: Callable[_Arguments, _Result]) -> Callable[_Arguments, _Result]:
         @functools.wraps(function)
-        def translated(*arguments: _Arguments.args, **keywords: _Arguments.kwargs) -> _Result:
+        def translating(*arguments: _Arguments.args, **keywords: _Arguments.kwargs) -> _Result:
             try:
                 return function(*arguments, **keywords)
-            except (ProjError, GeodError):
-                raise
-            except FailedPoints as error:
-                raise failed_points(error) from None
-            except InvalidInput as error:
-                raise invalid(str(error)) from None
-            except Unsupported as error:
-                raise UnsupportedProjInput(str(error)) from None
+            except Error as error:
+                raise translated(error, invalid) from None
 
-        return translated
+        return translating
 
     return decorate

@@ -163,15 +163,20 @@ class Transformer(Facts, Kernels, Derivatives):
                 raise InvalidInput("give z or zz, not both")
             zz = z
         if (type(xx) not in PLAIN_TYPES or type(yy) not in PLAIN_TYPES) and (
-            operator := operator_for(xx, yy, zz, tt)
+            (operator := operator_for(xx, yy, zz, tt)) or is_lazy(xx) or is_lazy(yy)
         ):
+            keywords = {"direction": direction, "radians": radians, "epoch": epoch, "tolerance": tolerance}
+            keywords |= {"precision": precision, "transcendentals": transcendentals, "strategy": strategy}
+            keywords |= {"backend": backend, "threads": threads}
+            if not operator:
+                return self._transform_lazily(
+                    (xx, yy, zz, tt), errcheck=errcheck, inplace=inplace, **keywords
+                )
             if errcheck or inplace:
                 raise Unsupported(
                     "errcheck and inplace are not for arrays that are traced or require gradients"
                 )
-            keywords = {"direction": direction, "radians": radians, "epoch": epoch, "tolerance": tolerance}
-            keywords |= {"precision": precision, "transcendentals": transcendentals, "strategy": strategy}
-            return operator(self, xx, yy, zz, tt, **keywords, backend=backend, threads=threads)
+            return operator(self, xx, yy, zz, tt, **keywords)
         # Even a cached look-up of the options takes a third of the time of one point.
         if (
             direction == "FORWARD"
@@ -198,27 +203,13 @@ class Transformer(Facts, Kernels, Derivatives):
             )
         if not inplace and (few := self._few_points.run(xx, yy, zz, tt, settings, errcheck)):
             return few
-        if is_lazy(xx) or is_lazy(yy):
-            # Importing Dask takes long, and only its users have it.
-            from warpsmith.dask import transform
-
-            lazily = partial(
-                transform,
-                self,
-                radians=radians,
-                errcheck=errcheck,
-                direction=direction,
-                inplace=inplace,
-                precision=precision,
-                transcendentals=transcendentals,
-                strategy=strategy,
-                tolerance=tolerance,
-                epoch=epoch,
-                backend=backend,
-                threads=threads or 1,
-            )
-            return in_their_containers(lazily, (xx, yy, zz, tt))
         return self._transform((xx, yy, zz, tt), direction, settings, inplace, errcheck, False, None)
+
+    def _transform_lazily(self, values: Sequence[Any], **keywords: Any) -> Any:
+        # Importing Dask takes long, and only its users have it.
+        from warpsmith.dask import transform
+
+        return in_their_containers(partial(transform, self, **keywords), values)
 
     def transform_chunked(
         self,

@@ -30,7 +30,7 @@ def _block_keywords(transformer: Transformer, keywords: dict[str, Any]) -> dict[
     trial: dict[str, Any] = {**keywords, "backend": "cpu"}
     transformer.transform([], [], **trial)
     # Dask already runs a block on each core.
-    return {"threads": 1} | keywords
+    return keywords | {"threads": 1} if keywords.get("threads") is None else keywords
 
 
 def _transform_block(*blocks: Any, transformer: Transformer, keywords: dict[str, Any]) -> Any:

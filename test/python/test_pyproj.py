@@ -175,3 +175,13 @@ def test_a_geod(ellipsoid):
     with warnings.catch_warnings(action="error"):
         assert_alike(mine.npts(0, 0, 1, 1, 3), theirs.npts(0, 0, 1, 1, 3))
     assert type(pickle.loads(pickle.dumps(mine))) is ours.Geod
+
+
+@pytest.mark.parametrize("given", [(2, 49), ([2.0, np.nan, 2.0], (49.0, 49.0, 100.0)), (LON, LAT)])
+def test_factors(given):
+    found, wanted = (module.Proj(3035).get_factors(*given) for module in BOTH)
+    assert found._fields == wanted._fields
+    assert_alike(found, wanted)
+    np.testing.assert_array_equal(
+        warpsmith.Proj(3035).get_factors(LON, LAT), ours.Proj(3035).get_factors(LON, LAT)
+    )
