@@ -5,7 +5,8 @@
 #include <numbers>
 
 #include "base/fail.h"
-#include "projections/body/linearization.h"
+#include "projections/body/factors.h"
+#include "projections/body/vectors.h"
 #include "projections/step/catalog.h"
 #include "runtime/column_function.h"
 #include "runtime/transformer_state.h"

@@ -146,7 +146,7 @@ class Replay {
       for (const int position : positions) {
         const Dual& argument = operand(node, position);
         size += abs(argument.value);
-        rate += abs(argument.slopes[0]) + abs(argument.slopes[1]);
+        for (int i = 0; i < std::min(directions_, 2); ++i) rate += abs(argument.slopes[i]);
       }
       if (!is_zero(rate)) doubtful_ |= size < rate * within;
     };

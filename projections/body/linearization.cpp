@@ -1,13 +1,7 @@
 #include "projections/body/linearization.h"
 
-#include "emit/math/own_math.h"
-#include "projections/math/numerics.h"
-
 namespace warpsmith::projections {
 namespace {
-
-/// Where a direction east has to exist, a pole is moved this many radians along its meridian, as in PROJ.
-constexpr double pole_clearance = 1e-5;
 
 Mask are_finite(const std::vector<Dual>& outputs) {
   Real size = 0;
@@ -37,14 +31,6 @@ void extrapolate(const std::vector<Dual>& one, const std::vector<Dual>& two, std
     for (std::size_t i = 0; i < here[k].slopes.size(); ++i)
       here[k].slopes[i] = select(smooth & !confirmed, predicted[k].slopes[i], here[k].slopes[i]);
   }
-}
-
-/// The lengths on the ground of a unit of each coordinate, up to a common factor.
-std::array<Real, 2> unit_lengths(const VectorFrame& frame, const Real& x, const Real& y) {
-  if (frame.unit == 0) return {1, 1};
-  const SinCos phi = sincos_of_latitude((frame.latitude_first ? x : y) * Real::uniform(frame.unit));
-  const Real es = Real::uniform(frame.es), eastward = phi.cos * fma(-es, square(phi.sin), 1);
-  return frame.latitude_first ? std::array{1 - es, eastward} : std::array{eastward, 1 - es};
 }
 
 }  // namespace
@@ -79,7 +65,8 @@ std::vector<Dual> Linearization::at(std::span<const Real> inputs) const {
       for (int i = 0; i < directions_; ++i)
         here[k].slopes[i] = select(first, last[k].slopes[i], here[k].slopes[i]);
     }
-    const Mask flat = last[0].slopes[0] * last[1].slopes[1] == last[0].slopes[1] * last[1].slopes[0];
+    const std::vector<Real> &x = last[0].slopes, &y = last[1].slopes;
+    const Mask flat = directions_ == 1 ? (x[0] == 0) & (y[0] == 0) : x[0] * y[1] == x[1] * y[0];
     steps += 1;
     return is_finite(found.outputs[0].value) & (steps < 3) &
            (found.doubtful | flat | !(are_finite(last) & first));
@@ -90,77 +77,6 @@ std::vector<Dual> Linearization::at(std::span<const Real> inputs) const {
       slope = select(good, slope, select(is_nan(here[0].value), not_a_number, infinity));
   }
   return here;
-}
-
-PointFunction factors_of(const ProjectionStep& step, const Real& unit, const Real& meridian) {
-  const PointFunction core = [core = step.core](std::span<const Real> angles) {
-    const Planar planar = core->forward(angles[0], angles[1]);
-    return std::vector{select(planar.failed | !is_finite(planar.y), infinity, planar.x), planar.y};
-  };
-  return [map = Linearization(trace(2, core), core, 2, 1), frame = step.frame, ellipsoid = step.ellipsoid,
-          unit, meridian](std::span<const Real> inputs) {
-    Point point{fma(inputs[0], unit, meridian), inputs[1] * unit, 0, 0, false};
-    frame.geographic_to_core(point);
-    point.y = clamp(point.y, pole_clearance - half_pi, half_pi - pole_clearance);
-    const std::vector<Dual> image = map.at(std::array{point.x, point.y});
-    const Real &x_lam = image[0].slopes[0], &x_phi = image[0].slopes[1];
-    const Real &y_lam = image[1].slopes[0], &y_phi = image[1].slopes[1];
-
-    // The images of unit steps on the ground, to the east and to the north.
-    const SinCos phi = sincos(point.y);
-    const Real w2 = fma(-ellipsoid.es, square(phi.sin), 1), w = sqrt(w2);
-    const Real per_parallel = w / phi.cos, per_meridian = w * w2 * (1 / ellipsoid.one_es);
-    const Complex east = {x_lam * per_parallel, y_lam * per_parallel};
-    const Complex north = {x_phi * per_meridian, y_phi * per_meridian};
-    const Real area = fma(east.re, north.im, -(east.im * north.re));
-    // The sum and the difference of Tissot's axes, each without cancellation.
-    const Real sum = hypot(east.re + north.im, east.im - north.re);
-    const Real difference = hypot(east.re - north.im, east.im + north.re);
-    const Real shear = abs(fma(east.re, north.re, east.im * north.im));
-    const auto degrees = [](const Real& y, const Real& x) {
-      return fast::atan2(y, x + 1e-300) * (1 / degree);
-    };
-    std::vector<Real> factors = {hypot(north.re, north.im),
-                                 hypot(east.re, east.im),
-                                 area,
-                                 2 * degrees(difference, 2 * sqrt(max(area, 0))),
-                                 degrees(area, shear),
-                                 -degrees(x_phi, y_phi),
-                                 (sum + difference) / 2,
-                                 (sum - difference) / 2,
-                                 x_lam,
-                                 x_phi,
-                                 y_lam,
-                                 y_phi};
-    const Mask good = is_finite(x_lam) & is_finite(inputs[0]) & !point.failed;
-    const Real bad = select(is_nan(inputs[0]) | is_nan(inputs[1]), not_a_number, infinity);
-    for (Real& factor : factors) factor = select(good, factor, bad);
-    return factors;
-  };
-}
-
-PointFunction vector_turner(Linearization job, const VectorFrame& from, const VectorFrame& to) {
-  return [job = std::move(job), from, to](std::span<const Real> inputs) {
-    std::array point = {inputs[0], inputs[1]};
-    if (from.unit != 0) {
-      // Not the whole clearance of the factors, which would turn a vector by as much.
-      const Real per_radian = Real::uniform(1 / from.unit), limit = (half_pi - 1e-7) * per_radian;
-      Real& latitude = point[from.latitude_first ? 0 : 1];
-      latitude =
-          select(abs(latitude) <= (half_pi + 1e-12) * per_radian, clamp(latitude, -limit, limit), latitude);
-    }
-    const std::vector<Dual> image = job.at(point);
-    const auto before = unit_lengths(from, point[0], point[1]),
-               after = unit_lengths(to, image[0].value, image[1].value);
-    const Real &u = inputs[2], &v = inputs[3], length = hypot(u, v);
-    const Real dx = u * before[1], dy = v * before[0];
-    std::vector<Real> turned(2);
-    for (int k = 0; k < 2; ++k) turned[k] = after[k] * fma(image[k].slopes[0], dx, image[k].slopes[1] * dy);
-    const Real scale = select(length == 0, 0, length / hypot(turned[0], turned[1]));
-    for (Real& component : turned)
-      component = select(is_finite(image[0].slopes[0]), component * scale, image[0].slopes[0]);
-    return turned;
-  };
 }
 
 }  // namespace warpsmith::projections

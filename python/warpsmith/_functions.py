@@ -1,6 +1,7 @@
 """Runs a function of columns other than a transform, such as a geodesic problem, on values of any kind."""
 
 import itertools
+import math
 from collections.abc import Sequence
 from typing import Any
 
@@ -41,6 +42,14 @@ class Call:
     def empty(self, *more_axes: int, kind: str = "float64") -> Any:
         return self.library.empty(self._like, (*self.shape, *more_axes), kind)
 
+    def _new_outputs(self) -> list[Any]:
+        count = len(self._function.outputs())
+        # Fresh memory is cheapest in huge pages, which arrays of a few megabytes fill only if they share one
+        # block. Larger ones stay apart, so that each is freed when its caller drops it.
+        if self.library is HOST and 2**15 <= math.prod(self.shape) <= 2**21:
+            return list(np.empty((count, *self.shape)))
+        return [self.empty() for _ in range(count)]
+
     def overwritable(self, value: Any) -> Any | None:
         """The value's own memory, if a kernel can write an output there."""
         target = None if _arrays._is_scalar(value) else self.library.writable(_arrays.adopted(value))
@@ -50,7 +59,7 @@ class Call:
     def run(self, settings: _native.Options, outputs: Sequence[Any] | None = None) -> Sequence[Any]:
         """Writes the outputs, or else new arrays, and returns them."""
         with _arrays.on_their_device(self._values):
-            outputs = outputs or [self.empty() for _ in self._function.outputs()]
+            outputs = outputs or self._new_outputs()
             self._function.run((*self._inputs, *outputs), settings, None, self.library.unseen_writes)
         return outputs
 
