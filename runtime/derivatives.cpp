@@ -38,6 +38,7 @@ projections::VectorFrame frame_at_start(const Transformer& transformer, Directio
   return frame;
 }
 
+/// Of the steps' own formulas: a fit is accurate in its values, but promises nothing of its slopes.
 projections::Linearization linearize(const Transformer& transformer, const TransformOptions& options,
                                      const JacobianInputs& inputs) {
   const Direction direction = checked_direction(transformer, options);

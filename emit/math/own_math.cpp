@@ -4,6 +4,7 @@
 
 #include "base/fail.h"
 #include "emit/math/math_coefficients.h"
+#include "emit/math/whole_functions.h"
 #include "emit/trace/control.h"
 
 namespace warpsmith::emit {
@@ -15,6 +16,11 @@ namespace c = coefficients;
 constexpr double shifter = 0x1.8p52;
 constexpr std::uint64_t sign_bit = 1ULL << 63;
 constexpr double tan_eighth = std::numbers::sqrt2 - 1;
+
+/// Whether a fast function leaves these arguments to its namesake in math.h.
+bool is_general(const Real& x, const Real& y = 0) {
+  return WholeFunctions::in_force() || !(x.is_varying() || y.is_varying());
+}
 
 struct Rounded {
   Real real;
@@ -267,7 +273,7 @@ SinCos sincos_quarter(const Real& x) {
 }
 
 SinCos sincos(const Real& x) {
-  if (!x.is_varying()) return emit::sincos(x);
+  if (is_general(x)) return emit::sincos(x);
   const Rounded k = round_product(x, 2 / std::numbers::pi);
   const SinCos r = sincos_quarter(fma(k.real, -c::half_pi_pieces[1], fma(k.real, -c::half_pi_pieces[0], x)));
   const Mask even = (k.low_bits & 1) == 0;
@@ -281,12 +287,12 @@ SinCos sincos(const Real& x) {
 Real sin_half(const Real& x) { return x.is_varying() ? odd_series(x, c::sin_half) : emit::sin(x); }
 
 Real atan2(const Real& y, const Real& x) {
-  if (!x.is_varying() && !y.is_varying()) return emit::atan2(y, x);
+  if (is_general(x, y)) return emit::atan2(y, x);
   return copysign(upper_angle(abs(y), abs(x), x < 0), y);
 }
 
 Real atan2_right(const Real& y, const Real& x) {
-  if (!x.is_varying() && !y.is_varying()) return emit::atan2(y, x);
+  if (is_general(x, y)) return emit::atan2(y, x);
   return copysign(upper_angle(abs(y), x, false), y);
 }
 
@@ -299,14 +305,14 @@ Real asin(const Real& x, const Real& gap) {
 }
 
 Real expm1(const Real& x) {
-  if (!x.is_varying()) return emit::expm1(x);
+  if (is_general(x)) return emit::expm1(x);
   const Binades split(x);
   const Real power = scale(1, split.k.low_bits);
   return fma(power, expm1_reduced(split.r), power - 1);
 }
 
 SinhCosh sinhcosh(const Real& x) {
-  if (!x.is_varying()) return {emit::sinh(x), emit::cosh(x)};
+  if (is_general(x)) return {emit::sinh(x), emit::cosh(x)};
   const Binades split(x);
   const Real up = scale(0.5, split.k.low_bits), down = scale(0.5, 0 - split.k.low_bits);
   const Real sinh_k = up - down, cosh_k = up + down;
@@ -318,21 +324,21 @@ SinhCosh sinhcosh(const Real& x) {
 }
 
 Real log_ratio(const Real& n, const Real& d) {
-  if (!n.is_varying() && !d.is_varying()) return emit::log(n / d);
+  if (is_general(n, d)) return emit::log(n / d);
   const Word binades = binades_between(n, d);
   const Real near = scale(d, binades);
   return log_from_ratio(binades, (n - near) / (n + near));
 }
 
 Real log(const Real& x, const Real& excess) {
-  if (!x.is_varying()) return emit::log(x);
+  if (is_general(x)) return emit::log(x);
   const Word binades = binades_between(x, 1);
   const Real near = scale(1, binades);
   return log_from_ratio(binades, select(binades == 0, excess, x - near) / (x + near));
 }
 
 Real reciprocal_cbrt(const Real& x) {
-  if (!x.is_varying()) return 1 / emit::cbrt(x);
+  if (is_general(x)) return 1 / emit::cbrt(x);
   // A third of the exponent, from the bits, is within 3.5%. Each round raises that error to the fourth power.
   Real root = from_bits(0x553ef0ff00000000 - (to_bits(x) >> 32) * 0x55555555);
   for (int round = 0; round < 2; ++round) {

@@ -1,6 +1,7 @@
 #include "projections/body/factors.h"
 
 #include "emit/math/own_math.h"
+#include "emit/math/whole_functions.h"
 #include "projections/body/linearization.h"
 #include "projections/math/numerics.h"
 
@@ -71,17 +72,44 @@ std::vector<Real> general_factors(const Complex& by_lam, const Complex& by_phi, 
 /// A conformal map needs one derivative: the other is at right angles to it, and the scale is the same.
 std::vector<Real> conformal_factors(const Complex& by_lam, const Metric& metric) {
   const Real scale = length(by_lam) * metric.eastward, per_aspect = 1 / metric.aspect;
-  return {scale,     scale,     square(scale),           0,         90,        degrees_of(by_lam.im, by_lam.re), scale,
-          scale,     by_lam.re, -by_lam.im * per_aspect, by_lam.im, by_lam.re * per_aspect};
+  return {scale,
+          scale,
+          square(scale),
+          0,
+          90,
+          degrees_of(by_lam.im, by_lam.re),
+          scale,
+          scale,
+          by_lam.re,
+          -by_lam.im * per_aspect,
+          by_lam.im,
+          by_lam.re * per_aspect};
+}
+
+/// The projection without its frame. Traced, it takes the fast path where there is one.
+PointFunction core_of(ProjectionStep step) {
+  step.frame = {.a = 1, .lon_0 = 0, .x_0 = 0, .y_0 = 0, .to_meter = 1, .over = true};
+  return [step](std::span<const Real> angles) {
+    HotPath path({angles[0], angles[1], 0, 0, false});
+    Mask done = false;
+    if (tracing() && !step.fast_path_guard(Direction::forward).empty()) {
+      const WholeFunctions differentiable;
+      step.fast_path(Direction::forward, path);
+      done = path.finish();
+    }
+    Real x = path.point.x, y = path.point.y;
+    when_rarely(!done, {x, y}, [&] {
+      const Planar planar = step.core->forward(angles[0], angles[1]);
+      x = select(planar.failed, infinity, planar.x), y = planar.y;
+    });
+    return std::vector{x, y};
+  };
 }
 
 }  // namespace
 
 PointFunction factors_of(const ProjectionStep& step, const Real& unit, const Real& meridian) {
-  const PointFunction core = [core = step.core](std::span<const Real> angles) {
-    const Planar planar = core->forward(angles[0], angles[1]);
-    return std::vector{select(planar.failed, infinity, planar.x), planar.y};
-  };
+  const PointFunction core = core_of(step);
   const bool conformal = is_conformal(core, step.ellipsoid);
   return [map = Linearization(trace(2, core), core, conformal ? 1 : 2, 1), frame = step.frame,
           ellipsoid = step.ellipsoid, unit, meridian, conformal](std::span<const Real> inputs) {
@@ -89,9 +117,12 @@ PointFunction factors_of(const ProjectionStep& step, const Real& unit, const Rea
     frame.geographic_to_core(point);
     point.y = clamp(point.y, pole_clearance - half_pi, half_pi - pole_clearance);
     const std::vector<Dual> image = map.at(std::array{point.x, point.y});
-    const auto slope = [&](int direction) { return Complex{image[0].slopes[direction], image[1].slopes[direction]}; };
+    const auto slope = [&](int direction) {
+      return Complex{image[0].slopes[direction], image[1].slopes[direction]};
+    };
     const Metric metric(ellipsoid, point.y);
-    std::vector<Real> factors = conformal ? conformal_factors(slope(0), metric) : general_factors(slope(0), slope(1), metric);
+    std::vector<Real> factors =
+        conformal ? conformal_factors(slope(0), metric) : general_factors(slope(0), slope(1), metric);
     const Mask good = is_finite(slope(0).re) & is_finite(inputs[0] + inputs[1]) & !point.failed;
     const Real bad = select(is_nan(inputs[0]) | is_nan(inputs[1]), not_a_number, infinity);
     for (Real& factor : factors) factor = select(good, factor, bad);

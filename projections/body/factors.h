@@ -1,4 +1,5 @@
-// A projection's distortion: its scales, its convergence and Tissot's indicatrix, as in Snyder (1987), chapter 4.
+// A projection's distortion: its scales, its convergence and Tissot's indicatrix, as in Snyder (1987),
+// chapter 4.
 #pragma once
 
 #include "emit/trace/body.h"

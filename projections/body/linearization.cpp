@@ -65,7 +65,7 @@ std::vector<Dual> Linearization::at(std::span<const Real> inputs) const {
       for (int i = 0; i < directions_; ++i)
         here[k].slopes[i] = select(first, last[k].slopes[i], here[k].slopes[i]);
     }
-    const std::vector<Real> &x = last[0].slopes, &y = last[1].slopes;
+    const std::vector<Real>&x = last[0].slopes, &y = last[1].slopes;
     const Mask flat = directions_ == 1 ? (x[0] == 0) & (y[0] == 0) : x[0] * y[1] == x[1] * y[0];
     steps += 1;
     return is_finite(found.outputs[0].value) & (steps < 3) &

@@ -1,7 +1,4 @@
 // The derivatives of a function of coordinates, at every point where it is smooth.
-//
-// They come from the steps' own formulas. A fit or a fast path is accurate in its values, but promises
-// nothing of its slopes.
 #pragma once
 
 #include "emit/math/derivatives.h"

@@ -177,6 +177,27 @@ def test_factors_are_projs(definition):
         np.testing.assert_allclose(ours, theirs, rtol=0, atol=tolerance, err_msg=name)
 
 
+@pytest.mark.parametrize("family", FAMILIES)
+def test_the_factors_of_every_family_are_those_of_the_reference(family):
+    """They come from the fast paths, and from one derivative where a map is conformal."""
+    for definition, box in (FAMILIES[family]["example"], *FAMILIES[family]["setups"]):
+        transformer, point = Transformer.from_pipeline(definition), scattered(box)
+        found, expected = (
+            np.array(transformer.factors(*point, backend=each)) for each in ("cpu", "reference")
+        )
+        good = np.isfinite(expected[0])
+        assert np.array_equal(np.isfinite(found[0]), good)
+        for rows in ([0, 1, 6, 7], [8, 9, 10, 11]):
+            ours, exact = found[rows][:, good], expected[rows][:, good]
+            assert (abs(ours - exact) <= 1e-9 * abs(exact).max(axis=0)).all(), definition
+        if "+pm" in definition:
+            continue
+        # The reference takes the same short cut, so the areas are held to the Jacobian's too.
+        matrices = transformer.jacobian(*point)[good]
+        ratio = np.linalg.det(matrices) / (found[8] * found[11] - found[9] * found[10])[good]
+        assert ratio == pytest.approx(ratio[:1].repeat(len(ratio)), rel=1e-8), definition
+
+
 def test_factors_have_the_properties_of_their_projections(utm):
     point = scattered((-3, -80, 9, 80))
     conformal = utm.factors(*point)
