@@ -70,9 +70,12 @@ std::vector<Real> GeodesicProblems::fwd(std::span<const Real> inputs) const {
   // Taking the turns off first leaves the sum one rounding, at the size of the result.
   const Real unwrapped = fma(end.lam, 1 / degree, lon), start = lon - (unwrapped - without_turns(unwrapped));
   const Real per_unit = 1 / unit;
-  return screened((abs(lat) <= 90) & (abs(lon) + abs(azimuth) < largest_angle) & !is_nan(end.lam),
-                  {clamp(fma(end.lam, 1 / degree, start), -180, 180) * per_unit,
-                   end.phi * (1 / degree) * per_unit, azimuth_of(end.azimuth, back_azimuth) * per_unit});
+  // The latitude and the azimuth do not depend on the longitude, and stand even if that is bad.
+  const Real end_lon =
+      select(abs(lon) < largest_angle, clamp(fma(end.lam, 1 / degree, start), -180, 180), not_a_number);
+  return screened((abs(lat) <= 90) & (abs(azimuth) < largest_angle) & !is_nan(end.lam),
+                  {end_lon * per_unit, end.phi * (1 / degree) * per_unit,
+                   azimuth_of(end.azimuth, back_azimuth) * per_unit});
 }
 
 std::vector<Real> GeodesicProblems::inv(std::span<const Real> inputs) const {

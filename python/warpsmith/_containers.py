@@ -53,6 +53,13 @@ def in_their_containers(call: Callable[..., Any], values: Sequence[Any], results
     return _as_table(given[0], found) if kinds[0] == "table" else found
 
 
+def broadcast_by_names(values: Sequence[Any]) -> Sequence[Any]:
+    """The values with the same axes in the same order, if any has named dimensions."""
+    if "xarray" not in map(_kind_of, values):
+        return values
+    return tuple(_by_dimension_names(np.broadcast_arrays, values, len(values)))
+
+
 def _by_dimension_names(call: Callable[..., Any], values: Sequence[Any], results: int) -> Any:
     xarray = sys.modules["xarray"]
     try:

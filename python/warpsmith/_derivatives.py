@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from warpsmith import _arrays, _functions, _native
+from warpsmith._containers import broadcast_by_names
 from warpsmith._libraries import library_of
 from warpsmith._options import Backend, Direction, options
 
@@ -83,7 +84,8 @@ class Derivatives:
         function = function_of(
             self._core, "jacobian", direction, radians, epoch, zz is not None, tt is not None
         )
-        call = _functions.Call(function, [xx, yy, *(value for value in (zz, tt) if value is not None)])
+        given = [xx, yy, *(value for value in (zz, tt) if value is not None)]
+        call = _functions.Call(function, broadcast_by_names(given))
         settings = _functions.settings(backend, threads)
         size = 2 if zz is None else 3
         if call.library.unseen_writes:

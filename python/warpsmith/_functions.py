@@ -3,11 +3,13 @@
 import itertools
 import math
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from warpsmith import _arrays, _native
+from warpsmith._containers import in_their_containers
 from warpsmith._errors import InvalidInput
 from warpsmith._libraries import HOST
 from warpsmith._options import Backend, options
@@ -86,6 +88,13 @@ def apply(
     overwrites the input in its position, if that can hold it."""
     if all(isinstance(value, float) or type(value) is int for value in values):
         return function.run_point(values, settings)
+    on_arrays = partial(_apply_to_arrays, function, settings, inplace)
+    return tuple(in_their_containers(on_arrays, values, len(function.outputs())))
+
+
+def _apply_to_arrays(
+    function: _native.ColumnFunction, settings: _native.Options, inplace: bool, *values: Any
+) -> tuple[Any, ...]:
     call = Call(function, values)
     if not inplace:
         return call.like_inputs(call.run(settings))

@@ -212,7 +212,7 @@ class Geod:
             del_s = length / max(npts + left_out, 1)
         outputs = (out_lons, out_lats, out_azis)
         points = self._walk(
-            *ends[:2], azimuth, npts, del_s, initial_idx, radians, flags, outputs, return_back_azimuth
+            (*ends[:2], azimuth), npts, del_s, initial_idx, radians, flags, outputs, return_back_azimuth
         )
         return GeodIntermediateReturn(npts, del_s, length, *points)
 
@@ -236,14 +236,12 @@ class Geod:
         `inv_intermediate`."""
         start = _number("lon1", lon1), _number("lat1", lat1), _number("azi1", azi1)
         del_s, outputs = _number("del_s", del_s), (out_lons, out_lats, out_azis)
-        points = self._walk(*start, npts, del_s, initial_idx, radians, flags, outputs, return_back_azimuth)
+        points = self._walk(start, npts, del_s, initial_idx, radians, flags, outputs, return_back_azimuth)
         return GeodIntermediateReturn(npts, del_s, del_s * (npts + initial_idx + terminus_idx - 1), *points)
 
     def _walk(
         self,
-        lon: float,
-        lat: float,
-        azimuth: float,
+        start: Sequence[float],
         count: int,
         step: float,
         first: int,
@@ -261,7 +259,7 @@ class Geod:
                 raise InvalidInput(f"Arrays are not long enough: {target.size} < {count}")
         function = self._core.fwd(bool(radians), back_azimuth is None or bool(back_azimuth))
         distances = np.arange(first, first + count) * step
-        results = _functions.apply(function, (lon, lat, azimuth, distances), _functions.settings())
+        results = _functions.apply(function, (*start, distances), _functions.settings())
         for target, result in zip(targets, results, strict=True):
             if target is not None:
                 target.flat[:count] = result
@@ -331,7 +329,7 @@ class Geod:
         """The length of a Shapely geometry, or of each in an array. A polygon's holes do not count."""
         parts = _geod_parts.Parts(geometry)
         lengths = self.line_length(
-            *parts.xy, radians, offsets=parts.offsets, backend=backend, threads=threads
+            parts.lons, parts.lats, radians, offsets=parts.offsets, backend=backend, threads=threads
         )
         return parts.totals(lengths, with_holes=False)
 
@@ -345,7 +343,7 @@ class Geod:
         """
         parts = _geod_parts.Parts(geometry)
         areas, perimeters = self.polygon_area_perimeter(
-            *parts.xy, radians, offsets=parts.offsets, backend=backend, threads=threads
+            parts.lons, parts.lats, radians, offsets=parts.offsets, backend=backend, threads=threads
         )
         return parts.totals(areas, with_holes=True), parts.totals(perimeters, with_holes=False)
 

@@ -79,7 +79,7 @@ class Parts:
         parts = np.concatenate([rings, parts[others]])
         self._owners = owners[np.concatenate([polygons, others])]
         self._is_hole = np.concatenate([np.diff(polygons, prepend=-1) == 0, np.zeros(len(others), bool)])
-        self.xy = shapely.get_coordinates(parts).T
+        self.lons, self.lats = shapely.get_coordinates(parts).T
         self.offsets = np.concatenate([[0], np.cumsum(shapely.get_num_coordinates(parts), dtype=np.int64)])
 
     def totals(self, measures: Any, with_holes: bool) -> Any:

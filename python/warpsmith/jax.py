@@ -45,15 +45,12 @@ def _call(run: Callable[..., None], count: int, coordinates: Sequence[jax.Array]
     return jax.lax.platform_dependent(*coordinates, cpu=cpu, cuda=cuda)
 
 
-# Under jit, a call that is not itself compiled reuses what an earlier one compiled.
-@partial(jax.jit, static_argnums=0)
+# So that calls from outside jit do not each compile their callback.
+_compiled_call = jax.jit(_call, static_argnums=(0, 1))
+
+
 def _images(job: _operators.Job, *coordinates: jax.Array) -> Any:
-    return _call(job.transform, len(coordinates), coordinates)
-
-
-@partial(jax.jit, static_argnums=0)
-def _slopes(job: _operators.Job, *coordinates: jax.Array) -> Any:
-    return _call(job.jacobian, job.size**2, coordinates)
+    return _compiled_call(job.transform, len(coordinates), coordinates)
 
 
 def _push_forward(job: _operators.Job, coordinates: Sequence[Any], tangents: Sequence[Any]) -> Any:
@@ -62,8 +59,9 @@ def _push_forward(job: _operators.Job, coordinates: Sequence[Any], tangents: Seq
     if size in moving:
         raise Unsupported(f"{_operators.NO_TIME_DERIVATIVE}: use stop_gradient on it")
     images = _images(job, *coordinates)
+    slopes = _compiled_call(job.jacobian, size**2, coordinates)
     # A point that failed would otherwise put NaN into a loss that leaves it out.
-    slopes = [jnp.where(jnp.isinf(images[0]), 0, slope) for slope in _slopes(job, *coordinates)]
+    slopes = [jnp.where(jnp.isinf(images[0]), 0, slope) for slope in slopes]
     changes = [jnp.zeros_like(image) for image in images]
     for row in range(size):
         for column in moving:

@@ -34,18 +34,20 @@ def _new_slopes(coordinates: list[Tensor], job: str) -> list[Tensor]:
     return _doubles(coordinates[0], _operators.job_of(job).size ** 2)
 
 
-@torch.library.custom_op("warpsmith::transform", mutates_args=())
-def _transform(coordinates: list[Tensor], job: str) -> list[Tensor]:
+def _images(coordinates: list[Tensor], job: str) -> list[Tensor]:
     images = _new_images(coordinates, job)
     _operators.job_of(job).transform(_columns(coordinates), images)
     return images
 
 
-@torch.library.custom_op("warpsmith::jacobian", mutates_args=())
-def _jacobian(coordinates: list[Tensor], job: str) -> list[Tensor]:
+def _slopes(coordinates: list[Tensor], job: str) -> list[Tensor]:
     slopes = _new_slopes(coordinates, job)
     _operators.job_of(job).jacobian(_columns(coordinates), slopes)
     return slopes
+
+
+_transform = torch.library.custom_op("warpsmith::transform", _images, mutates_args=())
+_jacobian = torch.library.custom_op("warpsmith::jacobian", _slopes, mutates_args=())
 
 
 def _remember(ctx: Any, inputs: tuple[list[Tensor], str], output: list[Tensor]) -> None:

@@ -125,7 +125,8 @@ def test_bad_points_give_nan():
         for position in range(4):
             point = [10.0, 20.0, 30.0, 40.0]
             point[position] = bad
-            assert np.isnan([WGS84.inv(*point), WGS84.fwd(*point)]).all()
+            assert np.isnan(WGS84.inv(*point)).all()
+            assert np.isnan(WGS84.fwd(*point)).tolist() == [True, position > 0, position > 0]
     assert np.isnan([WGS84.inv(0, 90.001, 0, 0), WGS84.inv(0, 0, 0, -91), WGS84.fwd(0, 91, 0, 1)]).all()
 
 
@@ -152,6 +153,17 @@ def test_inputs_broadcast_and_keep_their_kind():
         WGS84.inv([1, 2], [1, 2, 3], 0, 0)
     with pytest.raises(InvalidInput, match="az must hold real numbers"):
         WGS84.fwd(0, 0, ["north"], 1)
+
+
+def test_named_dimensions_pair_by_name(utm):
+    xarray = pytest.importorskip("xarray")
+    lon = xarray.DataArray([[1.0, 2], [3, 4]], dims=("y", "x"))
+    lat = (40 + lon).T
+    distance = WGS84.inv(0, 0, lon, lat)[2]
+    assert distance.dims == lon.dims
+    assert np.array_equal(distance, WGS84.inv(0, 0, lon.data, lat.data.T)[2])
+    assert np.array_equal(utm.factors(lon, lat).dy_dphi, utm.factors(lon.data, lat.data.T).dy_dphi)
+    assert np.array_equal(utm.jacobian(lon, lat), utm.jacobian(lon.data, lat.data.T))
 
 
 def test_in_place_overwrites_what_it_can():
