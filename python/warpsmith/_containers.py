@@ -60,19 +60,31 @@ def broadcast_by_names(values: Sequence[Any]) -> Sequence[Any]:
     return tuple(_by_dimension_names(np.broadcast_arrays, values, len(values)))
 
 
-def _by_dimension_names(call: Callable[..., Any], values: Sequence[Any], results: int) -> Any:
-    xarray = sys.modules["xarray"]
+def _require_aligned(arrays: Sequence[Any]) -> None:
     try:
-        xarray.align(*(one for one in values if isinstance(one, xarray.DataArray)), join="exact", copy=False)
+        sys.modules["xarray"].align(*arrays, join="exact", copy=False)
     except ValueError as error:
         raise InvalidInput(f"the coordinates' labels do not agree: {error}") from None
+
+
+def require_same_labels(values: Sequence[Any]) -> None:
+    """For a call that pairs arrays of xarray by position."""
+    if arrays := [value for value in values if _kind_of(value) == "xarray"]:
+        if len(dimensions := {array.dims for array in arrays}) > 1:
+            raise InvalidInput(f"the coordinates must have the same dimensions, not {sorted(dimensions)}")
+        _require_aligned(arrays)
+
+
+def _by_dimension_names(call: Callable[..., Any], values: Sequence[Any], results: int) -> Any:
+    xarray = sys.modules["xarray"]
+    _require_aligned([value for value in values if _kind_of(value) == "xarray"])
     # An array's attributes describe the old coordinates, and are dropped. Its labels keep theirs.
     found = xarray.apply_ufunc(
         call, *values, output_core_dims=[()] * results, dask="allowed", keep_attrs=True
     )
-    given = (value for value in values if value is not None)
+    names = (value.name if _kind_of(value) == "xarray" else None for value in values if value is not None)
     for result in found if results > 1 else [found]:
-        result.name, result.attrs = getattr(next(given, None), "name", None), {}
+        result.name, result.attrs = next(names, None), {}
     return found
 
 

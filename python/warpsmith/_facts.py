@@ -8,12 +8,29 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from warpsmith import _arrays, _native
+from warpsmith._containers import in_their_containers
 from warpsmith._libraries import HOST
 from warpsmith._options import Direction, options, proj_notation, wkt_notation
 from warpsmith._records import AreaOfUse, Description, EndInfo, Operation, to_operation
 
 Recipe: TypeAlias = tuple[Any, ...]
 """The name of a constructor of the extension's Transformer, then its arguments, all plain values."""
+
+# The fields of a recipe of from_crs. It may lack the last three.
+_FROM_CRS = (
+    "constructor",
+    "source",
+    "target",
+    "always_xy",
+    "area",
+    "accuracy",
+    "allow_ballpark",
+    "only_best",
+    "operation",
+    "authority",
+    "force_over",
+    "follows_default",
+)
 
 
 def crs_object(text: str) -> Any:
@@ -58,21 +75,29 @@ class Facts:
         threads: int | None = None,
     ) -> Any:
         """For each point on the host, the position in `operations` of the one that transforms it, or -1 if
-        none does: a NumPy array, or an int for scalars. It costs about as much as the transform."""
-        arrays, _, shape = _arrays._to_numbers(HOST, (x, y, z, t))
-        columns = [
-            np.empty(0) if array is None else HOST.doubles(HOST.broadcast(array, shape), name).ravel()
-            for name, array in zip(_arrays.NAMES, arrays, strict=True)
-        ]
-        taken = np.empty(shape, np.intc)
+        none does: an array of integers, or one for scalars. It costs about as much as the transform."""
         settings = options(direction, "auto", "auto", radians=radians, epoch=epoch, threads=threads)
-        _native.operations_taken(self._core, columns, settings, taken.reshape(-1))
-        return taken if shape else int(taken)
+
+        def find(*values: Any) -> Any:
+            arrays, _, shape = _arrays._to_numbers(HOST, values)
+            columns = [
+                np.empty(0) if array is None else HOST.doubles(HOST.broadcast(array, shape), name).ravel()
+                for name, array in zip(_arrays.NAMES, arrays, strict=True)
+            ]
+            taken = np.empty(shape, np.intc)
+            _native.operations_taken(self._core, columns, settings, taken.reshape(-1))
+            return taken if shape else int(taken)
+
+        return in_their_containers(find, (x, y, z, t), results=1)
 
     def describe(self, direction: Direction = "FORWARD") -> Description:
         """What the coordinates at each end are, and whether the job reads or changes heights and times."""
         fields = self._core.describe(options(direction, "auto", "auto"))
         return Description(EndInfo(*fields.pop("input")), EndInfo(*fields.pop("output")), **fields)
+
+    def _crs_recipe(self) -> dict[str, Any]:
+        """The recipe's fields by name, or none for a pipeline."""
+        return dict(zip(_FROM_CRS, self._recipe, strict=False)) if self._recipe[0] == "from_crs" else {}
 
     def _usable(self) -> dict[int, dict[str, Any]]:
         """The operations that points take, by their positions."""
@@ -176,15 +201,15 @@ class Facts:
         """Equal for transformers that run the same pipelines on the same points."""
         usable = self._usable().values()
         pipelines = tuple((found["pipeline"], found["area"] if len(usable) > 1 else None) for found in usable)
-        force_over = self._recipe[10:11] == (True,)
-        return pipelines, force_over
+        asked = self._crs_recipe()
+        return pipelines, asked.get("force_over", False), asked.get("only_best", False)
 
     def __repr__(self) -> str:
-        constructor, *arguments = self._recipe
-        texts = arguments[: 2 if constructor == "from_crs" else 1]
+        asked = self._crs_recipe()
+        texts = (asked["source"], asked["target"]) if asked else self._recipe[1:2]
         lines = [" to ".join(map(_shown, texts))]
-        if constructor == "from_crs":
-            lines.append("Axis order: " + ("x, y" if arguments[2] else "the authorities'"))
+        if asked:
+            lines.append("Axis order: " + ("x, y" if asked["always_xy"] else "the authorities'"))
         first, *others = map(to_operation, self._usable().values())
         if others:
             lines.append(f"Operation: {Facts._choice_text(1 + len(others))}")

@@ -37,8 +37,8 @@ class Proj(Transformer):
 
     def _define(self, crs: str, preserve_units: bool) -> None:
         text = _native.write_crs(crs, proj_notation(5))
-        if text is None:
-            raise InvalidInput(f"PROJ cannot write the CRS '{crs[:120]}' as a PROJ string")
+        if text is None or "+proj=" not in text:
+            raise InvalidInput(f"the CRS '{crs[:120]}' has no projection that a PROJ string can express")
         if not preserve_units and self._OTHER_UNITS.search(text):
             crs = text = self._OTHER_UNITS.sub(" +units=m", text)
         self._crs, self.srs = crs, text.replace(" +type=crs", "")

@@ -223,7 +223,7 @@ class Transformer(warpsmith.Transformer):
         return super().transform(x, y, z, t, radians, False, direction, inplace, **keywords)
 
     def _failure(self, error: FailedPoints) -> Exception:
-        only_best = self._recipe[0] == "from_crs" and self._recipe[7]
+        only_best = self._crs_recipe().get("only_best")
         return failed_points(error, self._missing_grids() if only_best else ())
 
     def itransform(
@@ -273,7 +273,7 @@ class Transformer(warpsmith.Transformer):
         )
         if position < 0:
             raise InvalidProjInput("no operation transformed the last point")
-        return self._build((*self._recipe[:8], str(position), *self._recipe[9:]))
+        return self._build(tuple((self._crs_recipe() | {"operation": str(position)}).values()))
 
     @staticmethod
     def _choice_text(count: int) -> str:

@@ -10,7 +10,7 @@ from functools import cache, lru_cache, partial
 from typing import Any, Self
 
 from warpsmith import _arrays, _native
-from warpsmith._containers import in_their_containers, is_lazy
+from warpsmith._containers import in_their_containers, is_lazy, require_same_labels
 from warpsmith._derivatives import Derivatives
 from warpsmith._errors import FailedPoints, InvalidInput, Unsupported, WarpsmithWarning
 from warpsmith._facts import Facts, Recipe
@@ -276,19 +276,22 @@ class Transformer(Facts, Kernels, Derivatives):
                 swapped = names is not None and self._is_swapped(names, direction)
                 return _arrays.transform_rows(kernel, arrays[0], inplace, errcheck, swapped)
 
-        return on_arrays(*values) if inplace else in_their_containers(on_arrays, values)
+        if inplace:
+            require_same_labels(values)
+            return on_arrays(*values)
+        return in_their_containers(on_arrays, values)
 
     def _is_swapped(self, names: Sequence[Any], direction: Direction) -> bool:
         """Whether a frame with these columns has y before x."""
         north_first = names_north_first(names)
         if north_first is None:
             return False
-        constructor, *arguments = self._recipe
-        if constructor == "from_crs" and arguments[2]:
+        asked = self._crs_recipe()
+        if asked.get("always_xy"):
             return north_first
         if not self.describe(direction).input.latitude_first:
             # The authority's order of a projected CRS may well be northing first.
-            return north_first and (constructor != "from_crs" or self.describe(direction).input.turn != 0)
+            return north_first and (not asked or self.describe(direction).input.turn != 0)
         if not north_first:
             raise InvalidInput(
                 f"this transformer takes the latitude first, but the columns are {list(names)}"

@@ -41,7 +41,7 @@ def _transform_partition(
     frame: Any, transformer: Transformer, names: Sequence[Any], into: Sequence[Any], keywords: dict[str, Any]
 ) -> Any:
     results = transformer.transform(*(frame[name] for name in names), **keywords)
-    return _with_columns(frame, into, [result.array for result in results])
+    return _with_columns(frame, into, list(map(np.asarray, results)))
 
 
 def _with_columns(frame: Any, names: Sequence[Any], columns: Sequence[Any]) -> Any:

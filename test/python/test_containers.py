@@ -38,6 +38,9 @@ def test_xarray_pairs_transposed_arrays_by_their_labels(utm, oracle):
         assert_near(call(lon, lat.transpose()), oracle.transform(lon.values, lat.values))
     with pytest.raises(warpsmith.InvalidInput, match="labels"):
         utm.transform(lon, lat.sortby("lat", ascending=False))
+    with pytest.raises(warpsmith.InvalidInput, match="same dimensions"):
+        utm.transform(lon.copy(), lat.transpose().copy(), inplace=True)
+    assert utm.operations_taken(GRID.lon, GRID.lat).dims == ("lon", "lat")
 
 
 def test_xarray_rows(utm, oracle):

@@ -1,6 +1,7 @@
 """What a Transformer and a Proj say about themselves, beside what pyproj's say."""
 
 import pickle
+import re
 
 import numpy as np
 import pyproj
@@ -12,6 +13,8 @@ from warpsmith import InvalidInput, Proj, Transformer
 pytestmark = pytest.mark.filterwarnings("ignore::warpsmith.WarpsmithWarning", "ignore:You will likely lose")
 
 FACTS = ("name", "description", "definition", "accuracy", "area_of_use", "remarks", "scope", "has_inverse")
+# Versions of libproj name a change of the axis order in different ways.
+SWAP = re.compile(r"( \+ )?axis order change \(2D\)( \+ )?| \(with axis order normalized for visualization\)")
 ENDS = ("source_crs", "target_crs")
 
 
@@ -24,6 +27,8 @@ def assert_same_facts(ours, theirs):
         if name == "area_of_use" and theirs.area_of_use:
             # The names of areas change between versions of the database.
             assert ours.area_of_use.bounds == theirs.area_of_use.bounds
+        elif name == "description":
+            assert SWAP.sub("", ours.description) == SWAP.sub("", theirs.description)
         else:
             assert getattr(ours, name) == getattr(theirs, name), name
     assert ours.to_proj4() == theirs.to_proj4()
@@ -179,7 +184,7 @@ def test_a_proj_names_its_mistakes():
     with pytest.warns(warpsmith.WarpsmithWarning, match="elps") as caught:
         Proj(proj="utm", zone=31, elps="bessel")
     assert caught[0].filename == __file__
-    for arguments, cause in [((), "needs a CRS"), ((999999,), "999999")]:
+    for arguments, cause in [((), "needs a CRS"), ((999999,), "999999"), ((5773,), "no projection")]:
         with pytest.raises(InvalidInput, match=cause):
             Proj(*arguments)
 
