@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <mutex>
 
 #include "emit/math/interpret.h"
 #include "emit/precision/savings.h"
@@ -192,6 +193,32 @@ Savings checked_savings(const Body& body, const Leeway& leeway) {
   return {std::vector<bool>(sensitivities.size()), {}};
 }
 
+/// Jobs that differ only outside the piece, as the zones of UTM do, share the work. The key is all that the
+/// choice depends on, so no result depends on what a process has planned before.
+std::shared_ptr<const Savings> remembered_savings(const Body& body, const Leeway& leeway) {
+  constexpr std::size_t most_remembered = 256;
+  static std::mutex mutex;
+  static auto& remembered = *new std::unordered_map<std::string, std::shared_ptr<const Savings>>;
+  // The block holds a table's address, and not its numbers.
+  if (!body.parameters.tables.empty()) return std::make_shared<const Savings>(checked_savings(body, leeway));
+  std::string key = body.structure();
+  const auto add = [&](const auto& numbers) {
+    key.append(reinterpret_cast<const char*>(numbers.data()), std::span(numbers).size_bytes());
+  };
+  add(body.parameters.block);
+  add(leeway.metres);
+  add(std::array{leeway.budget, double(leeway.singular)});
+  for (const InputBox& box : leeway.boxes) add(box);
+
+  std::unique_lock lock(mutex);
+  if (const auto found = remembered.find(key); found != remembered.end()) return found->second;
+  lock.unlock();
+  auto savings = std::make_shared<const Savings>(checked_savings(body, leeway));
+  lock.lock();
+  if (remembered.size() == most_remembered) remembered.clear();
+  return remembered.try_emplace(std::move(key), std::move(savings)).first->second;
+}
+
 }  // namespace
 
 Mask economized(const Variables& variables, const Leeway& leeway, const std::function<Mask()>& compute) {
@@ -203,7 +230,7 @@ Mask economized(const Variables& variables, const Leeway& leeway, const std::fun
 
   Mask served;
   const Body body = trace_apart(variables, [&] { return served = compute(); });
-  const std::vector<NodeId> outputs = Replay(body, checked_savings(body, leeway), inputs).outputs();
+  const std::vector<NodeId> outputs = Replay(body, *remembered_savings(body, leeway), inputs).outputs();
   for (std::size_t i = 0; i < variables.size(); ++i) {
     if (variables[i].get().is_varying()) tracer.bind(variables[i], outputs[i]);
   }

@@ -131,7 +131,8 @@ class Chooser {
     return chains;
   }
 
-  /// The fp64 instructions that the node takes, or nothing if it has no form in fp32.
+  /// The fp64 instructions that the node takes, or nothing if it must stay. A root does, because nvcc's fast
+  /// math would approximate it in printed source.
   std::optional<int> instructions(NodeId id) const {
     if (nodes_[id].type != Type::f64 || dropped_[id]) return std::nullopt;
     if (gather_behind(*body_.graph, id) != no_node) return 1;
@@ -142,7 +143,6 @@ class Chooser {
       case Op::fma:
         return 1;
       case Op::divide:
-      case Op::sqrt:
         return 8;
       case Op::negate:
       case Op::abs:

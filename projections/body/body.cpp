@@ -3,8 +3,10 @@
 #include <algorithm>
 
 #include "emit/trace/tracer.h"
+#include "projections/body/tolerance.h"
 #include "projections/datum/small_shift.h"
 #include "projections/fit/fit.h"
+#include "projections/math/economy.h"
 #include "projections/select/area.h"
 #include "projections/select/choice.h"
 #include "projections/select/long_pipeline.h"
@@ -160,20 +162,40 @@ class Assembly {
   /// other points. A point whose first candidate fails is one of those, which keeps the retries off the hot
   /// path.
   void by_stages(Point& point) const {
-    if (looped_ || !has_fast_path()) return by_own_formulas(point);
+    // Beside a fit the hot path serves few points, or is mostly patches.
+    const bool cheapens = !fit_ && !looped_ && tracing() && is_all_general(candidates_);
+    const std::optional<Leeway> leeway = cheapens ? world_leeway(plan_, call_) : std::nullopt;
+    if (looped_ || !(has_fast_path() || leeway)) return by_own_formulas(point);
     const Point given = point;
-    HotPath path(given);
+    const Mask done = leeway ? by_cheaper_hot_path(*leeway, point) : by_hot_path(point);
+    redo(Frequency::rare, !(done & is_ordinary(given)), given, point,
+         [&](Point& slow) { by_own_formulas(slow); });
+  }
+
+  Mask by_cheaper_hot_path(const Leeway& leeway, Point& point) const {
+    const Mask inside = lies_in(leeway.boxes.front(), point);
+    return inside & emit::economized({point.x, point.y, point.z, point.t}, leeway, [&] {
+             const Mask done = by_hot_path(point);
+             if (!call_.columns.z_out) point.z = 0;
+             return done;
+           });
+  }
+
+  /// Returns where it has succeeded.
+  Mask by_hot_path(Point& point) const {
+    HotPath path(point);
     if (plan_.chooser) {
       by_hot_path(head(), path);
-      const Choice choice = plan_.chooser->first_choice(call_.direction, given);
+      const Choice choice = plan_.chooser->first_choice(call_.direction, point);
       path.branch(std::bind_front(&Choice::apply, &choice),
                   [&](int candidate, HotPath& each) { by_hot_path(middle(candidate), each); });
       by_hot_path(tail(), path);
     } else {
       by_hot_path(whole(), path);
     }
-    const Mask done = path.finish() & is_ordinary(given);
-    redo(Frequency::rare, !done, given, point = path.point, [&](Point& slow) { by_own_formulas(slow); });
+    const Mask done = path.finish();
+    point = path.point;
+    return done;
   }
 
   void by_own_formulas(Point& point) const {
@@ -239,7 +261,7 @@ class Assembly {
   static void by_patch(const FitPatch& patch, const Stage& stage, HotPath& path) {
     Point& point = path.point;
     HotPath outside({point.x, point.y, point.z, point.t, false});
-    Mask done = apply_patch(patch, {stage}, true, point);
+    Mask done = apply_patch(patch, {stage}, true, spare_metres(patch.tolerance, patch.error), point);
     region(Frequency::fallback, !done, {point.x, point.y, done}, [&] {
       outside.apply(stage);
       done = outside.finish();

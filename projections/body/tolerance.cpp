@@ -2,11 +2,12 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "emit/math/interpret.h"
 #include "projections/body/body.h"
 #include "projections/fit/forms.h"
-#include "projections/step/economy.h"
+#include "projections/math/economy.h"
 #include "projections/step/projection.h"
 
 namespace warpsmith::projections {
@@ -39,7 +40,30 @@ std::optional<Bounds> world_box(const std::vector<Stage>& stages) {
   return Bounds{min(a.x, b.x).value(), min(a.y, b.y).value(), max(a.x, b.x).value(), max(a.y, b.y).value()};
 }
 
+/// The metres in one unit of a height that the stages give, or more.
+double height_metres(const std::vector<Stage>& stages) {
+  double most = 1;
+  for (const Stage& stage : stages) {
+    if (stage.kind() != Step::Kind::rearrangement) continue;
+    Point probe = {1, 1, 1, 1, false};
+    stage.apply(probe);
+    most *= std::max(1.0, 1 / abs(probe.z).value());
+  }
+  return most;
+}
+
 }  // namespace
+
+Mask lies_in(const InputBox& box, const Point& point) {
+  const std::array coordinates = {point.x, point.y, point.z};
+  Mask inside = true;
+  for (std::size_t axis = 0; axis < coordinates.size(); ++axis) {
+    const double middle = std::midpoint(box[axis].low, box[axis].high);
+    const Real offset = coordinates[axis] - (middle == 0 ? 0 : Real::uniform(middle));
+    inside &= abs(offset) <= Real::uniform(box[axis].high - middle);
+  }
+  return inside;
+}
 
 std::optional<Leeway> world_leeway(const Plan& plan, const Call& call) {
   if (call.tolerance < 10 * finest_tolerance || plan.chooser || call.columns.t_in || call.epoch)
@@ -51,12 +75,13 @@ std::optional<Leeway> world_leeway(const Plan& plan, const Call& call) {
   const std::optional<Gauge> gauge = output_gauge(stages);
   if (!box || !gauge) return std::nullopt;
   const double metres = gauge->metres.value();
+  // A datum shift has taken a twentieth of the tolerance.
   return Leeway{.boxes = {{{box->xmin, box->xmax},
                            {box->ymin, box->ymax},
                            call.columns.z_in ? world_heights : Interval{},
                            {}}},
                 .metres = {metres, metres, call.columns.z_out ? height_metres(stages) : 0},
-                .budget = spare_metres(call.tolerance, finest_tolerance),
+                .budget = spare_metres(call.tolerance, finest_tolerance + call.tolerance / 20),
                 .singular = true};
 }
 

@@ -13,6 +13,9 @@ namespace warpsmith::projections {
 /// projected.
 std::optional<Leeway> world_leeway(const Plan& plan, const Call& call);
 
+/// Whether x, y and z lie in the box.
+Mask lies_in(const InputBox& box, const Point& point);
+
 /// The greatest distance in metres between the body and the reference, on points of these boxes of the call's
 /// inputs, or else of the world. Empty if there is nothing to measure.
 std::optional<double> measure_error(const Plan& plan, const Call& call, const Body& body,

@@ -70,8 +70,10 @@ struct Fit {
 Fit make_fit(const Plan& plan, const Call& call);
 
 /// Replaces x and y where `eligible` holds and the patch serves the point, and says where that is. The
-/// others' become some number. The stages are those that the patch replaces.
-Mask apply_patch(const FitPatch& patch, const std::vector<Stage>& stages, const Mask& eligible, Point& point);
+/// others' become some number. The stages are those that the patch replaces. Cheaper arithmetic may move the
+/// results by `budget` metres.
+Mask apply_patch(const FitPatch& patch, const std::vector<Stage>& stages, const Mask& eligible, double budget,
+                 Point& point);
 
 /// The same for the patch of a whole candidate and the differences from it, each where its candidate is
 /// chosen.

@@ -15,7 +15,7 @@ std::optional<FitPatch> fit_core(const FitProblem& problem, int most_instruction
 Complex apply_pipeline(const FitPatch& patch, const Complex& offset, Mask& valid);
 Complex apply_conformal(const FitPatch& patch, const Complex& offset);
 /// These take the point as it is, and return where they have succeeded.
-Mask apply_zone(const FitPatch& patch, const std::vector<Stage>& stages, Point& point);
+Mask apply_zone(const FitPatch& patch, const std::vector<Stage>& stages, double budget, Point& point);
 Mask apply_core(const FitPatch& patch, const std::vector<Stage>& stages, Point& point);
 
 /// The share of its box's width that a patch serves at an offset along the box. It is 1 but for a pipeline

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "projections/fit/forms.h"
+#include "projections/math/economy.h"
 
 namespace warpsmith::projections {
 namespace {
@@ -53,7 +54,7 @@ int FitPatch::terms() const {
   return static_cast<int>(count);
 }
 
-Mask apply_patch(const FitPatch& patch, const std::vector<Stage>& stages, const Mask& eligible,
+Mask apply_patch(const FitPatch& patch, const std::vector<Stage>& stages, const Mask& eligible, double budget,
                  Point& point) {
   using enum FitPatch::Form;
   const Complex offset = offset_of(patch, point);
@@ -64,12 +65,24 @@ Mask apply_patch(const FitPatch& patch, const std::vector<Stage>& stages, const 
   when(inside, {point.x, point.y, done}, [&] {
     Mask valid = true;
     Complex image;
-    if (patch.form == core || patch.form == zone) {
-      Point copy{point.x, point.y, 0, infinity, false};
-      valid = (patch.form == core ? apply_core : apply_zone)(patch, stages, copy);
+    Point copy{point.x, point.y, 0, infinity, false};
+    const double metres = budget > 0 ? output_gauge(stages).value().metres.value() : 0;
+    if (patch.form == zone) {
+      valid = apply_zone(patch, stages, budget, copy);
+      image = {copy.x, copy.y};
+    } else if (patch.form == core) {
+      valid = economized(copy.x, copy.y, plane_leeway(patch.domain, metres, budget),
+                         [&] { return apply_core(patch, stages, copy); });
       image = {copy.x, copy.y};
     } else {
-      image = patch.form == pipeline ? apply_pipeline(patch, offset, valid) : apply_conformal(patch, offset);
+      image = offset;
+      valid =
+          economized(image.re, image.im, plane_leeway({-across, -along, across, along}, metres, budget), [&] {
+            Mask served = true;
+            image =
+                patch.form == pipeline ? apply_pipeline(patch, image, served) : apply_conformal(patch, image);
+            return served;
+          });
       image = finished(patch, image, valid);
     }
     point.x = image.re;
@@ -92,7 +105,7 @@ Mask apply_candidate_patches(const Fit& fit, const Plan& plan, Direction directi
   };
   const auto apply = [&](const FitPatch& patch, const Mask& eligible, Point& each) {
     return apply_patch(patch, plan.candidates[patch.candidate].pipeline.stages_for(direction), eligible,
-                       each);
+                       spare_metres(patch.tolerance, patch.error), each);
   };
   if (count == 1) return apply(patches.front(), is_chosen(patches.front()), point);
 

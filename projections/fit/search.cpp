@@ -27,7 +27,7 @@ Body trace_patch(const FitPatch& patch, const std::vector<Stage>& stages) {
   return trace(2, [&](std::span<const Real> in) {
     const UseMath math(MathLibrary::own);
     Point point{in[0], in[1], 0, infinity, false};
-    const Mask valid = apply_patch(patch, stages, true, point);
+    const Mask valid = apply_patch(patch, stages, true, 0, point);
     return std::vector{point.x, point.y, select(valid, 1, 0)};
   });
 }

@@ -10,14 +10,17 @@
 
 #include "projections/families/tmerc.h"
 #include "projections/fit/forms.h"
+#include "projections/math/economy.h"
 
 namespace warpsmith::projections {
 namespace {
 
-/// P − 1 and Q, given λ, s and c.
-using Offsets = std::function<Complex(HotPath&, const Real& lam, const SinCos& phi)>;
+/// P − 1 and Q, given λ, s and c. Clears `valid` where they do not hold.
+using Offsets = std::function<Complex(Mask& valid, const Real& lam, const SinCos& phi)>;
 
-Mask run(const std::vector<Stage>& stages, Point& point, const Offsets& offsets) {
+/// The leeway is over λ and φ, or the easting and the northing in radii. Those are the same for all the zones
+/// of a system, and so is the work of choosing their arithmetic.
+Mask run(const std::vector<Stage>& stages, Point& point, const Offsets& offsets, const Leeway& leeway = {}) {
   HotPath path(point);
   for (const Stage& stage : stages) {
     if (stage.only_rearranges()) {
@@ -26,22 +29,30 @@ Mask run(const std::vector<Stage>& stages, Point& point, const Offsets& offsets)
     }
     const auto& step = *stage.step->projection();
     const auto& map = *stage.formulas<TransverseMercator>();
-    if (stage.direction == Direction::forward) {
+    const bool forward = stage.direction == Direction::forward;
+    const auto across_zone = [&](Real across, Real along) {
+      path.require(economized(across, along, leeway, [&] {
+        Mask valid = true;
+        const SinCos latitude = fast::sincos(along);
+        const Real arc = forward ? across * latitude.cos : across / latitude.cos;
+        const auto [stretch, shift] = offsets(valid, forward ? across : arc, latitude);
+        across = fma(arc, stretch, arc);
+        along = fma(latitude.sin * latitude.cos, shift, forward ? along - map.xi_0 : along);
+        return valid;
+      }));
+      return Complex{across, along};
+    };
+    if (forward) {
       project(step.frame, path, [&](const Angle& lam, const Angle& phi) -> Projected {
-        const SinCos latitude = phi.sincos();
-        const auto [stretch, shift] = offsets(path, lam.radians(), latitude);
-        const Real arc = lam.radians() * latitude.cos;
-        return {{fma(arc, stretch, arc), map.scale},
-                {fma(latitude.sin * latitude.cos, shift, phi.radians() - map.xi_0), map.scale}};
+        const auto [x, y] = across_zone(lam.radians(), phi.radians());
+        return {{x, map.scale}, {y, map.scale}};
       });
     } else {
       unproject(step.frame, path, [&](const Scaled& x, const Scaled& y) -> Located {
         const Real xi = fma(y.value, y.scale / map.scale, map.xi_0);
         path.require(abs(xi) < half_pi - 1e-6);
-        const SinCos foot = fast::sincos(xi);
-        const Real arc = x.times(1 / map.scale) / foot.cos;
-        const auto [stretch, shift] = offsets(path, arc, foot);
-        return {fma(arc, stretch, arc), fma(foot.sin * foot.cos, shift, xi)};
+        const auto [lam, phi] = across_zone(x.times(1 / map.scale), xi);
+        return {lam, phi};
       });
     }
   }
@@ -63,7 +74,7 @@ std::vector<Curve> intervals(const FitProblem& problem) {
     for (const int along : {-1, 0, 1}) {
       const auto [x, y] = swapped_if(problem.input.swapped, box.at(side, along));
       Point point{x, y, 0, infinity, false};
-      run(problem.stages, point, [&](HotPath&, const Real& lam, const SinCos& phi) {
+      run(problem.stages, point, [&](Mask&, const Real& lam, const SinCos& phi) {
         least = std::min(least, abs(lam).value());
         const double sine = (phi.cos > 0 ? phi.sin : copysign(1, phi.sin)).value();
         lowest = std::min(lowest, sine);
@@ -101,9 +112,9 @@ std::vector<Surface> zone_surfaces(const TransverseMercator& map, Direction dire
 }
 
 /// The box of the patch keeps s² in its interval.
-Complex evaluate(const FitPatch& patch, HotPath& path, const Real& lam, const SinCos& phi) {
+Complex evaluate(const FitPatch& patch, Mask& valid, const Real& lam, const SinCos& phi) {
   const Real middle = Real::uniform(patch.curves[squared_longitude].centre), across = fma(lam, lam, -middle);
-  path.require(across <= middle);
+  valid &= across <= middle;
   const Real along = fma(phi.sin, phi.sin, Real::uniform(-patch.curves[squared_sine].centre));
   return apply_surfaces(patch.surfaces, {across, along});
 }
@@ -125,8 +136,16 @@ std::optional<FitPatch> fit_zone(const FitProblem& problem, int most_instruction
   return patch;
 }
 
-Mask apply_zone(const FitPatch& patch, const std::vector<Stage>& stages, Point& point) {
-  return run(stages, point, std::bind_front(evaluate, std::cref(patch)));
+Mask apply_zone(const FitPatch& patch, const std::vector<Stage>& stages, double budget, Point& point) {
+  const Stage& stage = *std::ranges::find_if_not(stages, &Stage::only_rearranges);
+  const double reach = std::sqrt(2 * patch.curves[squared_longitude].centre);
+  const Curve& sine = patch.curves[squared_sine];
+  // The other hemisphere is the mirror image of this one.
+  const Bounds box = {-reach, std::asin(std::sqrt(sine.centre - sine.half_width)), reach,
+                      std::asin(std::sqrt(sine.centre + sine.half_width))};
+  const Real scale = stage.direction == Direction::forward ? stage.formulas<TransverseMercator>()->scale : 1;
+  return run(stages, point, std::bind_front(evaluate, std::cref(patch)),
+             plane_leeway(box, (scale * stage.step->projection()->frame.a).value(), budget));
 }
 
 }  // namespace warpsmith::projections
