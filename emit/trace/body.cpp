@@ -1,5 +1,7 @@
 #include "emit/trace/body.h"
 
+#include <cstring>
+
 #include "emit/trace/tracer.h"
 
 namespace warpsmith::emit {
@@ -53,9 +55,12 @@ std::vector<std::vector<NodeId>> dependents(const Graph& graph) {
 }
 
 std::string serialize(const std::vector<Node>& nodes, const std::vector<NodeId>& outputs) {
-  std::string bytes;
+  std::string bytes(sizeof(std::size_t) + nodes.size() * sizeof(Node) + outputs.size() * sizeof(NodeId),
+                    '\0');
+  char* next = bytes.data();
   const auto put = [&](const auto& field) {
-    bytes.append(reinterpret_cast<const char*>(&field), sizeof field);
+    std::memcpy(next, &field, sizeof field);
+    next += sizeof field;
   };
   put(nodes.size());
   for (const Node& node : nodes) {
@@ -65,6 +70,7 @@ std::string serialize(const std::vector<Node>& nodes, const std::vector<NodeId>&
     put(node.immediate);
   }
   for (const NodeId id : outputs) put(id);
+  bytes.resize(next - bytes.data());
   return bytes;
 }
 

@@ -64,7 +64,12 @@ Tracer& Tracer::current() {
 Tracer::Tracer(Format requested_format)
     : requested(requested_format),
       outer_(std::exchange(current_or_null(), this)),
-      serial_(fresh_identity() << node_bits) {}
+      serial_(fresh_identity() << node_bits) {
+  constexpr std::size_t usual_nodes = 1024;
+  nodes.reserve(usual_nodes);
+  scopes_.reserve(usual_nodes);
+  known_.reserve(usual_nodes);
+}
 
 Tracer::~Tracer() { current_or_null() = outer_; }
 
@@ -189,6 +194,7 @@ Body Tracer::finish(int input_count, const std::vector<NodeId>& outputs) {
   for (std::size_t id = 0; id < nodes.size(); ++id) renumbered[id] = live[id] ? count++ : no_node;
 
   auto graph = std::make_shared<Graph>();
+  graph->nodes.reserve(count);
   Parameters parameters;
   for (std::size_t id = 0; id < nodes.size(); ++id) {
     if (!live[id]) continue;

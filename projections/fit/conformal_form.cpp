@@ -216,9 +216,20 @@ class ConformalFitter {
   Real constant_;
 };
 
+/// Whether the box reaches so near to a pole that the isometric latitude has no short polynomial. Its terms
+/// fall by a ratio that the pole's distance sets.
+bool is_too_near_a_pole(const FitProblem& problem) {
+  if (!problem.input.ellipsoid) return false;
+  const Box box(problem.blank);
+  const double distance = (problem.input.turn() / 4 - std::abs(box.centre[1])) / box.half[1];
+  const double last_term = problem.input.ellipsoid->a.value() * std::exp(-most_terms * std::acosh(distance));
+  return !(last_term < 1000 * problem.truncation_metres());
+}
+
 }  // namespace
 
 std::optional<FitPatch> fit_conformal(const FitProblem& problem, int most_instructions) {
+  if (is_too_near_a_pole(problem)) return std::nullopt;
   return ConformalFitter(problem).run(most_instructions);
 }
 

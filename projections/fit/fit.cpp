@@ -80,7 +80,7 @@ class FitPlanner {
       if (shares.size() > 1 && share >= main_share && area && count(candidate, Step::Kind::projection) == 2)
         fit_whole(candidate, *area, call_.tolerance, longest_patch);
       // Where the whole is one stage, that has been tried.
-      const bool tried = plan_.candidates.size() == 1 && is_lone(0) && General(stages_of(0), call_).planar;
+      const bool tried = plan_.candidates.size() == 1 && is_lone(0) && general_of(stages_of(0)).planar;
       if (!tried && !suits_stage_loop(plan_)) fit_ends();
     }
     if (!fit_.patches.empty()) fit_.rejection.clear();
@@ -163,10 +163,20 @@ class FitPlanner {
     return true;
   }
 
+  /// The last answer is kept, because it is often asked for twice in a row.
+  General general_of(const std::vector<Stage>& stages) {
+    const auto is_same = [](const Stage& a, const Stage& b) {
+      return a.step == b.step && a.direction == b.direction;
+    };
+    if (!general_ || !std::ranges::equal(stages, general_->first, is_same))
+      general_ = {stages, General(stages, call_)};
+    return general_->second;
+  }
+
   /// Whether the candidate is a smooth function of x and y alone.
   bool is_smooth(int candidate) {
     if (count(candidate, Step::Kind::grid) > 0) return reject("a step that reads a grid is not smooth");
-    return General(stages_of(candidate), call_).planar || reject(reads_more);
+    return general_of(stages_of(candidate)).planar || reject(reads_more);
   }
 
   bool fit_whole(int candidate, const Bounds& area, double tolerance, int most_instructions) {
@@ -253,7 +263,7 @@ class FitPlanner {
 
   bool add_patch(const std::vector<Stage>& stages, const Bounds& area, double tolerance,
                  int most_instructions) {
-    const General general(stages, call_);
+    const General general = general_of(stages);
     if (!general.planar) return reject(reads_more);
     if (general.instructions <= free_instructions)
       return reject(fmt::format("the general strategy takes only {} instructions", general.instructions));
@@ -288,6 +298,7 @@ class FitPlanner {
   const Plan& plan_;
   const Call& call_;
   Fit fit_;
+  std::optional<std::pair<std::vector<Stage>, General>> general_;
 };
 
 }  // namespace

@@ -8,6 +8,7 @@
 #include "base/parallel.h"
 #include "emit/math/interpret.h"
 #include "projections/fit/forms.h"
+#include "projections/fit/shared_core.h"
 
 namespace warpsmith::projections {
 namespace {
@@ -38,6 +39,9 @@ std::vector<std::array<double, 2>> places_to_check(const FitPatch& patch) {
   const Box box(patch);
   std::mt19937_64 generator(1);
   const auto anywhere = [&] { return static_cast<double>(generator() >> 11) * 0x1p-52 - 1; };
+  // Without their last bits, the places lie alike about the meridians of all zones.
+  const double step = box.unit() * 0x1p-42;
+  const auto on_lattice = [&](const Real& coordinate) { return std::rint(coordinate.value() / step) * step; };
   std::vector<std::array<double, 2>> places;
   for (int i = 0; i < checked_points; ++i) {
     const int column = i % 3 - 1, row = i / 3 - 1;
@@ -48,7 +52,7 @@ std::vector<std::array<double, 2>> places_to_check(const FitPatch& patch) {
     Complex place = box.at(s, t);
     if (patch.ends.input_turn != 0) place.re = std::remainder(place.re.value(), patch.ends.input_turn);
     place = swapped_if(patch.ends.swap_input, place);
-    places.push_back({place.re.value(), place.im.value()});
+    places.push_back({on_lattice(place.re), on_lattice(place.im)});
   }
   return places;
 }
@@ -66,7 +70,7 @@ std::vector<Complex> reference_images(const std::vector<Stage>& stages,
 double worst_error(const FitProblem& problem, const FitPatch& patch, const Body& kernel) {
   const Interpreter interpreter(kernel);
   const std::vector<std::array<double, 2>> places = places_to_check(patch);
-  const std::vector<Complex> images = reference_images(problem.stages, places);
+  const std::vector<Complex> images = reference_images(with_shared_core(problem.stages), places);
   const std::vector<Complex> bases = patch.is_difference ? reference_images(problem.subtracted, places)
                                                          : std::vector<Complex>(places.size());
   double worst = 0;
@@ -95,6 +99,8 @@ std::optional<FitPatch> find_patch(const FitProblem& problem, int most_instructi
   for (const auto form : forms) {
     // The pipeline form is never shorter than one that knows more about the map.
     if (best && (most_instructions < short_enough || form == fit_pipeline)) break;
+    // The transverse Mercator has no function for the core form to replace.
+    if (best && best->form == FitPatch::Form::zone) break;
     std::optional<FitPatch> patch = form(problem, most_instructions);
     if (!patch) continue;
     const Body kernel = trace_patch(*patch, problem.stages);

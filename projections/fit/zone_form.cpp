@@ -8,6 +8,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/recent.h"
 #include "projections/families/tmerc.h"
 #include "projections/fit/forms.h"
 #include "projections/math/economy.h"
@@ -91,24 +92,35 @@ std::vector<Curve> intervals(const FitProblem& problem) {
 }
 
 /// P − 1 and Q as functions of the offsets from the middles of the intervals. They depend on nothing of the
-/// map but its ellipsoid. The tolerance is in radii.
-std::vector<Surface> zone_surfaces(const TransverseMercator& map, Direction direction,
+/// map but its ellipsoid, so the process remembers them for other zones. The tolerance is in radii.
+std::vector<Surface> zone_surfaces(TransverseMercator map, Direction direction,
                                    const std::vector<Curve>& intervals, double tolerance, int most_terms) {
   const Curve &across = intervals[squared_longitude], &along = intervals[squared_sine];
+  const std::array<Quad, 7> question = {
+      map.ellipsoid.n.quad(), across.centre, along.centre,
+      along.half_width,       tolerance,     Quad(direction == Direction::forward),
+      Quad(most_terms)};
+  const std::string key(reinterpret_cast<const char*>(question.data()), sizeof question);
+  static auto& known = *new Recent<const std::vector<Surface>>(256);
+  if (const auto surfaces = known.recall(key)) return *surfaces;
+
+  map.scale = 1;
+  map.xi_0 = 0;
   const auto offsets = [&](const Real& u, const Real& v) {
     const Real lam = sqrt(max(across.centre + u, 1e-20));
     const Real phi = asin(sqrt(clamp(along.centre + v, 1e-20, 1 - Real(1e-20))));
     const auto [s, c] = sincos(phi);
     if (direction == Direction::forward) {
       const Planar image = map.forward(lam, phi);
-      return Complex{image.x / (map.scale * lam * c) - 1, (image.y / map.scale + map.xi_0 - phi) / (s * c)};
+      return Complex{image.x / (lam * c) - 1, (image.y - phi) / (s * c)};
     }
-    const Geodetic place = map.inverse(lam * c * map.scale, (phi - map.xi_0) * map.scale);
+    const Geodetic place = map.inverse(lam * c, phi);
     return Complex{place.lam / lam - 1, (place.phi - phi) / (s * c)};
   };
   // P is multiplied by λ at most, and Q by a half.
-  return fit_surfaces(offsets, {across.half_width, along.half_width},
-                      {tolerance / std::sqrt(2 * across.centre), 2 * tolerance}, most_terms);
+  return *known.remember(key, std::make_shared<std::vector<Surface>>(fit_surfaces(
+                                  offsets, {across.half_width, along.half_width},
+                                  {tolerance / std::sqrt(2 * across.centre), 2 * tolerance}, most_terms)));
 }
 
 /// The box of the patch keeps s² in its interval.

@@ -31,9 +31,9 @@ SinCos convert_pair(const std::function<SinCos(const Real&)>& convert, const Sin
 Series::Series(const RealFunction& f, const Real& low, const Real& high, double tolerance, bool in_square)
     : in_square_(in_square) {
   const Untraced untraced;
-  // Three values of 113 bits each tell one analytic function from any other that we meet.
-  std::array<Quad, 7> key = {low.quad(), high.quad(), tolerance, Quad(in_square)};
-  for (int i = 0; i < 3; ++i) key[4 + i] = f(low + (high - low) * Real::uniform(0.137 + 0.371 * i)).quad();
+  // A value of 113 bits tells one analytic function from any other that we meet.
+  const Quad probe = f(low + (high - low) * Real::uniform(0.879)).quad();
+  std::array<Quad, 5> key = {low.quad(), high.quad(), tolerance, Quad(in_square), probe};
 
   static std::mutex mutex;
   static auto& remembered = *new std::map<decltype(key), Series>;

@@ -5,8 +5,8 @@
 #include <functional>
 
 #include "base/clock.h"
+#include "base/recent.h"
 #include "runtime/cache/disk_store.h"
-#include "runtime/cache/recent.h"
 #include "runtime/cache/serialize.h"
 
 namespace warpsmith::runtime {

@@ -11,7 +11,7 @@
 #include <sstream>
 
 #include "base/files.h"
-#include "runtime/cache/recent.h"
+#include "base/recent.h"
 #include "runtime/crs/lookup.h"
 #include "warpsmith/grids.h"
 

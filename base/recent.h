@@ -7,7 +7,7 @@
 #include <string>
 #include <unordered_map>
 
-namespace warpsmith::runtime {
+namespace warpsmith {
 
 /// Any thread may use it. Make it with `new` and never destroy it, because another thread may be transforming
 /// while the process exits.
@@ -49,4 +49,4 @@ class Recent {
   std::uint64_t clock_ = 0;
 };
 
-}  // namespace warpsmith::runtime
+}  // namespace warpsmith
