@@ -18,6 +18,7 @@ LIBRARY = [
     *(f"projections/{name}" for name in ("pipeline", "select", "guarded", "fit", "body")),
     *(f"runtime/{name}" for name in ("cache", "crs", "strategy", "executor", "cpu", "cuda", "fingerprint")),
     "runtime",
+    "geometry",
 ]
 PROGRAMS = {
     "tools/audit": ("include", "base", "registry", "ir"),

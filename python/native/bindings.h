@@ -24,6 +24,7 @@ void bind_column_function(nb::module_& module);
 void bind_geodesy(nb::module_& module);
 void bind_definitions(nb::module_& module);
 void bind_fingerprint(nb::module_& module);
+void bind_geometry(nb::module_& module);
 void bind_tools(nb::module_& module);
 void bind_launch(nb::module_& module);
 /// Fills warpsmith.builder, when that is imported.

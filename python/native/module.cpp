@@ -68,6 +68,7 @@ NB_MODULE(_native, module) {
   python::bind_geodesy(module);
   python::bind_definitions(module);
   python::bind_fingerprint(module);
+  python::bind_geometry(module);
   python::bind_tools(module);
   python::bind_launch(module);
   module.def("bind_builder", python::bind_builder);

@@ -15,6 +15,7 @@ from warpsmith._derivatives import Derivatives
 from warpsmith._errors import FailedPoints, InvalidInput, Unsupported, WarpsmithWarning
 from warpsmith._facts import Facts, Recipe
 from warpsmith._frames import column_names, names_north_first
+from warpsmith._geometry import Geometries
 from warpsmith._kernels import Kernels
 from warpsmith._libraries import HOST, library_of
 from warpsmith._operators import PLAIN_TYPES, operator_for
@@ -38,7 +39,7 @@ PICKLE_VERSION = 1
 _USUAL_OPTIONS = options("FORWARD", "auto", "auto")
 
 
-class Transformer(Facts, Kernels, Derivatives):
+class Transformer(Facts, Geometries, Kernels, Derivatives):
     """Reprojects coordinates with one generated kernel, on the GPU or the CPU.
 
     Make one with `from_crs` or `from_pipeline`. It is immutable, may be shared between threads, and pickles.

@@ -1,0 +1,89 @@
+"""warpsmith.geopandas.to_crs against GeoPandas's own."""
+
+import geopandas
+import numpy as np
+import pandas as pd
+import pytest
+import shapely
+
+from warpsmith import FailedPoints, InvalidInput, Transformer, WarpsmithWarning
+from warpsmith.geopandas import to_crs
+
+SHAPES = [
+    "POINT (5 52)",
+    "POINT Z (5 52 700)",
+    "POINT EMPTY",
+    None,
+    "LINESTRING (5 52, 6 53)",
+    "LINESTRING Z (5 52 1, 6 53 900)",
+    "LINEARRING (5 52, 6 53, 6 52, 5 52)",
+    "POLYGON ((5 52, 6 53, 6 52, 5 52))",
+    "POLYGON Z ((5 52 1, 6 53 2, 6 52 3, 5 52 1))",
+    "POLYGON ((4 51, 4 53, 6 53, 6 51, 4 51), (5 52, 5 52.5, 5.5 52, 5 52))",
+    "POLYGON EMPTY",
+    "MULTIPOINT ((5 52), EMPTY, (6 53))",
+    "MULTIPOLYGON (((5 52, 6 53, 6 52, 5 52)), ((4 51, 4 52, 4.5 51, 4 51)))",
+    "GEOMETRYCOLLECTION (POINT (5 52), GEOMETRYCOLLECTION (LINESTRING (5 52, 6 53)))",
+]
+
+
+def check(ours, theirs):
+    assert (type(ours), ours.crs, ours.name) == (type(theirs), theirs.crs, theirs.name)
+    assert ours.index.equals(theirs.index)
+    assert ours.to_wkt(rounding_precision=0).equals(theirs.to_wkt(rounding_precision=0))
+    np.testing.assert_allclose(
+        *(one.get_coordinates(include_z=True) for one in (ours, theirs)), rtol=0, atol=1e-6
+    )
+
+
+@pytest.mark.parametrize("texts", [SHAPES, [], *([text] * 2 for text in SHAPES)])
+def test_series(texts):
+    series = geopandas.GeoSeries.from_wkt(texts, index=[7] * len(texts), crs=4326, name="place")
+    before = series.to_wkb()
+    check(to_crs(series, 28992), series.to_crs(28992))
+    assert series.to_wkb().equals(before)
+
+
+def test_a_frame_keeps_all_else():
+    series = geopandas.GeoSeries.from_wkt(SHAPES, crs=4326)
+    frame = geopandas.GeoDataFrame(
+        {"place": series, "n": range(len(series)), "other": series}, geometry="place"
+    )
+    frame.index = pd.Index([1, 1, *range(len(series) - 2)], name="id")
+    frame.attrs["origin"] = "survey"
+    ours, theirs = to_crs(frame, epsg=32631), frame.to_crs(epsg=32631)
+    check(ours.geometry, theirs.geometry)
+    assert (list(ours.columns), ours.attrs, ours.active_geometry_name) == (
+        list(frame.columns),
+        frame.attrs,
+        "place",
+    )
+    assert ours["other"].crs == frame.crs == "EPSG:4326"
+
+
+def test_m_and_flat_members_are_kept():
+    transformer = Transformer.from_crs(4326, 28992)
+    flat, high = transformer.transform(5.0, 52.0), transformer.transform(5.0, 52.0, 700.0)
+    mixed = shapely.GeometryCollection([shapely.Point(5, 52), shapely.Point(5, 52, 700)])
+    series = geopandas.GeoSeries(
+        [*shapely.from_wkt(["POINT M (5 52 9)", "POINT ZM (5 52 700 9)"]), mixed], crs=4326
+    )
+    np.testing.assert_array_equal(
+        shapely.get_coordinates(to_crs(series, 28992).array, include_z=True, include_m=True),
+        [[*flat, np.nan, 9], [*high, 9], [*flat, np.nan, np.nan], [*high, np.nan]],
+    )
+
+
+def test_failed_vertices():
+    series = geopandas.GeoSeries.from_wkt(
+        ["POINT (2 49)", "POLYGON ((2 95, 2 49, 3 49, 2 95))", "POINT (2 91)"], crs=4326
+    )
+    with pytest.warns(WarpsmithWarning, match="3 vertices .* row 1"):
+        assert np.isinf(to_crs(series, 32631)[2].x)
+    with pytest.raises(FailedPoints):
+        to_crs(series, 32631, errcheck=True)
+
+
+def test_geometries_without_a_crs_are_refused():
+    with pytest.raises(InvalidInput, match="set_crs"):
+        to_crs(geopandas.GeoSeries.from_wkt(SHAPES), 32631)
