@@ -8,11 +8,13 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-from warpsmith import _command, _proj_data
+from warpsmith import _command, _proj_data, _transform_files
 
 
 def _module_for(words: Sequence[str]) -> str | None:
     """The module whose `main` takes the words after the subcommand, or None for the C++ program."""
+    if words[:1] == ["transform"] and _transform_files.names_such_input(words[1:]):
+        return _transform_files.__name__
     return None
 
 

@@ -85,6 +85,8 @@ Coordinates<Number> columns_of(io::Points& points, int dimensions, std::size_t c
 }
 
 Status transform(Arguments& arguments) {
+  // First, since a file that holds its own CRS comes without --from.
+  io::refuse_foreign_file(arguments.input);
   TransformOptions options = arguments.job.options();
   options.backend = parse_backend(arguments.backend);
   // Fails now, and also for a file without points.
@@ -137,7 +139,10 @@ Status transform(Arguments& arguments) {
 
 void declare_transform(Command root) {
   const auto arguments = std::make_shared<Arguments>();
-  Command command = root.subcommand("transform", "Reproject the coordinates in a table or a .npy file");
+  Command command =
+      root.subcommand("transform",
+                      "Reproject the coordinates in a table or a .npy file. The Python package's "
+                      "command also takes GeoParquet, LAS and LAZ: name such a file with --help");
   arguments->job.declare(command);
   command.option("input", arguments->input,
                  "CSV, TSV, blank-separated text or .npy; standard input by default");

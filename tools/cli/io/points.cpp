@@ -1,5 +1,7 @@
 #include "tools/cli/io/points.h"
 
+#include <filesystem>
+
 #include "base/fail.h"
 #include "tools/cli/command.h"
 #include "tools/cli/io/formats.h"
@@ -13,12 +15,29 @@ constexpr std::array<std::pair<std::string_view, const char*>, 7> foreign_format
     {"\x28\xB5\x2F\xFD", "compressed with zstd: pipe it through zstdcat"},
     {"PK\x03\x04", "a zip archive, such as .xlsx or .npz: save it as CSV or .npy"},
     {"\xD0\xCF\x11\xE0", "an old Excel workbook: save it as CSV"},
-    {"PAR1\x15", "a Parquet file: transform its columns from Python"},
+    {"PAR1\x15", "a Parquet file: use the command that pip install 'warpsmith[parquet]' brings"},
     {"SQLite", "an SQLite database, such as a GeoPackage: transform its geometries from Python"},
     {"{", "JSON: transform its geometries from Python"},
 }};
 
+void refuse_foreign(Input& input) {
+  const std::string_view head = input.peek(8);
+  for (const auto& [signature, advice] : foreign_formats) {
+    if (head.starts_with(signature)) fail("{} is {}", input.name(), advice);
+  }
+  // A table may begin with these letters too, but no null character follows them there.
+  if (head.starts_with("LASF") && head.find('\0') < 8) {
+    fail("{} is a LAS or LAZ file: use the command that pip install 'warpsmith[las]' brings", input.name());
+  }
+}
+
 }  // namespace
+
+void refuse_foreign_file(const std::string& path) {
+  if (std::error_code ignored; !std::filesystem::is_regular_file(path, ignored)) return;
+  Input input(path);
+  refuse_foreign(input);
+}
 
 void ReadOptions::declare(Command& command) {
   command.option("--columns", columns,
@@ -33,9 +52,7 @@ std::unique_ptr<PointFile> open_points(const std::string& path, const ReadOption
   if (!input->interactive()) {
     const std::string_view head = input->peek(npy_signature.size());
     if (head.starts_with(npy_signature)) return read_npy(std::move(input), options);
-    for (const auto& [signature, advice] : foreign_formats) {
-      if (head.starts_with(signature)) fail("{} is {}", input->name(), advice);
-    }
+    refuse_foreign(*input);
   }
   return read_table(std::move(input), options);
 }

@@ -116,6 +116,9 @@ class PointFile {
   bool finished_ = false;
 };
 
+/// Throws InvalidInput, with advice, for a regular file of a format that `open_points` knows not to read.
+void refuse_foreign_file(const std::string& path);
+
 /// An empty path or "-" is standard input. The content decides between text and .npy.
 std::unique_ptr<PointFile> open_points(const std::string& path, const ReadOptions& options = {});
 

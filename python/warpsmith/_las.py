@@ -1,0 +1,230 @@
+"""Transforms a LAS or LAZ file. The kernel reads and writes the scaled integers in the points' records."""
+
+import copy
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import laspy
+import lazrs
+import numpy as np
+from pyproj import CRS
+from pyproj.exceptions import CRSError
+
+from warpsmith import _las_crs
+from warpsmith._command import Job
+from warpsmith._errors import InvalidInput, Unsupported
+from warpsmith._las_scaling import Survey
+from warpsmith._options import crs_text
+from warpsmith._records import Scaled
+from warpsmith._transform_files import Progress
+
+# Plain points go in chunks that stay in the cache. Compressed ones go in enough of LAZ's own for every core.
+_PLAIN_CHUNK, _COMPRESSED_CHUNK = 1 << 15, 1_000_000
+_FAILED = np.iinfo(np.int32).min
+# What indexes the points by their position: COPC's octree, and the tiling and the quadtree of LAStools.
+_INDEXES = {("copc", 1), ("copc", 1000), ("LAStools", 10), ("LAStools", 30)}
+
+
+@dataclass(frozen=True)
+class LasJob:
+    job: Job
+    scales: tuple[float, ...]
+    """The user's for x and y, then for z, if any."""
+    drop_failed: bool
+
+    def __call__(self, source: Path, destination: Path, name: str, progress: Progress) -> list[str]:
+        if not all(0 < scale < np.inf for scale in self.scales):
+            raise InvalidInput("--scale takes positive numbers")
+        if self.job.call_keywords["backend"] not in ("auto", "cpu"):
+            raise Unsupported("LAS and LAZ take only the back ends auto and cpu")
+        try:
+            with laspy.open(source) as reader:
+                header = reader.header
+            compress = {".las": False, ".laz": True}.get(
+                Path(name).suffix.lower(), header.are_points_compressed
+            )
+            return _Cloud(self, source, header, compress).write(destination, progress)
+        except (InvalidInput, Unsupported):
+            raise
+        except (laspy.LaspyException, lazrs.LazrsError, ValueError) as error:
+            raise InvalidInput(f"the file is damaged or truncated: {error}") from None
+
+
+def _to_crs(crs: Any) -> CRS:
+    """Without its epoch, for which LAS has no place."""
+    text = crs_text(crs)
+    name, _, epoch = text.rpartition("@")
+    try:
+        return CRS.from_user_input(name if name and epoch.strip().replace(".", "").isdigit() else text)
+    except CRSError as error:
+        raise InvalidInput(f"pyproj, which writes the header's CRS, does not know it: {error}") from None
+
+
+class _Cloud:
+    """One file on its way through the job."""
+
+    def __init__(self, options: LasJob, path: Path, header: Any, compress: bool) -> None:
+        if header.point_format.has_waveform_packet:
+            raise Unsupported(f"the waveforms of point format {header.point_format.id} cannot be transformed")
+        if not (np.isfinite([header.scales, header.offsets]).all() and header.scales.all()):
+            raise InvalidInput("the header's scales and offsets are not finite, or a scale is 0")
+        job = options.job
+        self._options, self._path, self._header, self._compress = options, path, header, compress
+        source = job.source_crs(None if job.source else _las_crs.read_crs(header), "the header")
+        self._transformer = job.transformer(source)
+        self._job = self._transformer.describe()
+        self._warnings: list[str] = []
+        self._target = self._settle_heights(_to_crs(source), _to_crs(job.target_crs()))
+
+    def _settle_heights(self, source: CRS, target: CRS) -> CRS:
+        """Decides whether z is written, and returns the CRS that the output is then in."""
+        if source.is_geocentric:
+            target = target.to_3d()
+        source_has_z, target_has_z = len(source.axis_info) == 3, len(target.axis_info) == 3
+        self._axes = 3 if self._job.changes_z and target_has_z else 2
+        unit = source.axis_info[0].unit_conversion_factor if source.is_projected else 1
+        new_unit = target.axis_info[0].unit_conversion_factor if target.is_projected else 1
+        if not source_has_z and (target_has_z or abs(unit / new_unit - 1) > 1e-12):
+            self._warnings.append(
+                "the source CRS does not say what the heights are, so neither their unit nor their datum is "
+                "converted; for that, give --from and --to a vertical CRS each, as in EPSG:2263+6360"
+            )
+        return target if target_has_z else _las_crs.compound(target, _las_crs.parts_of(source)[1])
+
+    def write(self, destination: Path, progress: Progress) -> list[str]:
+        # The header's box usually tells where the points will lie. If it is stale or a point fails, they must
+        # all be read first.
+        if not self._write(destination, self._survey_of_header(), progress):
+            self._write(destination, self._survey_of_points(progress), progress, surveyed=True)
+        return self._warnings
+
+    def _chunks(self) -> Iterator[Any]:
+        compressed = self._compress or self._header.are_points_compressed
+        count = 0
+        with laspy.open(self._path) as reader:
+            for points in reader.chunk_iterator(_COMPRESSED_CHUNK if compressed else _PLAIN_CHUNK):
+                count += len(points)
+                yield points
+        if count != self._header.point_count:
+            raise InvalidInput(
+                f"the file is truncated: it holds {count} of {self._header.point_count} points"
+            )
+
+    def _new_survey(self) -> Survey:
+        def transform(points: Any) -> Any:
+            return self._transformer.transform(points, **self._options.job.call_keywords)
+
+        geocentric = "geocentric" in (self._job.input.kind, self._job.output.kind)
+        return Survey(transform, self._header.scales, geocentric)
+
+    def _survey_of_header(self) -> Survey:
+        survey = self._new_survey()
+        axes = np.linspace(self._header.mins, self._header.maxs, 9).T
+        survey.add(np.stack(np.meshgrid(axes[0], axes[1], axes[2][::8]), axis=-1).reshape(-1, 3))
+        if survey.is_complete():
+            survey.widen(0.01)
+        return survey
+
+    def _survey_of_points(self, progress: Progress) -> Survey:
+        survey, done, failed, first = self._new_survey(), 0, 0, 0
+        for points in self._chunks():
+            good = survey.add(np.column_stack([points.x, points.y, points.z]))
+            first = first if failed else done + int(np.argmin(good))
+            failed += int((~good).sum())
+            progress(done := done + len(points), self._header.point_count)
+        message = f"{failed} of {done} points could not be transformed; the first is point {first}"
+        if failed and not self._options.drop_failed:
+            raise InvalidInput(f"{message}. LAS cannot mark them: --drop-failed leaves them out")
+        if failed:
+            self._warnings.append(f"{message}. They are left out")
+        return survey
+
+    def _write(self, destination: Path, survey: Survey, progress: Progress, surveyed: bool = False) -> bool:
+        """Returns False as soon as a survey that is only a guess proves wrong."""
+        header, evlrs, warnings = self._new_header()
+        axes = self._axes
+        try:
+            if survey.is_complete():
+                header.scales[:axes], header.offsets[:axes] = survey.scaling(axes, self._options.scales)
+            elif not surveyed:
+                return False
+        except InvalidInput:
+            if surveyed:
+                raise
+            return False
+
+        low, high = np.full(3, np.inf), np.full(3, -np.inf)
+        done = 0
+        with laspy.open(
+            destination, "w", header=header, do_compress=self._compress, encoding_errors="ignore"
+        ) as writer:
+            # laspy's writer would work out again from every record what the input's header already says.
+            writer.header.vlrs[: len(header.vlrs)] = header.vlrs
+            writer.header.point_count = header.point_count
+            writer.header.number_of_points_by_return = header.number_of_points_by_return
+            for points in self._chunks():
+                progress(done := done + len(points), header.point_count)
+                self._transform_in_place(points.array, header)
+                if surveyed:
+                    points = self._without_failed(points, writer.header)
+                if not len(points):
+                    continue
+                ends = np.array([(points.array[name].min(), points.array[name].max()) for name in "XYZ"]).T
+                box = np.sort(ends * header.scales + header.offsets, axis=0)
+                outside = (box[0] < survey.low) | (box[1] > survey.high) | (ends[0] == _FAILED)
+                if outside[:axes].any() and not surveyed:
+                    return False
+                low, high = np.minimum(low, box[0]), np.maximum(high, box[1])
+                writer.point_writer.write_points(points)
+            writer.header.mins, writer.header.maxs = low, high
+            if evlrs:
+                writer.write_evlrs(evlrs)
+        self._warnings += warnings
+        return True
+
+    def _transform_in_place(self, records: Any, header: Any) -> None:
+        def columns(scaling: Any, count: int) -> list[Scaled]:
+            return [
+                Scaled(records["XYZ"[axis]], scaling.scales[axis], scaling.offsets[axis])
+                for axis in range(count)
+            ]
+
+        keywords = {
+            name: value for name, value in self._options.job.call_keywords.items() if name != "backend"
+        }
+        inputs = columns(self._header, 3 if self._job.reads_z or self._axes == 3 else 2)
+        outputs: dict[str, Any] = dict(
+            zip(("out_x", "out_y", "out_z"), columns(header, self._axes), strict=False)
+        )
+        self._transformer.transform_buffers(*inputs, **(outputs | keywords))
+
+    @staticmethod
+    def _without_failed(points: Any, header: Any) -> Any:
+        failed = points.array["X"] == _FAILED
+        returns = np.bincount(np.asarray(points.return_number)[failed], minlength=16)[1:16]
+        counts = header.number_of_points_by_return
+        counts -= np.minimum(counts, returns.astype(counts.dtype))
+        header.point_count -= int(failed.sum())
+        return laspy.PackedPointRecord(points.array[~failed], points.point_format)
+
+    def _new_header(self) -> tuple[Any, Any, list[str]]:
+        """With its extended records, and warnings."""
+        header = copy.deepcopy(self._header)
+        evlrs = header.evlrs or laspy.vlrs.vlrlist.VLRList()
+        indexed = any((record.user_id, record.record_id) in _INDEXES for record in (*header.vlrs, *evlrs))
+        for records in (header.vlrs, evlrs):
+            records[:] = [
+                record
+                for record in records
+                if not _las_crs.holds_crs(record)
+                and (record.user_id, record.record_id) not in _INDEXES
+                and record.user_id != "laszip encoded"
+            ]
+        warnings = _las_crs.write_crs(header, self._target)
+        if indexed:
+            warnings.append(
+                "the spatial index does not hold in the new CRS, so the output has none and is not COPC"
+            )
+        return header, evlrs, warnings
