@@ -4,6 +4,7 @@ from functools import lru_cache
 from typing import Any, NamedTuple
 
 from warpsmith import _functions, _native
+from warpsmith._containers import in_their_containers
 from warpsmith._options import Backend, options
 from warpsmith._records import Scaled
 
@@ -39,10 +40,14 @@ def to_utm(
             _function("given", ellps, tolerance), (longitude, latitude, zone), settings
         )
         return UtmPoints(easting, northing, zone)
-    call = _functions.Call(_function("own", ellps, tolerance), (longitude, latitude))
-    easting, northing, zones = call.empty(), call.empty(), call.empty(kind="int32")
-    call.run(settings, (easting, northing, Scaled(zones, 1)))
-    return UtmPoints(*call.like_inputs((easting, northing, zones)))
+
+    def with_zones(*values: Any) -> tuple[Any, ...]:
+        call = _functions.Call(_function("own", ellps, tolerance), values)
+        easting, northing, zones = call.empty(), call.empty(), call.empty(kind="int32")
+        call.run(settings, (easting, northing, Scaled(zones, 1)))
+        return call.like_inputs((easting, northing, zones))
+
+    return UtmPoints(*in_their_containers(with_zones, (longitude, latitude), 3))
 
 
 def from_utm(

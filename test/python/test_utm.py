@@ -78,6 +78,12 @@ def test_series_keep_their_index():
     assert to_utm(frame.lon, frame.lat).zone.to_dict() == {"Paris": 31, "Sydney": -56}
 
 
+def test_labelled_arrays_are_paired_by_name():
+    xarray = pytest.importorskip("xarray")
+    zones = to_utm(xarray.DataArray([2.0, 151.0], dims="x"), xarray.DataArray([49.0, -33.0], dims="y")).zone
+    assert zones.transpose("y", "x").values.tolist() == [[31, 56], [-31, -56]]
+
+
 @pytest.mark.gpu
 @pytest.mark.parametrize("library", ["cupy", "torch"])
 def test_device_arrays_have_the_bits_of_the_cpu(library):
