@@ -6,19 +6,16 @@ Usage: python benchmarks/layouts.py gpu | core | cores
 import functools
 import importlib
 import os
-import statistics
 import sys
-import time
-from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 import numpy as np
+from timing import Call, cpu_seconds, gpu_seconds, race, wall_seconds
 
 import warpsmith
 
 UTM = warpsmith.Transformer.from_crs(4326, 32631)
-Call = Callable[[], object]
 
 
 def layouts(xp: Any, count: int) -> dict[str, tuple[list[Any], list[Any]]]:
@@ -43,44 +40,16 @@ def with_outputs(inputs: list[Any], outputs: list[Any]) -> Call:
     return lambda: UTM.transform_buffers(*inputs, **keywords)
 
 
-def race(calls: dict[str, Call], seconds: Callable[[Call], float], rounds: int) -> dict[str, float]:
-    """The median seconds of each call. They take turns, so that all see the same machine."""
-    times = [[seconds(call) for call in calls.values()] for _ in range(rounds + 1)][1:]
-    return dict(zip(calls, map(statistics.median, zip(*times, strict=True)), strict=True))
-
-
-def host_seconds(clock: Callable[[], float]) -> Callable[[Call], float]:
-    def seconds(call: Call) -> float:
-        start = clock()
-        result = call()
-        end = clock()
-        del result
-        return end - start
-
-    return seconds
-
-
 def on_gpu() -> None:
     cupy = importlib.import_module("cupy")
-    count, repeats = 2**25, 10
-
-    def seconds(call: Call) -> float:
-        start, end = cupy.cuda.Event(), cupy.cuda.Event()
-        call()
-        start.record()
-        for _ in range(repeats):
-            call()
-        end.record()
-        end.synchronize()
-        return float(cupy.cuda.get_elapsed_time(start, end)) / 1e3 / repeats
-
+    count = 2**25
     print(cupy.cuda.runtime.getDeviceProperties(0)["name"].decode())
     print("| Layout | Gpt/s | Share of a copy of the same bytes |\n|---|---|---|")
     for name, (inputs, outputs) in layouts(cupy, count).items():
         half = sum(column.nbytes for column in inputs + outputs) // 2
         source, copy = cupy.random.random(half // 8), cupy.empty(half // 8)
         copying = functools.partial(copy.data.copy_from_device_async, source.data, half)
-        times = race({"ours": with_outputs(inputs, outputs), "copy": copying}, seconds, 9)
+        times = race({"ours": with_outputs(inputs, outputs), "copy": copying}, gpu_seconds, 9)
         print(f"| {name} | {count / times['ours'] / 1e9:.1f} | {times['copy'] / times['ours']:.3f} |")
 
 
@@ -88,7 +57,7 @@ def on_one_core() -> None:
     os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})
     count = 2**22
     calls = {name: with_outputs(*columns) for name, columns in layouts(np, count).items()}
-    times = race(calls, host_seconds(time.process_time), 15)
+    times = race(calls, cpu_seconds, 15)
     print("| Layout | Mpt/s | Speed over as many separate columns |\n|---|---|---|")
     for name, seconds in times.items():
         plain = times["three columns" if name in ("three columns", "(N, 3)") else "columns"]
@@ -114,7 +83,7 @@ def on_all_cores() -> None:
         "(N, 2), new output": lambda: UTM.transform(pairs),
         "first touch of new outputs alone": touch,
     }
-    times = race(calls, host_seconds(time.perf_counter), 9)
+    times = race(calls, wall_seconds, 9)
     print(f"| {cores} cores | Gpt/s | Speed over columns with outputs given |\n|---|---|---|")
     for name, seconds in times.items():
         print(f"| {name} | {count / seconds / 1e9:.2f} | {times['columns, outputs given'] / seconds:.2f} |")

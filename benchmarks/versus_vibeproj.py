@@ -5,14 +5,14 @@ Usage: python benchmarks/versus_vibeproj.py REPORT.json
 
 import importlib
 import json
-import statistics
 import sys
 import warnings
-from collections.abc import Callable
 from functools import partial
 from importlib import metadata
 from pathlib import Path
 from typing import Any
+
+from timing import gpu_seconds, race
 
 import warpsmith
 
@@ -20,21 +20,6 @@ CASES = Path(__file__).resolve().parent.parent / "tools/cli/bench/cases.json"
 POINTS = 1 << 25
 cupy = importlib.import_module("cupy")
 vibeproj = importlib.import_module("vibeproj")
-
-
-def median_seconds(calls: dict[str, Callable[[], object]]) -> dict[str, float]:
-    """Interleaved, and each behind a call of its own so that the host's share is hidden."""
-    samples: dict[str, list[float]] = {name: [] for name in calls}
-    for _ in range(9):
-        for name, call in calls.items():
-            start, end = cupy.cuda.Event(), cupy.cuda.Event()
-            call()
-            start.record()
-            call()
-            end.record()
-            end.synchronize()
-            samples[name].append(cupy.cuda.get_elapsed_time(start, end) / 1e3)
-    return {name: statistics.median(values) for name, values in samples.items()}
 
 
 def copy(sources: tuple[Any, Any], targets: tuple[Any, Any]) -> None:
@@ -52,12 +37,14 @@ def measure(case: dict[str, Any]) -> list[dict[str, Any]]:
         out_x, out_y = cupy.empty_like(x), cupy.empty_like(y)
         options: dict[str, Any] = {"direction": direction, "out_x": out_x, "out_y": out_y}
         # Ours runs last, and so leaves the points for the way back.
-        seconds = median_seconds(
+        seconds = race(
             {
                 "copy": partial(copy, (x, y), (out_x, out_y)),
                 "vibeproj": partial(theirs.transform_buffers, x, y, **options),
                 "warpsmith": partial(ours.transform_buffers, x, y, **options),
-            }
+            },
+            partial(gpu_seconds, repeats=1),
+            9,
         )
         shares = {name: round(seconds["copy"] / seconds[name], 3) for name in ("warpsmith", "vibeproj")}
         rows.append({"name": case["name"], "kind": case["kind"], "direction": direction.lower(), **shares})

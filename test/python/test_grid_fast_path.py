@@ -13,8 +13,8 @@ WEST, SOUTH, STEP, COLUMNS, ROWS = 170.0, -45.0, 0.25, 41, 30
 
 
 def write_ctable2(path, roughness):
-    """Shifts of about 200 m that change by `roughness` metres from node to node, with one gap. The east edge is
-    the antimeridian."""
+    """Shifts of about 200 m that change by `roughness` metres from node to node, with one gap. The east edge
+    is the antimeridian."""
     shifts = (200 + roughness * np.random.default_rng(1).normal(size=(ROWS, COLUMNS, 2))) / 6.4e6
     shifts[9, 9] = np.nan
     head = b"CTABLE V2.0".ljust(96) + struct.pack(
