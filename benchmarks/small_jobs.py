@@ -92,43 +92,64 @@ def report_cold(seed: int, pairs: int) -> None:
 
 def microseconds(calls: list[Callable[[], object]]) -> list[float]:
     """The best of many short rounds, in which the calls take turns."""
-    number = 500
+    number = 100
     rounds = [
-        [timeit.timeit(call, timer=time.process_time, number=number) for call in calls] for _ in range(15)
+        [timeit.timeit(call, timer=time.process_time, number=number) for call in calls] for _ in range(25)
     ]
     return [min(times) / number * 1e6 for times in zip(*rounds, strict=True)]
 
 
 def report_warm() -> None:
-    x, y = np.linspace(1, 5, 1000), np.linspace(45, 50, 1000)
+    x, y = np.linspace(0, 1.5, 1000), np.linspace(51, 53, 1000)
     cases: dict[str, tuple[Any, ...]] = {
-        "Two floats": (2.0, 49.0),
-        "Two ints": (2, 49),
-        "Three floats": (2.0, 49.0, 35.0),
+        "Two floats": (1.0, 52.0),
+        "Two ints": (1, 52),
+        "Three floats": (1.0, 52.0, 35.0),
         "NumPy's float64": (x[0], y[0]),
-        "NumPy's float32": (np.float32(2), np.float32(49)),
-        "Arrays with no axes": (np.array(2.0), np.array(49.0)),
+        "NumPy's float32": (np.float32(1), np.float32(52)),
+        "Arrays with no axes": (np.array(1.0), np.array(52.0)),
         "Arrays of 10": (x[:10], y[:10]),
         "Lists of 10": (x[:10].tolist(), y[:10].tolist()),
         "Arrays of 1,000": (x, y),
     }
-    print("| A warm call, to UTM | Warpsmith, µs | pyproj, µs | Speed over pyproj's |")
+    print("| A warm call: µs, and speed over pyproj's | Web Mercator | UTM | British National Grid |")
     print("|---|---|---|---|")
-    jobs = [each.Transformer.from_crs(4326, 32631, always_xy=True) for each in (warpsmith, pyproj)]
+    pairs = [
+        [each.Transformer.from_crs(4326, code, always_xy=True) for each in (warpsmith, pyproj)]
+        for code in (3857, 32631, 27700)
+    ]
     for name, arguments in cases.items():
-        ours, theirs = microseconds([functools.partial(job.transform, *arguments) for job in jobs])
-        print(f"| {name} | {ours:.2f} | {theirs:.2f} | {theirs / ours:.2f} |")
+        times = [
+            microseconds([functools.partial(job.transform, *arguments) for job in pair]) for pair in pairs
+        ]
+        print(
+            f"| {name} | " + " | ".join(f"{ours:.2f}, {theirs / ours:.2f}×" for ours, theirs in times) + " |"
+        )
 
 
 def report_plans() -> None:
-    print("| A pipeline of 64 steps, there and back | Seconds to one point |")
-    print("|---|---|")
-    for family in ("aeqd", "tmerc", "wintri"):
-        steps = (f"+step +proj={family} +lon_0={i} +lat_0={i} {'+inv' * (i % 2)}" for i in range(64))
-        start = time.process_time()
-        text = f"+proj=pipeline +ellps=WGS84 {' '.join(steps)}"
-        warpsmith.Transformer.from_pipeline(text).transform(2.0, 9.0)
-        print(f"| {family} | {time.process_time() - start:.2f} |")
+    print("| A pipeline of 64 steps, there and back: seconds | To one point | To both CPU kernels | To PTX |")
+    print("|---|---|---|---|")
+    choices = {
+        "aeqd": ["aeqd"],
+        "tmerc with datum shifts": ["tmerc +towgs84=1,2,3"],
+        "16 families": "aeqd gnom tmerc laea stere sterea ortho cass poly moll eck4 robin wintri vandg igh eqearth".split(),
+    }
+    for name, families in choices.items():
+        steps = (
+            f"+step +proj={families[i // 2 % len(families)]} +lon_0={i / 9} {'+inv' * (i % 2)}"
+            for i in range(64)
+        )
+        marks = [time.process_time()]
+        job = warpsmith.Transformer.from_pipeline(f"+proj=pipeline +ellps=WGS84 {' '.join(steps)}")
+        for work in (
+            functools.partial(job.transform, 2.0, 9.0),
+            functools.partial(job.compile, device="cpu"),
+            job.ptx,
+        ):
+            work()
+            marks.append(time.process_time())
+        print(f"| {name} | " + " | ".join(f"{seconds:.2f}" for seconds in np.diff(marks)) + " |")
 
 
 def main() -> None:

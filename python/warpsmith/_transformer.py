@@ -159,6 +159,16 @@ class Transformer(Facts, Geometries, Kernels, Derivatives):
         the inputs, and raises InvalidInput if they are not writable float64 arrays. `tolerance` is how
         many metres a result may lie from the exact answer, 1e-8 by default; a looser one is faster.
         """
+        # The usual call comes first: even a cached look-up of the options takes a third of a point's time.
+        if (
+            direction == "FORWARD"
+            and precision == transcendentals == backend == "auto"
+            and strategy is None
+            and z is tolerance is epoch is threads is None
+            and not (radians or inplace)
+            and (few := self._few_points.run(xx, yy, zz, tt, _USUAL_OPTIONS, errcheck))
+        ):
+            return few
         if z is not None:
             if zz is not None:
                 raise InvalidInput("give z or zz, not both")
@@ -178,30 +188,11 @@ class Transformer(Facts, Geometries, Kernels, Derivatives):
                     "errcheck and inplace are not for arrays that are traced or require gradients"
                 )
             return operator(self, xx, yy, zz, tt, **keywords)
-        # Even a cached look-up of the options takes a third of the time of one point.
-        if (
-            direction == "FORWARD"
-            and precision == transcendentals == backend == "auto"
-            and strategy is None
-            and tolerance is epoch is threads is None
-            and radians is False
-        ):
-            settings = _USUAL_OPTIONS
-        else:
-            if direction != "FORWARD" and is_identity(direction):
-                self, direction = _identity(), "FORWARD"
-            settings = options(
-                direction,
-                precision,
-                transcendentals,
-                strategy,
-                tolerance,
-                radians,
-                epoch,
-                backend,
-                None,
-                threads,
-            )
+        if direction != "FORWARD" and is_identity(direction):
+            self, direction = _identity(), "FORWARD"
+        settings = options(
+            direction, precision, transcendentals, strategy, tolerance, radians, epoch, backend, None, threads
+        )
         if not inplace and (few := self._few_points.run(xx, yy, zz, tt, settings, errcheck)):
             return few
         return self._transform((xx, yy, zz, tt), direction, settings, inplace, errcheck, False, None)
