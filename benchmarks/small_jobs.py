@@ -20,10 +20,8 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-import pyproj
 
-import warpsmith
-
+# The libraries are imported where they are needed, so that a new process can time that.
 Job = tuple[int, float, float]
 """An EPSG code, and a longitude and latitude to take there from EPSG:4326."""
 
@@ -32,9 +30,10 @@ ZONES = [(32600 + zone, 6.0 * zone - 183, 45.0) for zone in range(1, 61)]
 
 
 def time_jobs(library: str, jobs: list[Job]) -> list[float]:
-    """The seconds from naming each pair to its first result."""
+    """The seconds that importing takes, and then those from naming each pair to its first result."""
+    start = time.process_time()
     transformer = importlib.import_module(library).Transformer
-    times = []
+    times = [time.process_time() - start]
     for code, longitude, latitude in jobs:
         start = time.process_time()
         transformer.from_crs(4326, code, always_xy=True).transform(longitude, latitude)
@@ -52,6 +51,7 @@ def in_new_process(library: str, jobs: list[Job]) -> list[float]:
 
 def random_jobs(seed: int, count: int) -> list[Job]:
     """Projected CRSs of EPSG that both libraries can reach, each at the middle of its area."""
+    warpsmith, pyproj = map(importlib.import_module, LIBRARIES)
     known = pyproj.database.query_crs_info("EPSG", pyproj.enums.PJType.PROJECTED_CRS)
     random.Random(seed).shuffle(known)
     jobs: list[Job] = []
@@ -77,17 +77,17 @@ def report_cold(seed: int, pairs: int) -> None:
         worst = f"{min(ratios):.2f}" if len(ratios) > 1 else ""
         print(f"| {name} | {means[0] * 1e3:.1f} | {means[1] * 1e3:.1f} | {means[2]:.2f} | {worst} |")
 
-    def best(library: str, jobs: list[Job]) -> list[float]:
-        return [min(sum(in_new_process(library, jobs)) for _ in range(3))]
-
     jobs = random_jobs(seed, pairs)
     row(
         "A random pair, the first of its process",
-        *([in_new_process(library, [job])[0] for job in jobs[:8]] for library in LIBRARIES),
+        *([in_new_process(library, [job])[1] for job in jobs[:8]] for library in LIBRARIES),
     )
-    row("A random pair, after others", *(in_new_process(library, jobs)[1:] for library in LIBRARIES))
-    row("One UTM zone, the first of its process", *(best(library, ZONES[30:31]) for library in LIBRARIES))
-    row("All 60 northern UTM zones", *(best(library, ZONES) for library in LIBRARIES))
+    row("A random pair, after others", *(in_new_process(library, jobs)[2:] for library in LIBRARIES))
+    zones = [min((in_new_process(library, ZONES) for _ in range(3)), key=sum) for library in LIBRARIES]
+    row("The first UTM zone of a process", *([times[1]] for times in zones))
+    row("A later zone", *([statistics.median(times[2:])] for times in zones))
+    row("All 60 northern zones", *([sum(times[1:])] for times in zones))
+    row("The same with the import, NumPy's apart", *([sum(times)] for times in zones))
 
 
 def microseconds(calls: list[Callable[[], object]]) -> list[float]:
@@ -115,7 +115,10 @@ def report_warm() -> None:
     print("| A warm call: µs, and speed over pyproj's | Web Mercator | UTM | British National Grid |")
     print("|---|---|---|---|")
     pairs = [
-        [each.Transformer.from_crs(4326, code, always_xy=True) for each in (warpsmith, pyproj)]
+        [
+            each.Transformer.from_crs(4326, code, always_xy=True)
+            for each in map(importlib.import_module, LIBRARIES)
+        ]
         for code in (3857, 32631, 27700)
     ]
     for name, arguments in cases.items():
@@ -130,6 +133,7 @@ def report_warm() -> None:
 def report_plans() -> None:
     print("| A pipeline of 64 steps, there and back: seconds | To one point | To both CPU kernels | To PTX |")
     print("|---|---|---|---|")
+    transformer = importlib.import_module("warpsmith").Transformer
     choices = {
         "aeqd": ["aeqd"],
         "tmerc with datum shifts": ["tmerc +towgs84=1,2,3"],
@@ -141,7 +145,7 @@ def report_plans() -> None:
             for i in range(64)
         )
         marks = [time.process_time()]
-        job = warpsmith.Transformer.from_pipeline(f"+proj=pipeline +ellps=WGS84 {' '.join(steps)}")
+        job = transformer.from_pipeline(f"+proj=pipeline +ellps=WGS84 {' '.join(steps)}")
         for work in (
             functools.partial(job.transform, 2.0, 9.0),
             functools.partial(job.compile, device="cpu"),

@@ -88,6 +88,12 @@ std::string compile_for_host(HostIsa isa, int argument_count, llvm::function_ref
   llvm::raw_string_ostream problems(problem);
   if (llvm::verifyModule(module, &problems)) fail<InternalError>("invalid LLVM IR: {}", problem);
 
+  // The time that LLVM's register allocator takes grows steeply with the blocks: 64 grids in a row have 2,800
+  // and would take minutes. The longest kernel between two CRSs, of 301 candidates, has about 400.
+  constexpr std::size_t most_optimized_blocks = 600;
+  if (module.getFunction(host_entry_name)->size() > most_optimized_blocks)
+    machine->setOptLevel(llvm::CodeGenOptLevel::None);
+
   llvm::SmallString<0> object;
   llvm::raw_svector_ostream stream(object);
   llvm::legacy::PassManager passes;

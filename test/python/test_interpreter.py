@@ -100,6 +100,14 @@ def test_steps(compare, text):
     compare_both_ways(compare, lambda: Transformer.from_pipeline(text), points_in((0, 40, 2, 42), 4))
 
 
+def test_a_kernel_that_is_too_long_to_optimize(compare):
+    text = (
+        "+proj=pipeline"
+        + f" +step +inv +proj=hgridshift +grids={GRIDS}/nested.gsb,{GRIDS}/small.ct2,null" * 24
+    )
+    assert np.isfinite(compare(lambda: Transformer.from_pipeline(text), points_in((0, 40, 2, 42)))).any()
+
+
 def test_a_deformation_model(compare, tmp_path):
     model = json.loads((GRIDS / "model.json").read_text()) | {"horizontal_offset_unit": "degree"}
     model["components"][0]["spatial_model"]["filename"] = str(GRIDS / "small.tif")
