@@ -33,6 +33,7 @@ def microseconds(call: Callable[[], object], wait: Callable[[], object] = lambda
 
 def report(name: str, convert: Callable[[Any], Any], wait: Callable[[], object] = lambda: None) -> None:
     utm = warpsmith.Transformer.from_crs(4326, 32631)
+    utm.compile(device="cpu")
     x, y, out_x, out_y = (convert(np.full(POINTS, value)) for value in (2.0, 49.0, 0.0, 0.0))
     times = [
         microseconds(lambda: utm.transform_buffers(x, y, out_x=out_x, out_y=out_y), wait),
@@ -53,13 +54,6 @@ def main() -> None:
     if warpsmith.cuda_availability() and importlib.util.find_spec("torch"):
         torch = importlib.import_module("torch")
         report("PyTorch", lambda values: torch.tensor(values, device="cuda"), torch.cuda.synchronize)
-
-    utm = warpsmith.Transformer.from_crs(4326, 32631)
-    print(f"\nOne point as two floats: {microseconds(lambda: utm.transform(2.0, 49.0)):.1f}", end="")
-    if importlib.util.find_spec("pyproj"):
-        peer = importlib.import_module("pyproj").Transformer.from_crs(4326, 32631, always_xy=True)
-        print(f" (pyproj: {microseconds(lambda: peer.transform(2.0, 49.0)):.1f})", end="")
-    print()
 
 
 if __name__ == "__main__":

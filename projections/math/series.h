@@ -10,7 +10,7 @@ namespace warpsmith::projections {
 /// A tenth of a nanometre on the Earth, in units of its radius.
 inline constexpr double series_tolerance = 2e-17;
 
-/// Fits are remembered, so naming a series again costs three evaluations of its function.
+/// Fits are remembered, so naming a series again costs one evaluation of its function.
 class Series {
  public:
   /// f on [low, high], as a polynomial in x.

@@ -11,8 +11,8 @@
 
 namespace warpsmith::runtime {
 
-/// About what a new file costs on a slow disk.
-inline constexpr double storing_seconds = 1e-3;
+/// A new file can cost a millisecond, and may never be read.
+inline constexpr double storing_seconds = 2e-3;
 
 /// The disk holds a `Stored`, from which a `Value` is constructed. Any thread may use a cache. Make it with
 /// `new` and never destroy it, because another thread may be transforming while the process exits.
