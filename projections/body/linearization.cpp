@@ -1,7 +1,20 @@
 #include "projections/body/linearization.h"
 
+#include <algorithm>
+
 namespace warpsmith::projections {
 namespace {
+
+Variables numbers_of(std::initializer_list<std::vector<Dual>*> lists) {
+  Variables variables;
+  for (std::vector<Dual>* list : lists) {
+    for (Dual& dual : *list) {
+      variables.emplace_back(dual.value);
+      variables.insert(variables.end(), dual.slopes.begin(), dual.slopes.end());
+    }
+  }
+  return variables;
+}
 
 Mask are_finite(const std::vector<Dual>& outputs) {
   Real size = 0;
@@ -14,7 +27,7 @@ Mask are_finite(const std::vector<Dual>& outputs) {
 /// Replaces the slopes at a point by what those one and two steps away predict, where the function is smooth
 /// and they differ from it by more than its own error.
 void extrapolate(const std::vector<Dual>& one, const std::vector<Dual>& two, std::vector<Dual>& here) {
-  Mask smooth = is_finite(two[0].value), confirmed = true;
+  Mask smooth = is_finite(one[0].value + two[0].value), confirmed = true;
   std::vector<Dual> predicted = one;
   for (std::size_t k = 0; k < here.size(); ++k) {
     Real size = 0, change = 0, miss = 0;
@@ -42,34 +55,31 @@ Linearization::Linearization(Body body, PointFunction function, int directions, 
 // map. There its slopes are NaN, or a special case makes them zero, or rounding spoils them. So they are also
 // taken one and two steps away, and if those agree as a smooth function's do, they are extrapolated back.
 std::vector<Dual> Linearization::at(std::span<const Real> inputs) const {
-  const Real step = radian_ * 0x1p-18;
-  std::vector<Dual> here(body_.output_count(), {0, std::vector<Real>(directions_)}), last = here;
-  Real steps = 0;
-  Variables variables = {steps};
-  for (std::size_t k = 0; k < here.size(); ++k) {
-    variables.emplace_back(here[k].value);
-    for (Dual* each : {&here[k], &last[k]})
-      variables.insert(variables.end(), each->slopes.begin(), each->slopes.end());
-  }
-  iterate(3, variables, [&] {
-    std::vector<Real> near(inputs.begin(), inputs.end());
-    near[0] = moved_inward(near[0], steps * (0.75 * step), 2 * step);
-    near[1] = moved_inward(near[1], steps * step, 2 * step);
-    const Derivatives found = tracing() ? differentiate(body_, near, directions_, radian_)
-                                        : differences(function_, near, directions_);
-    when_rarely(steps == 2, variables, [&] { extrapolate(last, found.outputs, here); });
-    const Mask first = steps == 0;
-    for (std::size_t k = 0; k < here.size(); ++k) {
-      last[k].slopes = found.outputs[k].slopes;
-      here[k].value = select(first, found.outputs[k].value, here[k].value);
-      for (int i = 0; i < directions_; ++i)
-        here[k].slopes[i] = select(first, last[k].slopes[i], here[k].slopes[i]);
-    }
-    const std::vector<Real>&x = last[0].slopes, &y = last[1].slopes;
-    const Mask flat = directions_ == 1 ? (x[0] == 0) & (y[0] == 0) : x[0] * y[1] == x[1] * y[0];
-    steps += 1;
-    return is_finite(found.outputs[0].value) & (steps < 3) &
-           (found.doubtful | flat | !(are_finite(last) & first));
+  const auto evaluate = [&](std::span<const Real> point) {
+    return tracing() ? differentiate(body_, point, directions_, radian_) : differences(function_, point, directions_);
+  };
+  const Derivatives direct = evaluate(inputs);
+  std::vector<Dual> here = direct.outputs;
+  const std::vector<Real> &x = here[0].slopes, &y = here[1].slopes;
+  const Mask flat = directions_ == 1 ? (x[0] == 0) & (y[0] == 0) : x[0] * y[1] == x[1] * y[0];
+  when_rarely(is_finite(here[0].value) & (direct.doubtful | flat | !are_finite(here)), numbers_of({&here}), [&] {
+    const Real step = radian_ * 0x1p-18;
+    Real steps = 1;
+    std::vector<Dual> one = here, two = here;
+    Variables variables = numbers_of({&one, &two});
+    variables.emplace_back(steps);
+    // A loop, so that the body is compiled once for both.
+    iterate(2, variables, [&] {
+      std::vector<Real> near(inputs.begin(), inputs.end());
+      near[0] = moved_inward(near[0], steps * (0.75 * step), 2 * step);
+      near[1] = moved_inward(near[1], steps * step, 2 * step);
+      const std::vector<Dual> found = evaluate(near).outputs;
+      std::ranges::copy(two, one.begin());
+      std::ranges::copy(found, two.begin());
+      steps += 1;
+      return Mask(true);
+    });
+    extrapolate(one, two, here);
   });
   const Mask good = is_finite(here[0].value) & are_finite(here);
   for (Dual& output : here) {
