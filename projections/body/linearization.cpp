@@ -56,31 +56,33 @@ Linearization::Linearization(Body body, PointFunction function, int directions, 
 // taken one and two steps away, and if those agree as a smooth function's do, they are extrapolated back.
 std::vector<Dual> Linearization::at(std::span<const Real> inputs) const {
   const auto evaluate = [&](std::span<const Real> point) {
-    return tracing() ? differentiate(body_, point, directions_, radian_) : differences(function_, point, directions_);
+    return tracing() ? differentiate(body_, point, directions_, radian_)
+                     : differences(function_, point, directions_);
   };
   const Derivatives direct = evaluate(inputs);
   std::vector<Dual> here = direct.outputs;
-  const std::vector<Real> &x = here[0].slopes, &y = here[1].slopes;
+  const std::vector<Real>&x = here[0].slopes, &y = here[1].slopes;
   const Mask flat = directions_ == 1 ? (x[0] == 0) & (y[0] == 0) : x[0] * y[1] == x[1] * y[0];
-  when_rarely(is_finite(here[0].value) & (direct.doubtful | flat | !are_finite(here)), numbers_of({&here}), [&] {
-    const Real step = radian_ * 0x1p-18;
-    Real steps = 1;
-    std::vector<Dual> one = here, two = here;
-    Variables variables = numbers_of({&one, &two});
-    variables.emplace_back(steps);
-    // A loop, so that the body is compiled once for both.
-    iterate(2, variables, [&] {
-      std::vector<Real> near(inputs.begin(), inputs.end());
-      near[0] = moved_inward(near[0], steps * (0.75 * step), 2 * step);
-      near[1] = moved_inward(near[1], steps * step, 2 * step);
-      const std::vector<Dual> found = evaluate(near).outputs;
-      std::ranges::copy(two, one.begin());
-      std::ranges::copy(found, two.begin());
-      steps += 1;
-      return Mask(true);
-    });
-    extrapolate(one, two, here);
-  });
+  when_rarely(is_finite(here[0].value) & (direct.doubtful | flat | !are_finite(here)), numbers_of({&here}),
+              [&] {
+                const Real step = radian_ * 0x1p-18;
+                Real steps = 1;
+                std::vector<Dual> one = here, two = here;
+                Variables variables = numbers_of({&one, &two});
+                variables.emplace_back(steps);
+                // A loop, so that the body is compiled once for both.
+                iterate(2, variables, [&] {
+                  std::vector<Real> near(inputs.begin(), inputs.end());
+                  near[0] = moved_inward(near[0], steps * (0.75 * step), 2 * step);
+                  near[1] = moved_inward(near[1], steps * step, 2 * step);
+                  const std::vector<Dual> found = evaluate(near).outputs;
+                  std::ranges::copy(two, one.begin());
+                  std::ranges::copy(found, two.begin());
+                  steps += 1;
+                  return Mask(true);
+                });
+                extrapolate(one, two, here);
+              });
   const Mask good = is_finite(here[0].value) & are_finite(here);
   for (Dual& output : here) {
     for (Real& slope : output.slopes)

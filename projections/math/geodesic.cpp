@@ -61,11 +61,11 @@ class Geodesics::InverseProblem {
     Real slope = 1;
     const Mask unsettled = iterate(8, {lag, slope}, [&] {
       const Arc arc = great_circle(half_omega(lag));
-      // dλ/dω is the reduced length over its value on the sphere.
-      slope = on_.reduced_length(arc) * ((1 - on_.f_) / on_.b_) / arc.span.sin;
+      // dλ/dω is the reduced length over its value on the sphere. On a short arc the bend is only rounding.
+      slope = (1 - on_.f_) * fma(arc.from.rise, on_.bend(arc) / max(arc.span.sin, 1e-8), arc.from_stretch);
       const Real step = (on_.longitude_lag(arc) - lag) / slope;
       lag += step;
-      return (abs(step) > sqrt(epsilon()) * arc.span.sin) & !awkward;
+      return (abs(step) > fma(sqrt(epsilon()), arc.span.sin, epsilon() * abs(on_.f_))) & !awkward;
     });
     const SinCos half = half_omega(lag);
     Path path = {great_circle(half), 0};
@@ -141,11 +141,12 @@ class Geodesics::InverseProblem {
   /// Follows the geodesic of a given azimuth until it first reaches the second latitude going north.
   Arc follow(const SinCos& azimuth) const {
     const SinCos &from = first_.beta, &to = second_.beta;
+    // cos²β₂ − cos²β₁, which only rounding can make negative.
     const Real gap = select(from.cos < -from.sin, (to.cos - from.cos) * (to.cos + from.cos),
                             (from.sin - to.sin) * (from.sin + to.sin));
     const Real start = select(azimuth.cos == 0, -tiny, azimuth.cos) * from.cos;
     // At a pole the arrival is along the meridian, so its northward part must outweigh `tiny`.
-    const Real end = max(sqrt(max(fma(start, start, gap), 0)), select(to.cos <= tiny, 1e-50, tiny));
+    const Real end = max(sqrt(fma(start, start, max(gap, 0))), select(to.cos <= tiny, 1e-50, tiny));
     const SinCos span = difference({to.sin, end}, {from.sin, start});
     const Real per_peak = 1 / fma(start, start, square(from.sin));
     return arc_of(azimuth.sin * from.cos, start, end, {abs(span.sin) * per_peak, span.cos * per_peak});
@@ -169,7 +170,7 @@ class Geodesics::InverseProblem {
   }
 
   /// In canonical position the longitude reached grows with the azimuth, so Newton's method can fall back on
-  /// bisection.
+  /// bisection: when a step leaves the bracket, and for good if it has not converged in its usual time.
   Arc search() const {
     const SinCos lam = doubled(half_lam_);
     const Real shortfall = 2 * fast::atan2_right(half_lam_.cos, half_lam_.sin);
@@ -179,7 +180,9 @@ class Geodesics::InverseProblem {
 
     SinCos azimuth = choose(meridian, lam, oblate ? astroid_guess(shortfall) : SinCos{1, -tiny});
     SinCos low = {tiny, 1}, high = {tiny, -1};
-    iterate(160, {azimuth.sin, azimuth.cos, low.sin, low.cos, high.sin, high.cos}, [&] {
+    Real rounds = 0;
+    iterate(160, {azimuth.sin, azimuth.cos, low.sin, low.cos, high.sin, high.cos, rounds}, [&] {
+      rounds += 1;
       const Arc arc = follow(azimuth);
       const SinCos omega = {
           arc.clairaut * arc.span.sin * arc.peak(),
@@ -196,7 +199,7 @@ class Geodesics::InverseProblem {
       const Mask open = !(meridian | equator), again = open & !last_step & (abs(error) > epsilon());
       const SinCos middle =
           choose(low.cos - high.cos >= 2, {1, -tiny}, normalized(low.sin + high.sin, low.cos + high.cos));
-      const Mask by_newton = open & (newton.sin > 0) & (last_step | (again & bracketed));
+      const Mask by_newton = open & (newton.sin > 0) & (last_step | (again & bracketed & (rounds <= 24)));
       azimuth = choose(by_newton, newton, choose(again, middle, azimuth));
       return again;
     });

@@ -3,7 +3,7 @@
 import itertools
 import math
 from collections.abc import Sequence
-from functools import partial
+from functools import lru_cache, partial
 from typing import Any
 
 import numpy as np
@@ -15,6 +15,10 @@ from warpsmith._libraries import HOST
 from warpsmith._options import Backend, options
 
 
+_SCALARS = frozenset({float, int, np.float64})
+
+
+@lru_cache(maxsize=64)
 def settings(backend: Backend = "auto", threads: int | None = None, radians: bool = False) -> _native.Options:
     return options("FORWARD", "auto", "auto", radians=bool(radians), backend=backend, threads=threads)
 
@@ -86,7 +90,7 @@ def apply(
 ) -> tuple[Any, ...]:
     """One float64 result for each of the function's outputs, of the inputs' kind. With `inplace`, a result
     overwrites the input in its position, if that can hold it."""
-    if all(isinstance(value, float) or type(value) is int for value in values):
+    if _SCALARS.issuperset(map(type, values)):
         return function.run_point(values, settings)
     on_arrays = partial(_apply_to_arrays, function, settings, inplace)
     return tuple(in_their_containers(on_arrays, values, len(function.outputs())))

@@ -2,7 +2,7 @@
 
 import array
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple
 
@@ -19,6 +19,14 @@ _NPTS_CEIL, _NPTS_TRUNC, _DEL_S_NO_RECALC, _AZIS_KEEP = 0x1, 0x2, 0x10, 0x100
 _SHAPES = ("b", "rf", "f", "es", "e")
 _ENDS = ("lon1", "lat1", "lon2", "lat2")
 _shared_core = lru_cache(maxsize=64)(_native.Geod)
+
+
+@lru_cache(maxsize=256)
+def _problem(
+    core: _native.Geod, which: Callable[..., _native.ColumnFunction], radians: bool, back_azimuth: bool
+) -> _native.ColumnFunction:
+    """Cached, because asking the extension takes as long as solving for one point."""
+    return which(core, radians, back_azimuth)
 
 
 class GeodIntermediateReturn(NamedTuple):
@@ -132,7 +140,7 @@ class Geod:
         The azimuth looks back along the path, unless `return_back_azimuth` is False. With `inplace`, the
         results overwrite those of the first three arguments that are writable float64 arrays.
         """
-        function = self._core.fwd(bool(radians), bool(return_back_azimuth))
+        function = _problem(self._core, _native.Geod.fwd, bool(radians), bool(return_back_azimuth))
         return _functions.apply(
             function, (lons, lats, az, dist), _functions.settings(backend, threads), inplace
         )
@@ -152,7 +160,7 @@ class Geod:
     ) -> tuple[Any, ...]:
         """The azimuths at the start and at the end of the shortest paths, and their lengths. The keywords
         are those of `fwd`."""
-        function = self._core.inv(bool(radians), bool(return_back_azimuth))
+        function = _problem(self._core, _native.Geod.inv, bool(radians), bool(return_back_azimuth))
         return _functions.apply(
             function, (lons1, lats1, lons2, lats2), _functions.settings(backend, threads), inplace
         )
@@ -198,7 +206,7 @@ class Geod:
             raise InvalidInput("npts and del_s are mutually exclusive: exactly one of them must not be 0")
         ends = [_number(name, value) for name, value in zip(_ENDS, (lon1, lat1, lon2, lat2), strict=True)]
         azimuth, _, length = _functions.apply(
-            self._core.inv(bool(radians), True), ends, _functions.settings()
+            _problem(self._core, _native.Geod.inv, bool(radians), True), ends, _functions.settings()
         )
         left_out = initial_idx + terminus_idx - 1
         if npts == 0:
@@ -257,7 +265,9 @@ class Geod:
                 raise InvalidInput(f"an output must be a writable float64 array, not {type(output).__name__}")
             if target is not None and target.size < count:
                 raise InvalidInput(f"Arrays are not long enough: {target.size} < {count}")
-        function = self._core.fwd(bool(radians), back_azimuth is None or bool(back_azimuth))
+        function = _problem(
+            self._core, _native.Geod.fwd, bool(radians), back_azimuth is None or bool(back_azimuth)
+        )
         distances = np.arange(first, first + count) * step
         results = _functions.apply(function, (*start, distances), _functions.settings())
         for target, result in zip(targets, results, strict=True):
@@ -279,7 +289,7 @@ class Geod:
         threads: int | None = None,
     ) -> Any:
         """The length of each segment of a line. The vertices lie along the last axis."""
-        function = self._core.distance(bool(radians), True)
+        function = _problem(self._core, _native.Geod.distance, bool(radians), True)
         return _geod_parts.segment_lengths(function, lons, lats, _functions.settings(backend, threads))
 
     def line_length(
@@ -316,7 +326,9 @@ class Geod:
         if the ring runs counter-clockwise. With `offsets`, as in `line_length`, both are arrays."""
         settings = _functions.settings(backend, threads, radians)
         if offsets is None and library_of(lons) is not HOST:
-            edges = _geod_parts.ring_edges(self._core.edge(bool(radians), True), lons, lats, settings)
+            edges = _geod_parts.ring_edges(
+                _problem(self._core, _native.Geod.edge, bool(radians), True), lons, lats, settings
+            )
             perimeter, areas, turns = (float(column.sum()) for column in edges)
             return self._core.ring_area(areas, turns), perimeter
         vertices = _geod_parts.host_vertices(lons, lats, offsets)

@@ -30,11 +30,18 @@ def pairs(kind, count):
     if kind == "exact":
         lons, lats = [-180, -179.5, -90, 0, 1e-300, 30, 179.5, 180, 360], [-90, -45, -1e-300, 0, 20, 45, 90]
         return [axis.ravel() for axis in np.meshgrid(lons, lats, lons, lats)]
+
+    def last_bits(degrees):
+        return degrees + np.spacing(degrees) * rng.integers(-2, 3, count)
+
     # The geodesics from a point touch an astroid, whose cusps lie this far east and west of the antipode.
     cusp = 0.6035 * np.cos(np.radians(lat))
     lon1, lat1, lon2, lat2 = {
         "random": (lon, lat, *anywhere()),
         "short": (lon, lat, lon + small(-14, 0), lat + small(-14, 0)),
+        "last bits": (lon, lat, last_bits(lon), last_bits(lat)),
+        "last bits of the antipode": (lon, lat, last_bits(lon + 180), last_bits(-lat)),
+        "last bits of the opposite latitude": (lon, lat, lon + 180 + small(-3, 0), last_bits(-lat)),
         "antipodal": (lon, lat, lon + 180 + small(-14, 1), -lat + small(-14, 1)),
         "opposite latitudes": (lon, lat, lon + 180 + rng.uniform(-1, 1, count), -lat),
         "cusp": (lon, lat, lon + 180 - cusp * (1 + small(-8, -2)), -lat + small(-16, -3)),
@@ -48,7 +55,8 @@ def apart(oracle, first, second):
     return oracle.inv(*first[:2], *second[:2])[2].max()
 
 
-KINDS = ["random", "short", "antipodal", "opposite latitudes", "cusp", "equator", "polar", "exact"]
+KINDS = ["random", "short", "last bits", "polar", "equator", "antipodal", "opposite latitudes", "cusp"]
+KINDS += ["last bits of the antipode", "last bits of the opposite latitude", "exact"]
 
 
 @pytest.mark.parametrize("kind", KINDS)
@@ -57,13 +65,28 @@ def test_both_problems_are_within_20_nm(kind, f):
     ours, oracle = Geod(a=ORACLE.a, f=f), pyproj.Geod(a=ORACLE.a, f=f)
     lon1, lat1, lon2, lat2 = pairs(kind, 1_000_000 if THOROUGH and f == ORACLE.f else 2000)
     azimuth, back, distance = ours.inv(lon1, lat1, lon2, lat2)
-    expected = oracle.inv(lon1, lat1, lon2, lat2)
-    assert abs(distance - expected[2]).max() < BOUND
+    expected = np.array(oracle.inv(lon1, lat1, lon2, lat2))
+    # GeographicLib gives NaN for some antipodes of a prolate ellipsoid, and about once in a million pairs near
+    # the equator it stops 100 nm long. There a path that is no longer is right, if it arrives.
+    differs = ~(abs(distance - expected[2]) < BOUND)
+    assert differs.mean() <= (0.01 if f < 0 else 2e-6) and not (distance > expected[2] + BOUND).any()
+    expected[:, differs] = azimuth[differs], back[differs], distance[differs]
     # An azimuth is right if it leads to the other point, which it may do in more than one way.
     assert apart(oracle, oracle.fwd(lon1, lat1, azimuth, distance), (lon2, lat2)) < BOUND
     assert apart(oracle, oracle.fwd(lon2, lat2, back, distance), (lon1, lat1)) < BOUND
     start = lon1, lat1, expected[0], expected[2]
     assert apart(oracle, ours.fwd(*start), oracle.fwd(*start)) < BOUND
+
+
+def test_a_cusp_where_rounding_swaps_the_latitudes():
+    points = 13.747947848323633, -28.15195975156838, 193.2155334076289, 28.151959751568373
+    assert WGS84.inv(*points)[2] == pytest.approx(ORACLE.inv(*points)[2], abs=BOUND)
+
+
+def test_points_that_differ_by_rounding_are_nanometres_apart():
+    start = (-130.0003206900573, -60.60597032123501)
+    assert WGS84.inv(*start, -130.00032069005726, -60.60597032123502)[2] < 5e-9
+    assert WGS84.inv(*pairs("last bits", 300_000))[2].max() < 1e-8
 
 
 @pytest.mark.parametrize(
