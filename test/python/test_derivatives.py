@@ -194,7 +194,7 @@ def test_the_factors_of_every_family_are_those_of_the_reference(family):
             continue
         # The reference takes the same short cut, so the areas are held to the Jacobian's too.
         matrices = transformer.jacobian(*point)[good]
-        ratio = np.linalg.det(matrices) / (found[8] * found[11] - found[9] * found[10])[good]
+        ratio = np.linalg.det(matrices) / np.linalg.det(found[8:, good].T.reshape(-1, 2, 2))
         assert ratio == pytest.approx(ratio[:1].repeat(len(ratio)), rel=1e-8), definition
 
 
