@@ -1,4 +1,4 @@
-"""Counts the SASS of each job's hot path by pipe, and models its share of a copy on GPUs that are not at hand.
+"""Counts the SASS of each job's hot path by pipe, and models its share of a copy on other GPUs.
 
 Usage: python benchmarks/gpu_model.py JOBS [--tolerance METRES] [--gpus NAME...] [--measured RESULTS]
 

@@ -31,6 +31,7 @@ class Replay {
   std::vector<NodeId> outputs() const {
     std::vector<NodeId> outputs = body_.graph->outputs;
     for (NodeId& output : outputs) output = copies_[output];
+    if (divisors_fit_.is_varying()) outputs.back() = tracer_.node(held<Mask>(outputs.back()) & divisors_fit_);
     return outputs;
   }
 
@@ -38,6 +39,13 @@ class Replay {
   NodeId operand(NodeId id, int position) const {
     const NodeId original = nodes_[id].operands[position];
     return original == no_node ? no_node : copies_[original];
+  }
+
+  template <class Sort>
+  Sort held(NodeId copy) const {
+    Sort value;
+    tracer_.bind(value, copy);
+    return value;
   }
 
   const Table& table_of(const Node& gather) const {
@@ -61,6 +69,7 @@ class Replay {
                       node.type);
     }
     if (savings_.narrow[id]) return tracer_.add({Op::convert, Type::f64, {in_fp32(id), no_node, no_node}});
+    if (savings_.divisions.contains(id)) return short_division(id);
     for (int position = 0; position < (node.op == Op::carried ? 2 : 3); ++position)
       node.operands[position] = operand(id, position);
     put_coefficients(id, node);
@@ -98,9 +107,21 @@ class Replay {
     if (node.op == Op::negate && !savings_.narrow[id])
       return tracer_.add({Op::negate, Type::f32, {as_float(node.operands[0]), no_node, no_node}});
     // The tracer takes the float itself in place of a widened one.
-    Real value;
-    tracer_.bind(value, copies_[id]);
-    return tracer_.node(value, Type::f32);
+    return tracer_.node(held<Real>(copies_[id]), Type::f32);
+  }
+
+  NodeId short_division(NodeId id) {
+    const auto a = held<Real>(operand(id, 0)), b = held<Real>(operand(id, 1));
+    Real reciprocal;
+    {
+      const UseFormat format(Format::fp32);
+      reciprocal = 1 / b;
+      divisors_fit_ &= (abs(reciprocal) < 0x1p100) & (abs(reciprocal) > 0x1p-100);
+    }
+    const NodeId dividend = nodes_[id].operands[0];
+    const bool of_one = nodes_[dividend].op == Op::constant && leaf_value(body_, dividend) == 1;
+    const Real rough = of_one ? reciprocal : a * reciprocal;
+    return tracer_.node(fma(fma(-b, rough, a), reciprocal, rough));
   }
 
   const Table& as_floats(const Table& table) {
@@ -119,6 +140,7 @@ class Replay {
   const std::vector<NodeId>& inputs_;
   std::vector<NodeId> copies_;
   std::map<const void*, Table> float_tables_;
+  Mask divisors_fit_ = true;
 };
 
 /// `compute` as a body of its own, from the variables to the variables and its mask. It leaves those
@@ -170,8 +192,13 @@ std::vector<std::vector<double>> outputs_at_check_points(const Body& body, const
 bool keeps_budget(const Body& body, const Savings& savings, const Leeway& leeway) {
   const auto exact = outputs_at_check_points(body, leeway);
   const auto cheap = outputs_at_check_points(with_savings(body, savings), leeway);
+  std::size_t lost = 0;
   for (std::size_t point = 0; point < exact[0].size(); ++point) {
-    if (std::bit_cast<std::uint64_t>(cheap.back()[point]) == 0) continue;
+    const auto serves = [&](const auto& outputs) {
+      return std::bit_cast<std::uint64_t>(outputs.back()[point]) != 0;
+    };
+    lost += serves(exact) && !serves(cheap);
+    if (!serves(cheap)) continue;
     const auto apart = [&](int axis) {
       return cheap[axis][point] == exact[axis][point]
                  ? 0
@@ -179,7 +206,8 @@ bool keeps_budget(const Body& body, const Savings& savings, const Leeway& leeway
     };
     if (!(std::hypot(apart(0), apart(1), apart(2)) <= leeway.budget + rounding_metres)) return false;
   }
-  return true;
+  // A point that is no longer served still gets its result, but slowly.
+  return 32 * lost <= exact[0].size();
 }
 
 Savings checked_savings(const Body& body, const Leeway& leeway) {
@@ -230,11 +258,12 @@ Mask economized(const Variables& variables, const Leeway& leeway, const std::fun
 
   Mask served;
   const Body body = trace_apart(variables, [&] { return served = compute(); });
-  const std::vector<NodeId> outputs = Replay(body, *remembered_savings(body, leeway), inputs).outputs();
+  const std::shared_ptr<const Savings> savings = remembered_savings(body, leeway);
+  const std::vector<NodeId> outputs = Replay(body, *savings, inputs).outputs();
   for (std::size_t i = 0; i < variables.size(); ++i) {
     if (variables[i].get().is_varying()) tracer.bind(variables[i], outputs[i]);
   }
-  if (served.is_varying()) tracer.bind(served, outputs.back());
+  if (served.is_varying() || !savings->divisions.empty()) tracer.bind(served, outputs.back());
   return served;
 }
 

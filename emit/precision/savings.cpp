@@ -100,6 +100,20 @@ class Chooser {
     widen_if_cheaper(order);
   }
 
+  /// Only outside regions, because each adds a test of its divisor to the mask of the points that are served.
+  void shorten_divisions(double budget) {
+    int depth = 0;
+    for (NodeId id = 0; id < std::ssize(nodes_); ++id) {
+      const Op op = nodes_[id].op;
+      depth += (op == Op::region || op == Op::loop) - (op == Op::end);
+      const double price = 0x1p-46 * found_[id].weight;
+      if (op != Op::divide || depth > 0 || savings_.narrow[id] || !fits_a_float(id) || !(price <= budget))
+        continue;
+      budget -= price;
+      savings_.divisions.insert(id);
+    }
+  }
+
   Savings savings() && { return std::move(savings_); }
 
  private:
@@ -229,7 +243,9 @@ class Chooser {
 
 }  // namespace
 
-bool Savings::empty() const { return steps.empty() && std::ranges::count(narrow, true) == 0; }
+bool Savings::empty() const {
+  return steps.empty() && divisions.empty() && std::ranges::count(narrow, true) == 0;
+}
 
 Savings choose_savings(const Body& body, const std::vector<Sensitivity>& sensitivities, double budget,
                        bool shorten) {
@@ -237,7 +253,9 @@ Savings choose_savings(const Body& body, const std::vector<Sensitivity>& sensiti
   // A term that could be dropped would otherwise be in fp32, which is cheap already. So it gets the lesser
   // share.
   if (shorten) budget -= chooser.shorten(budget / 4);
-  chooser.narrow(budget);
+  const double for_divisions = shorten ? budget / 16 : 0;
+  chooser.narrow(budget - for_divisions);
+  if (shorten) chooser.shorten_divisions(for_divisions);
   return std::move(chooser).savings();
 }
 

@@ -1,8 +1,9 @@
-// What a budget of error buys: shorter polynomials, and nodes in fp32.
+// What a budget of error buys: shorter polynomials, shorter divisions, and nodes in fp32.
 #pragma once
 
 #include <map>
 #include <optional>
+#include <set>
 
 #include "emit/precision/sensitivity.h"
 
@@ -19,12 +20,14 @@ struct Savings {
     std::optional<double> leading;
   };
   std::map<NodeId, Step> steps;
+  /// Divisions that take a reciprocal in fp32 and one Newton step, which gives 46 bits.
+  std::set<NodeId> divisions = {};
 
   bool empty() const;
 };
 
-/// The errors of all the changes, each at its worst, add up to no more than the budget. Polynomials are
-/// shortened only if `shorten`, which needs ranges that were searched for.
+/// The errors of all the changes, each at its worst, add up to no more than the budget. Polynomials and
+/// divisions are shortened only if `shorten`, which needs ranges that were searched for.
 Savings choose_savings(const Body& body, const std::vector<Sensitivity>& sensitivities, double budget,
                        bool shorten);
 

@@ -15,6 +15,7 @@ namespace {
 /// this share of its largest value, which is a hundredth of the margin that fast paths keep from a pole.
 constexpr double decision_slack = 1e-9;
 constexpr int samples_per_box = 40, samples_per_singular_box = 384, most_searched = 12000;
+constexpr int fewest_uses = 4;
 
 /// The derivatives of x, y and z by a node, in metres, and what the decisions that read the node demand of
 /// it.
@@ -66,6 +67,8 @@ class Survey {
     // The slack of a decision follows from the ranges, so those come first.
     for (std::size_t place = 0; place < runs.size(); ++place) note_ranges(runs[place], place);
     for (std::size_t place = 0; place < runs.size(); ++place) note_weights(runs[place], place);
+    // What the search then finds in a branch that so few points take may be one odd corner of it.
+    for (std::size_t id = 0; id < nodes_.size(); ++id) roles_[id].obscure |= records_[id].uses < fewest_uses;
   }
 
   /// Each point that holds a record tries its neighbours, until all have come to rest. Returns whether they
@@ -90,7 +93,7 @@ class Survey {
       for (const NodeId operand : nodes_[id].operands) {
         if (opaque && operand != no_node) pinned[operand] = true;
       }
-      if (opaque || found_[id].leverage == 0) found_[id].leverage = found_[id].weight = INFINITY;
+      if (opaque || roles_[id].obscure) found_[id].leverage = found_[id].weight = INFINITY;
     }
     return std::move(found_);
   }
@@ -104,11 +107,12 @@ class Survey {
     std::vector<double> point;
     double step;  ///< As a share of the box.
     int polls_left;
-    double weight = 0;  ///< Of all nodes together.
   };
   struct Role {
     /// The chain rule cannot be followed through it.
     bool opaque = false;
+    /// It lies in a rare region, or few samples needed it.
+    bool obscure = false;
     /// It reads its real operands only to decide something.
     bool decides = false;
     /// It is the variable of a polynomial, so the ends of its range are searched for.
@@ -119,7 +123,8 @@ class Survey {
   /// The places at which a node's weight is greatest, and its value least and greatest.
   struct Records {
     std::size_t weight = nowhere, low = nowhere, high = nowhere;
-    double held_weight = 0;
+    double held_weight = 0, latest_weight = 0;
+    int uses = 0;
   };
 
   void assign_role(NodeId id) {
@@ -132,6 +137,10 @@ class Survey {
     loop_depth_ += (node.op == Op::loop) - (node.op == Op::end && nodes_[node.operands[0]].op == Op::loop);
     role.opaque =
         loop_depth_ > 0 || node.op == Op::call || node.op == Op::subroutine || node.type == Type::ds;
+    if (rare_region_ == no_node && node.op == Op::region && Frequency(node.immediate) == Frequency::rare)
+      rare_region_ = id;
+    if (node.op == Op::end && node.operands[0] == rare_region_) rare_region_ = no_node;
+    role.obscure = rare_region_ != no_node;
     switch (node.op) {
       case Op::add:
       case Op::fma:
@@ -241,6 +250,7 @@ class Survey {
   }
 
   void note_weights(const Values& values, std::size_t place) {
+    for (Records& records : records_) records.latest_weight = 0;
     if (values.empty()) return;
     std::vector<Adjoint> adjoints(nodes_.size());
     for (std::size_t i = 0; i < leeway_.metres.size(); ++i)
@@ -268,7 +278,8 @@ class Survey {
         adjoints[carried].add(adjoints[id], value == 0 ? 1 : value / real(values, carried));
 
       const double weight = std::isnan(leverage * sizes) ? INFINITY : leverage * sizes;
-      places_[place].weight += weight;
+      records_[id].latest_weight = weight;
+      ++records_[id].uses;
       found_[id].leverage = std::max(found_[id].leverage, leverage);
       found_[id].weight = std::max(found_[id].weight, weight);
       if (weight > 1.05 * records_[id].held_weight) {
@@ -291,7 +302,7 @@ class Survey {
   }
 
   /// Tries six ways in the plane, which turn from poll to poll, and both ways along any other axis. Then it
-  /// shortens the step.
+  /// shortens the step, or comes to rest if its records stand on flat ground.
   void poll(std::size_t index) {
     const Place from = places_[index];
     bool flat = from.step < 1e-3;
@@ -308,7 +319,9 @@ class Survey {
       places_.push_back(std::move(place));
       note_ranges(values, places_.size() - 1);
       note_weights(values, places_.size() - 1);
-      flat &= std::abs(places_.back().weight - from.weight) < 0.02 * from.weight;
+      flat &= std::ranges::all_of(records_, [&](const Records& each) {
+        return each.weight != index || each.latest_weight > 0.98 * each.held_weight;
+      });
     };
     turn_ += 0.4;
     for (int way = 0; way < 6; ++way)
@@ -332,6 +345,7 @@ class Survey {
   std::vector<Records> records_;
   std::vector<Place> places_;
   int loop_depth_ = 0;
+  NodeId rare_region_ = no_node;
   double turn_ = 0;
 };
 

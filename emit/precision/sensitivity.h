@@ -13,7 +13,7 @@ namespace warpsmith::emit {
 
 /// The worst over the points that the body serves.
 struct Sensitivity {
-  /// Metres for each unit of error in the node's value. Infinite where that is not known: no sample needed
+  /// Metres for each unit of error in the node's value. Infinite where that is not known: few samples needed
   /// the node, or a loop or a call reads it.
   double leverage = 0;
   /// Metres for each unit of relative error in its value and in each of its operands.

@@ -6,7 +6,7 @@
 
 #include "emit/math/interpret.h"
 #include "projections/body/body.h"
-#include "projections/fit/forms.h"
+#include "projections/fit/problem.h"
 #include "projections/math/economy.h"
 #include "projections/step/projection.h"
 
@@ -101,7 +101,7 @@ std::optional<double> measure_error(const Plan& plan, const Call& call, const Bo
   }
 
   const Units units = call.direction == Direction::forward ? plan.target_units : plan.source_units;
-  const Real metres = gauge->metres * caller_unit(call, units);
+  const Real unit = caller_unit(call, units);
   const PointFunction reference = make_reference(plan, call);
   const Interpreter kernel(body);
   std::optional<double> worst;
@@ -114,8 +114,9 @@ std::optional<double> measure_error(const Plan& plan, const Call& call, const Bo
     for (int index = first; index < first + std::max<int>(16, 256 / boxes.size()); ++index) {
       const std::vector<double> point = spread_point(inputs, index), ours = kernel(body.parameters, point);
       const std::vector<Real> exact = reference(as_uniforms(point));
-      const Real across = hypot(exact[0] - ours[0], exact[1] - ours[1]) * metres;
-      const double error = (call.columns.z_out ? hypot(across, exact[2] - ours[2]) : across).value();
+      const double across =
+          gauge->distance({exact[0] * unit, exact[1] * unit}, {ours[0] * unit, ours[1] * unit});
+      const double error = std::hypot(across, call.columns.z_out ? (exact[2] - ours[2]).value() : 0);
       if (std::isfinite(error)) worst = std::max(worst.value_or(0), error);
     }
   }

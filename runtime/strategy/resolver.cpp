@@ -244,6 +244,10 @@ Resolution resolve(const projections::Plan& plan, const TransformOptions& option
     fail("the tolerance must be a finite number of metres, and {} at the least, not {}", finest_tolerance,
          options.tolerance);
   }
+  if (options.tolerance > finest_tolerance &&
+      (options.precision == Precision::fp32 || options.precision == Precision::ds)) {
+    fail("the precisions fp32 and ds cannot promise a tolerance; give the tolerance alone, which is faster");
+  }
   return Resolver(options, processor, size, qualifications).run(plan);
 }
 

@@ -110,6 +110,21 @@ TEST(MixedPrecision, ADecisionKeepsItsPlace) {
             (std::vector<double>{-1, 1}));
 }
 
+TEST(MixedPrecision, AShortDivisionServesOnlyDivisorsThatFitAFloat) {
+  const Map map = [](Real& x, Real& y) {
+    x = x / hypot(x, y);
+    return Mask(true);
+  };
+  const PointFunction function = [&](Inputs in) {
+    const UseMath own(MathLibrary::own);
+    return within(over_unit_square(1e-3), map)(in);
+  };
+  const Body body = trace(2, function);
+  EXPECT_EQ(count(body, Op::divide, Type::f64), 0);
+  EXPECT_LE(worst_error(function, random_columns(2, 2000, -1, 1)), 1e-3);
+  EXPECT_EQ(interpret(body, std::array{3e-50, 4e-50}), (std::vector<double>{0, 0}));
+}
+
 TEST(MixedPrecision, RegionsLoopsAndTablesComeThrough) {
   const Map map = [](Real& x, Real& y) {
     Real root = 1;

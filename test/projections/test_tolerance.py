@@ -28,6 +28,8 @@ ONE_WAY = re.compile(r"\+shape=(.hemisphere|horizontal|vertical)")
 
 
 class Job:
+    height_metres = 1
+
     def __init__(self, transformer, direction, metres):
         self.transformer, self.direction, self.metres = transformer, direction, metres
 
@@ -43,6 +45,7 @@ class Job:
             if self.metres == METRES_PER_DEGREE:
                 gaps[0] = (gaps[0] - 360 * np.round(gaps[0] / 360)) * np.cos(np.radians(second[1]))
         gaps[:2] *= self.metres
+        gaps[2:] *= self.height_metres
         return np.where(both_failed, 0, np.nan_to_num(np.linalg.norm(gaps, axis=0), nan=np.inf))
 
     def check(self, points, tolerance):
@@ -124,3 +127,73 @@ def test_a_family_keeps_a_tolerance_all_over_the_world(definition, box):
                 worst = job.check(nearby + generator.normal(0, reach * unit, nearby.shape), tolerance)
         points = job.run(points)
         points = points[:, np.isfinite(points[0])]
+
+
+@pytest.mark.parametrize("heights", [[], [1000.0]])
+def test_a_height_does_not_hide_a_pole_from_the_search(heights):
+    """With no fit, even the longitude itself keeps the tolerance, as a length along the equator."""
+    transformer = warpsmith.Transformer.from_pipeline("+proj=sinu +ellps=WGS84")
+    latitudes = np.array([89, 89.5, 89.838, 89.99])
+    images = transformer.transform(57.78, latitudes, *heights)
+    longitudes = transformer.transform(*images, direction="INVERSE", tolerance=1e-4)[0]
+    assert np.abs(longitudes - 57.78).max() * METRES_PER_DEGREE < 1e-4
+
+
+SHIFT = (
+    "+step +proj=cart +ellps=intl +step +proj=helmert +x=-87 +y=-98 +z=-121 +rz=0.5 +s=2"
+    " +convention=position_vector +step +inv +proj=cart +ellps=WGS84"
+)
+SWAP, KILOMETRES = "+step +proj=axisswap +order=2,1", "+step +proj=unitconvert +z_in=m +z_out=km"
+
+
+@pytest.mark.parametrize(
+    ("steps", "box", "metres"),
+    [
+        (f"{SHIFT} +step +proj=utm +zone=30 +ellps=WGS84", (-40, -89, 30, 89), 1),
+        (f"{SWAP} {SHIFT} +step +proj=merc +ellps=WGS84 +units=km", (-90, -360, 90, 360), 1000),
+        (f"{SHIFT} {KILOMETRES}", (-180, -90, 180, 90), METRES_PER_DEGREE),
+        (
+            "+step +inv +proj=tmerc +x_0=39500000 +units=us-ft +ellps=GRS80"
+            " +step +proj=laea +lat_0=52 +ellps=GRS80",
+            (1.1e8, -4e7, 1.5e8, 4e7),
+            1,
+        ),
+    ],
+)
+@pytest.mark.parametrize("tolerance", TOLERANCES[1:])
+def test_a_chain_with_heights_keeps_a_tolerance_in_any_units(steps, box, metres, tolerance):
+    job = Job(warpsmith.Transformer.from_pipeline(f"+proj=pipeline {steps}"), "FORWARD", metres)
+    job.height_metres = 1000 if KILOMETRES in steps else 1
+    generator = np.random.default_rng(1)
+    heights = generator.choice([-6e6, -9e4, -400, 0, 9000, 4e5, 3.6e7, 1e9], 4000)
+    job.check(np.vstack([scatter(box, 4000, generator), heights]), tolerance)
+
+
+def fp64_instructions(ptx):
+    hot = ptx[ptx.index(".entry") :].split("// off the hot path")[0]
+    return len(re.findall(r"\b(?:fma|mul|add|sub)\.rn\.f64", hot))
+
+
+@pytest.mark.parametrize("job", ["EPSG:32631", "EPSG:2154", "+proj=eqearth", "+proj=moll"])
+def test_a_looser_tolerance_gives_a_cheaper_kernel_and_explains_its_error(job):
+    transformer = (
+        warpsmith.Transformer.from_crs("EPSG:4326", job)
+        if job.startswith("EPSG")
+        else warpsmith.Transformer.from_pipeline(f"{job} +ellps=WGS84")
+    )
+    costs = [fp64_instructions(transformer.ptx(tolerance=tolerance)) for tolerance in (1e-8, 1e-3)]
+    assert costs[1] < 0.8 * costs[0]
+    assert 1e-6 < transformer.explain_strategy(tolerance=1e-3).error < 1e-3
+
+
+@pytest.mark.parametrize("tolerance", [0, 1e-9, -1, float("nan"), float("inf")])
+def test_a_tolerance_that_cannot_be_kept_is_refused(tolerance):
+    with pytest.raises(warpsmith.InvalidInput, match="tolerance must be"):
+        warpsmith.Transformer.from_pipeline("+proj=merc +ellps=WGS84").transform(1, 2, tolerance=tolerance)
+
+
+@pytest.mark.parametrize("precision", ["fp32", "ds"])
+def test_a_narrow_precision_cannot_promise_a_tolerance(precision):
+    transformer = warpsmith.Transformer.from_pipeline("+proj=merc +ellps=WGS84")
+    with pytest.raises(warpsmith.InvalidInput, match="cannot promise a tolerance"):
+        transformer.transform(1, 2, tolerance=1e-3, precision=precision)
