@@ -4,7 +4,6 @@ Usage: python benchmarks/small_jobs.py [cold] [warm] [plans] [--seed N] [--pairs
 """
 
 import argparse
-import functools
 import importlib
 import json
 import os
@@ -13,32 +12,32 @@ import statistics
 import subprocess
 import sys
 import tempfile
-import time
 import timeit
 import warnings
-from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
+from timing import Call, cpu_seconds, race
 
-# The libraries are imported where they are needed, so that a new process can time that.
 Job = tuple[int, float, float]
 """An EPSG code, and a longitude and latitude to take there from EPSG:4326."""
 
+# They are imported where they are needed, so that a new process can time that.
 LIBRARIES = ("warpsmith", "pyproj")
+FAMILIES = "aeqd gnom tmerc laea stere sterea ortho cass poly moll eck4 robin wintri vandg igh eqearth"
 ZONES = [(32600 + zone, 6.0 * zone - 183, 45.0) for zone in range(1, 61)]
 
 
 def time_jobs(library: str, jobs: list[Job]) -> list[float]:
     """The seconds that importing takes, and then those from naming each pair to its first result."""
-    start = time.process_time()
-    transformer = importlib.import_module(library).Transformer
-    times = [time.process_time() - start]
-    for code, longitude, latitude in jobs:
-        start = time.process_time()
-        transformer.from_crs(4326, code, always_xy=True).transform(longitude, latitude)
-        times.append(time.process_time() - start)
-    return times
+
+    def first_result(code: int, longitude: float, latitude: float) -> object:
+        transformer = sys.modules[library].Transformer.from_crs(4326, code, always_xy=True)
+        return transformer.transform(longitude, latitude)
+
+    calls = [partial(importlib.import_module, library), *(partial(first_result, *job) for job in jobs)]
+    return [cpu_seconds(call) for call in calls]
 
 
 def in_new_process(library: str, jobs: list[Job]) -> list[float]:
@@ -90,13 +89,13 @@ def report_cold(seed: int, pairs: int) -> None:
     row("The same with the import, NumPy's apart", *([sum(times)] for times in zones))
 
 
-def microseconds(calls: list[Callable[[], object]]) -> list[float]:
-    """The best of many short rounds, in which the calls take turns."""
-    number = 100
-    rounds = [
-        [timeit.timeit(call, timer=time.process_time, number=number) for call in calls] for _ in range(25)
-    ]
-    return [min(times) / number * 1e6 for times in zip(*rounds, strict=True)]
+def microseconds(calls: list[Call]) -> list[float]:
+    number = 200
+    repeated: dict[str, Call] = {
+        library: partial(timeit.Timer(call).timeit, number)
+        for library, call in zip(LIBRARIES, calls, strict=True)
+    }
+    return [seconds / number * 1e6 for seconds in race(repeated, cpu_seconds, 15).values()]
 
 
 def report_warm() -> None:
@@ -122,9 +121,7 @@ def report_warm() -> None:
         for code in (3857, 32631, 27700)
     ]
     for name, arguments in cases.items():
-        times = [
-            microseconds([functools.partial(job.transform, *arguments) for job in pair]) for pair in pairs
-        ]
+        times = [microseconds([partial(job.transform, *arguments) for job in pair]) for pair in pairs]
         print(
             f"| {name} | " + " | ".join(f"{ours:.2f}, {theirs / ours:.2f}×" for ours, theirs in times) + " |"
         )
@@ -137,23 +134,16 @@ def report_plans() -> None:
     choices = {
         "aeqd": ["aeqd"],
         "tmerc with datum shifts": ["tmerc +towgs84=1,2,3"],
-        "16 families": "aeqd gnom tmerc laea stere sterea ortho cass poly moll eck4 robin wintri vandg igh eqearth".split(),
+        "16 families": FAMILIES.split(),
     }
     for name, families in choices.items():
         steps = (
             f"+step +proj={families[i // 2 % len(families)]} +lon_0={i / 9} {'+inv' * (i % 2)}"
             for i in range(64)
         )
-        marks = [time.process_time()]
         job = transformer.from_pipeline(f"+proj=pipeline +ellps=WGS84 {' '.join(steps)}")
-        for work in (
-            functools.partial(job.transform, 2.0, 9.0),
-            functools.partial(job.compile, device="cpu"),
-            job.ptx,
-        ):
-            work()
-            marks.append(time.process_time())
-        print(f"| {name} | " + " | ".join(f"{seconds:.2f}" for seconds in np.diff(marks)) + " |")
+        works = (partial(job.transform, 2.0, 9.0), partial(job.compile, device="cpu"), job.ptx)
+        print(f"| {name} | " + " | ".join(f"{cpu_seconds(work):.2f}" for work in works) + " |")
 
 
 def main() -> None:
