@@ -82,7 +82,7 @@ def report_cold(seed: int, pairs: int) -> None:
         *([in_new_process(library, [job])[1] for job in jobs[:8]] for library in LIBRARIES),
     )
     row("A random pair, after others", *(in_new_process(library, jobs)[2:] for library in LIBRARIES))
-    zones = [min((in_new_process(library, ZONES) for _ in range(3)), key=sum) for library in LIBRARIES]
+    zones = [min((in_new_process(library, ZONES) for _ in range(7)), key=sum) for library in LIBRARIES]
     row("The first UTM zone of a process", *([times[1]] for times in zones))
     row("A later zone", *([statistics.median(times[2:])] for times in zones))
     row("All 60 northern zones", *([sum(times[1:])] for times in zones))

@@ -60,7 +60,9 @@ std::vector<std::array<double, 2>> places_to_check(const FitPatch& patch) {
 std::vector<Complex> reference_images(const std::vector<Stage>& stages,
                                       const std::vector<std::array<double, 2>>& places) {
   std::vector<Complex> images(places.size());
-  parallel_for(places.size(), 0, [&](std::size_t i) {
+  // One projection takes too little time to wake other threads for.
+  const int threads = std::ranges::count(stages, false, &Stage::only_rearranges) == 1 ? 1 : 0;
+  parallel_for(places.size(), threads, [&](std::size_t i) {
     images[i] = image_under(stages, {Real::uniform(places[i][0]), Real::uniform(places[i][1])});
   });
   return images;
