@@ -36,7 +36,10 @@ def time_jobs(library: str, jobs: list[Job]) -> list[float]:
         transformer = sys.modules[library].Transformer.from_crs(4326, code, always_xy=True)
         return transformer.transform(longitude, latitude)
 
-    calls = [partial(importlib.import_module, library), *(partial(first_result, *job) for job in jobs)]
+    calls: list[Call] = [
+        partial(importlib.import_module, library),
+        *(partial(first_result, *job) for job in jobs),
+    ]
     return [cpu_seconds(call) for call in calls]
 
 
