@@ -14,7 +14,7 @@ namespace {
 /// A comparison or a rounding has no derivative, but must not be upset either. What it reads may be off by
 /// this share of its largest value, which is a hundredth of the margin that fast paths keep from a pole.
 constexpr double decision_slack = 1e-9;
-constexpr int samples_per_box = 40, samples_per_singular_box = 384, most_searched = 12000;
+constexpr int samples_per_box = 40, samples_per_singular_box = 384, most_searched = 30000;
 constexpr int fewest_uses = 4;
 
 /// The derivatives of x, y and z by a node, in metres, and what the decisions that read the node demand of
@@ -100,6 +100,8 @@ class Survey {
 
  private:
   using Values = std::vector<std::uint64_t>;
+  /// For some axes, a number of steps along each.
+  using Moves = std::map<std::size_t, double>;
   static constexpr std::size_t nowhere = -1;
 
   struct Place {
@@ -304,33 +306,52 @@ class Survey {
   /// Tries six ways in the plane, which turn from poll to poll, and both ways along any other axis. Then it
   /// shortens the step, or comes to rest if its records stand on flat ground.
   void poll(std::size_t index) {
-    const Place from = places_[index];
-    bool flat = from.step < 1e-3;
-    const auto visit = [&](const std::map<std::size_t, double>& moves) {
-      Place place = {from.box, from.point, from.step, most_polls()};
-      for (const auto& [axis, way] : moves) {
-        const auto [low, high] = (*from.box)[axis];
-        const double inset = box_inset * (high - low);
-        place.point[axis] =
-            std::clamp(from.point[axis] + way * from.step * (high - low), low + inset, high - inset);
-      }
-      if (place.point == from.point) return;
-      const Values values = run(place);
-      places_.push_back(std::move(place));
-      note_ranges(values, places_.size() - 1);
-      note_weights(values, places_.size() - 1);
+    bool flat = places_[index].step < 1e-3;
+    const auto visit = [&](const Moves& moves) {
+      const bool served = visit_neighbour(index, moves);
       flat &= std::ranges::all_of(records_, [&](const Records& each) {
         return each.weight != index || each.latest_weight > 0.98 * each.held_weight;
       });
+      return served;
+    };
+    const auto towards = [&](double sixths) {
+      const double angle = turn_ + sixths * M_PI / 3;
+      return visit({{0, std::cos(angle)}, {1, std::sin(angle)}});
     };
     turn_ += 0.4;
-    for (int way = 0; way < 6; ++way)
-      visit({{0, std::cos(turn_ + way * M_PI / 3)}, {1, std::sin(turn_ + way * M_PI / 3)}});
-    for (std::size_t axis = 2; axis < from.point.size(); ++axis) {
-      for (const double way : {-1, 1}) visit({{axis, way}});
+    std::array<bool, 6> served{};
+    for (int way = 0; way < 6; ++way) served[way] = towards(way);
+    // The way up may be a narrow one along the rim of a map, whose direction is found by bisection.
+    for (int way = 0; way < 6; ++way) {
+      if (served[way] == served[(way + 1) % 6]) continue;
+      double sixths = way + 0.5;
+      for (const double turn : {0.25, 0.125, 0.0625, 0.0})
+        sixths += towards(sixths) == served[way] ? turn : -turn;
+    }
+    for (std::size_t axis = 2; axis < places_[index].point.size(); ++axis) {
+      for (const double way : {-1, 1}) {
+        if ((*places_[index].box)[axis].low < (*places_[index].box)[axis].high) visit({{axis, way}});
+      }
     }
     places_[index].step /= 4;
-    places_[index].polls_left = flat ? 0 : from.polls_left - 1;
+    places_[index].polls_left = flat ? 0 : places_[index].polls_left - 1;
+  }
+
+  /// Returns whether the neighbour is served.
+  bool visit_neighbour(std::size_t index, const Moves& moves) {
+    Place place = places_[index];
+    place.polls_left = most_polls();
+    for (const auto& [axis, steps] : moves) {
+      const auto [low, high] = (*place.box)[axis];
+      const double inset = box_inset * (high - low);
+      place.point[axis] =
+          std::clamp(place.point[axis] + steps * place.step * (high - low), low + inset, high - inset);
+    }
+    const Values values = run(place);
+    places_.push_back(std::move(place));
+    note_ranges(values, places_.size() - 1);
+    note_weights(values, places_.size() - 1);
+    return !values.empty();
   }
 
   /// For one place. Each that sets a new record begins afresh, so a singularity is followed to the last bit.

@@ -130,13 +130,14 @@ def test_a_family_keeps_a_tolerance_all_over_the_world(definition, box):
 
 
 @pytest.mark.parametrize("heights", [[], [1000.0]])
-def test_a_height_does_not_hide_a_pole_from_the_search(heights):
+@pytest.mark.parametrize("tolerance", [1e-5, 1e-3])
+def test_the_search_follows_the_rim_of_a_map_to_its_pole(heights, tolerance):
     """With no fit, even the longitude itself keeps the tolerance, as a length along the equator."""
     transformer = warpsmith.Transformer.from_pipeline("+proj=sinu +ellps=WGS84")
-    latitudes = np.array([89, 89.5, 89.838, 89.99])
-    images = transformer.transform(57.78, latitudes, *heights)
-    longitudes = transformer.transform(*images, direction="INVERSE", tolerance=1e-4)[0]
-    assert np.abs(longitudes - 57.78).max() * METRES_PER_DEGREE < 1e-4
+    places = scatter((-179, 89, 179, 89.95), 500, np.random.default_rng(1))
+    images = transformer.transform(*places, *heights)
+    longitudes = transformer.transform(*images, direction="INVERSE", tolerance=tolerance)[0]
+    assert np.abs(longitudes - places[0]).max() * METRES_PER_DEGREE < tolerance
 
 
 SHIFT = (
