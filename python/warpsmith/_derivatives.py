@@ -1,4 +1,4 @@
-"""The members of Transformer that differentiate it: the Jacobian, a projection's factors, and vector fields."""
+"""The members of Transformer that differentiate it: the Jacobian, scale factors and vector fields."""
 
 import weakref
 from collections.abc import Callable
@@ -77,9 +77,9 @@ class Derivatives:
     ) -> Any:
         """The exact derivatives of `transform` at the same points.
 
-        The result is an array of the inputs' library with two more axes: `result[..., i, j]` is the derivative
-        of output i with respect to input j, in the units of the coordinates. It is 2 by 2, or 3 by 3 with
-        `zz`. A time is held fixed.
+        The result is an array of the inputs' library with two more axes: `result[..., i, j]` is the
+        derivative of output i with respect to input j, in the units of the coordinates. It is 2 by 2, or 3 by
+        3 with `zz`. A time is held fixed.
         """
         function = function_of(
             self._core, "jacobian", direction, radians, epoch, zz is not None, tt is not None
@@ -135,8 +135,8 @@ class Derivatives:
     ) -> tuple[Any, ...]:
         """Turns the vectors (uu, vv) at the points (xx, yy), such as winds, and keeps their lengths.
 
-        The components are in the order of the coordinates. At a geographic end they are eastward and northward
-        lengths on the ground, not angles; at a projected end they lie along the map's axes.
+        The components are in the order of the coordinates. At a geographic end they are eastward and
+        northward lengths on the ground, not angles; at a projected end they lie along the map's axes.
         """
         function = function_of(self._core, "vector_transform", direction, radians, epoch)
         return _functions.apply(function, (xx, yy, uu, vv), _functions.settings(backend, threads))

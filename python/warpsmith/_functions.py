@@ -14,7 +14,6 @@ from warpsmith._errors import InvalidInput
 from warpsmith._libraries import HOST
 from warpsmith._options import Backend, options
 
-
 _SCALARS = frozenset({float, int, np.float64})
 
 

@@ -66,8 +66,8 @@ def test_both_problems_are_within_20_nm(kind, f):
     lon1, lat1, lon2, lat2 = pairs(kind, 1_000_000 if THOROUGH and f == ORACLE.f else 2000)
     azimuth, back, distance = ours.inv(lon1, lat1, lon2, lat2)
     expected = np.array(oracle.inv(lon1, lat1, lon2, lat2))
-    # GeographicLib gives NaN for some antipodes of a prolate ellipsoid, and about once in a million pairs near
-    # the equator it stops 100 nm long. There a path that is no longer is right, if it arrives.
+    # GeographicLib gives NaN for some antipodes of a prolate ellipsoid, and about once in a million pairs
+    # near the equator it is 100 nm too long. There a shorter path is right, if it arrives.
     differs = ~(abs(distance - expected[2]) < BOUND)
     assert differs.mean() <= (0.01 if f < 0 else 2e-6) and not (distance > expected[2] + BOUND).any()
     expected[:, differs] = azimuth[differs], back[differs], distance[differs]
