@@ -9,9 +9,9 @@ from typing import Any
 import numpy as np
 
 from warpsmith import _derivatives, _native, _options
-from warpsmith._errors import InvalidInput
+from warpsmith._errors import InvalidInput, Unsupported
 
-PLAIN_TYPES = frozenset({float, int, list, tuple, np.ndarray, type(None)})
+PLAIN_TYPES = frozenset({float, int, list, tuple, np.ndarray, np.float64, type(None)})
 """Coordinates of these types need no operator."""
 
 
@@ -47,6 +47,12 @@ def job_text(transformer: Any, has_z: bool, keywords: dict[str, Any]) -> str:
     """All that `Job` needs, as text: a compiled graph can hold that, and can be stored with it."""
     direction = keywords.get("direction", "FORWARD")
     named = {**keywords, "direction": getattr(direction, "value", direction)}
+    if any([named.pop("errcheck", False), named.pop("inplace", False)]):
+        raise Unsupported("errcheck and inplace are not for arrays that are traced or require gradients")
+    for name in ("epoch", "tolerance"):
+        # NumPy's numbers do not print as literals.
+        if named.get(name) is not None:
+            named[name] = float(named[name])
     return f"({transformer._recipe!r}, {has_z!r}, {tuple(named.items())!r})"
 
 

@@ -160,8 +160,11 @@ class Transformer(Facts, Geometries, Kernels, Derivatives):
         many metres a result may lie from the exact answer, 1e-8 by default; a looser one is faster.
         """
         # The usual call comes first: even a cached look-up of the options takes a third of a point's time.
+        # Only plain values may take it, because torch.compile cannot trace a call of the extension.
+        plain = type(xx) in PLAIN_TYPES and type(yy) in PLAIN_TYPES
         if (
-            direction == "FORWARD"
+            plain
+            and direction == "FORWARD"
             and precision == transcendentals == backend == "auto"
             and strategy is None
             and z is tolerance is epoch is threads is None
@@ -173,21 +176,13 @@ class Transformer(Facts, Geometries, Kernels, Derivatives):
             if zz is not None:
                 raise InvalidInput("give z or zz, not both")
             zz = z
-        if (type(xx) not in PLAIN_TYPES or type(yy) not in PLAIN_TYPES) and (
-            (operator := operator_for(xx, yy, zz, tt)) or is_lazy(xx) or is_lazy(yy)
-        ):
+        if not plain and ((operator := operator_for(xx, yy, zz, tt)) or is_lazy(xx) or is_lazy(yy)):
             keywords = {"direction": direction, "radians": radians, "epoch": epoch, "tolerance": tolerance}
             keywords |= {"precision": precision, "transcendentals": transcendentals, "strategy": strategy}
-            keywords |= {"backend": backend, "threads": threads}
-            if not operator:
-                return self._transform_lazily(
-                    (xx, yy, zz, tt), errcheck=errcheck, inplace=inplace, **keywords
-                )
-            if errcheck or inplace:
-                raise Unsupported(
-                    "errcheck and inplace are not for arrays that are traced or require gradients"
-                )
-            return operator(self, xx, yy, zz, tt, **keywords)
+            keywords |= {"backend": backend, "threads": threads, "errcheck": errcheck, "inplace": inplace}
+            if operator:
+                return operator(self, xx, yy, zz, tt, **keywords)
+            return self._transform_lazily((xx, yy, zz, tt), **keywords)
         if direction != "FORWARD" and is_identity(direction):
             self, direction = _identity(), "FORWARD"
         settings = options(

@@ -86,13 +86,19 @@ _transform.register_vmap(_batched(_transform))
 _jacobian.register_vmap(_batched(_jacobian))
 
 
+_outside_the_graph = torch.compiler.disable(Transformer.transform)
+
+
 def transform(
     transformer: Transformer, xx: Any, yy: Any = None, zz: Any = None, tt: Any = None, **keywords: Any
 ) -> Any:
-    """Transformer.transform for tensors and numbers, with its keywords apart from `errcheck` and `inplace`.
+    """Transformer.transform for tensors and numbers, with its keywords.
 
     Gradients flow to x, y and z. They are first derivatives only, and are zero for a point that fails.
+    `errcheck` and `inplace` break a compiled graph, and are refused with gradients.
     """
+    if torch.compiler.is_compiling() and (keywords.get("errcheck") or keywords.get("inplace")):
+        return _outside_the_graph(transformer, xx, yy, zz, tt, **keywords)
     given = _operators.present(xx, yy, zz, tt)
     tensors = [value for value in given if isinstance(value, Tensor)]
     if not tensors or not all(isinstance(value, Tensor | int | float) for value in given):

@@ -84,6 +84,14 @@ def test_torch_compile_has_no_graph_break(utm, torch, device):
         near(torch.stack([lon.grad, lat.grad], -1).cpu(), [2, 1] @ transformer.jacobian(LON + 1, LAT))
 
 
+def test_torch_compile_leaves_errcheck_outside_the_graph(utm, torch, device):
+    checked = torch.compile(lambda lon, lat: utm.transform(lon + 1, lat, errcheck=True), backend="eager")
+    lon, lat = (torch.tensor(each, device=device) for each in (LON, LAT))
+    near(checked(lon, lat)[0].cpu(), utm.transform(LON + 1, LAT)[0])
+    with pytest.raises(warpsmith.FailedPoints):
+        checked(lon, lat + 60)
+
+
 def test_torch_broadcasts_batches_and_masks(utm, torch, device):
     lon = torch.tensor(3, dtype=torch.float32, device=device, requires_grad=True)
     y = utm.transform(lon + 1, torch.tensor([50, 91], device=device))[1]
