@@ -14,14 +14,14 @@ import resource
 import subprocess
 import sys
 import tempfile
-import time
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
-from layouts import UTM, Call, host_seconds, race  # type: ignore[import-not-found]
+from layouts import UTM
+from timing import Call, cpu_seconds, race, wall_seconds
 
 RING = 33
 PEERS = {
@@ -97,17 +97,18 @@ def arrays() -> None:
         "WKB points": as_points,
     }
     x, y = points.T.copy()
-    seconds = host_seconds(time.process_time)
     calls: dict[str, Call] = {
         name: functools.partial(UTM.transform_geometry, table) for name, table in jobs.items()
     }
-    times = race({"bare": lambda: UTM.transform(x, y), **calls}, seconds, 15)
+    times = race({"bare": lambda: UTM.transform(x, y), **calls}, cpu_seconds, 15)
     print(f"Bare arrays: {times['bare'] / count * 1e9:.1f} ns a point")
     print("| Job | Time over bare arrays | Speed over SedonaDB |\n|---|---|---|")
     peer = {}
     if importlib.util.find_spec("sedonadb"):
         # It computes on WKB alone, so that stands for GeoArrow's polygons too.
-        peer = race({"points": with_sedonadb(as_points), "polygons": with_sedonadb(as_polygons)}, seconds, 3)
+        peer = race(
+            {"points": with_sedonadb(as_points), "polygons": with_sedonadb(as_polygons)}, cpu_seconds, 3
+        )
     for name in jobs:
         lead = peer.get("points" if "points" in name else "polygons", np.nan) / times[name]
         print(f"| {name} | {times[name] / times['bare']:.2f} | {lead:.1f} |")
@@ -127,7 +128,7 @@ def arrays() -> None:
             "ours": functools.partial(ours.to_crs, frame, 32631),
             "theirs": functools.partial(frame.to_crs, 32631),
         }
-        times = race({**calls, "shapely": rebuild}, seconds, 3)
+        times = race({**calls, "shapely": rebuild}, cpu_seconds, 3)
         print(f"| {name} | {times['theirs'] / times['ours']:.1f} | {times['shapely'] / times['ours']:.2f} |")
 
 
@@ -173,7 +174,7 @@ def run(*words: object) -> resource.struct_rusage:
     return usage
 
 
-def cpu_seconds(usage: resource.struct_rusage) -> float:
+def seconds_of(usage: resource.struct_rusage) -> float:
     return usage.ru_utime + usage.ru_stime
 
 
@@ -187,9 +188,9 @@ def files() -> None:
     for (name, (file, write)), count in zip(FILES.items(), (5, 30, 30), strict=True):
         with tempfile.TemporaryDirectory() as folder:
             write(source := Path(folder, file), count * 10**6)
-            ours = min(cpu_seconds(transform(source)) for _ in range(2))
+            ours = min(seconds_of(transform(source)) for _ in range(2))
             source.with_stem("out").unlink()
-            theirs = cpu_seconds(run("-c", PEERS[source.suffix], source, source.with_stem("out")))
+            theirs = seconds_of(run("-c", PEERS[source.suffix], source, source.with_stem("out")))
             print(f"| {name} | {count} | {ours:.2f} | {theirs / ours:.1f} |")
 
 
@@ -202,38 +203,38 @@ def growth() -> None:
                 # In a process of its own, since a child's peak starts from that of its parent.
                 run(__file__, "write", name, source := Path(folder, file), count * 10**6)
                 usages.append(transform(source))
-        seconds = ", ".join(f"{cpu_seconds(usage):.2f}" for usage in usages)
+        seconds = ", ".join(f"{seconds_of(usage):.2f}" for usage in usages)
         print(f"| {name} | {seconds} | {', '.join(str(usage.ru_maxrss // 1024) for usage in usages[1:])} |")
 
 
 def gpu() -> None:
     cupy, device_arrow = map(importlib.import_module, ("cupy", "device_arrow"))
-    count, repeats = RING * 2**20, 10
+    count, repeats = RING * 2**20, 20
     rings = vertices(count, RING)
     x, y = map(cupy.asarray, rings.T.copy())
     out_x, out_y = cupy.empty(count), cupy.empty(count)
 
-    def seconds(call: Call) -> float:
-        """Each result is dropped before the next call, and the clock runs until the last is complete."""
-        start = time.perf_counter()
+    def repeat(call: Call, wait: bool) -> None:
+        """Each result is kept until the next is enqueued, as in a loop over chunks."""
         for _ in range(repeats):
-            call()
+            _result = call()
+            if wait:
+                cupy.cuda.Device().synchronize()
         cupy.cuda.Device().synchronize()
-        return (time.perf_counter() - start) / repeats
+
+    def seconds(call: Call, wait: bool) -> float:
+        return wall_seconds(lambda: repeat(call, wait)) / repeats
 
     calls: dict[str, Call] = {"Plain columns": lambda: UTM.transform_buffers(x, y, out_x=out_x, out_y=out_y)}
-    for name, interleaved in (
-        ("GeoArrow polygons, separated", False),
-        ("GeoArrow polygons, interleaved", True),
-    ):
-        calls[name] = functools.partial(
-            UTM.transform_geometry, device_arrow.OnDevice(geoarrow(rings, RING, interleaved))
-        )
-    times = race(calls, seconds, 9)
+    for name, interleaved in (("separated", False), ("interleaved", True)):
+        given = device_arrow.OnDevice(geoarrow(rings, RING, interleaved))
+        calls[f"GeoArrow polygons, {name}"] = functools.partial(UTM.transform_geometry, given)
+    queued, waited = (race(calls, functools.partial(seconds, wait=wait), 9) for wait in (False, True))
     print(cupy.cuda.runtime.getDeviceProperties(0)["name"].decode())
-    print("| Job | Gpt/s | Speed over plain columns |\n|---|---|---|")
-    for name, taken in times.items():
-        print(f"| {name} | {count / taken / 1e9:.1f} | {times['Plain columns'] / taken:.3f} |")
+    print("| Job | Gpt/s | Speed over plain columns | When each call is waited for |\n|---|---|---|---|")
+    for name in calls:
+        ratios = " | ".join(f"{times['Plain columns'] / times[name]:.3f}" for times in (queued, waited))
+        print(f"| {name} | {count / queued[name] / 1e9:.1f} | {ratios} |")
 
 
 if __name__ == "__main__":

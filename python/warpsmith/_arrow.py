@@ -60,7 +60,8 @@ def borrow(data: Any) -> _native.ArrowChunks:
     if hasattr(data, "__arrow_c_stream__"):
         return _native.ArrowChunks.from_stream(data.__arrow_c_stream__())
     raise InvalidInput(
-        f"geometries must be an array, a table or a stream of Arrow, not a {type(data).__name__}"
+        f"geometries must be an array, a table or a stream of Arrow, not a {type(data).__name__}; "
+        "pyarrow.array makes one of values of WKB"
     )
 
 

@@ -163,6 +163,34 @@ def _typed_columns(file: Any, metadata: dict[bytes, bytes]) -> dict[str, dict[st
     return labels
 
 
+def _holds_boxes(field: Any) -> bool:
+    names = {child.name.lower() for child in field.type} if pa.types.is_struct(field.type) else set()
+    return names >= {"xmin", "ymin", "xmax", "ymax"} or names >= {"minx", "miny", "maxx", "maxy"}
+
+
+def _open(path: Path, int96_unit: str) -> Any:
+    return pq.ParquetFile(
+        path,
+        pre_buffer=False,
+        buffer_size=1 << 20,
+        page_checksum_verification=True,
+        coerce_int96_timestamp_unit=int96_unit,
+    )
+
+
+def _int96_unit(path: Path) -> str:
+    """Spark's old timestamps are read in nanoseconds, unless one would overflow there, as 9999-12-31 does."""
+    with _open(path, "ms") as file:
+        for name in (leaf.path for leaf in leaves_of(file.metadata) if leaf.physical_type == "INT96"):
+            for batch in file.iter_batches(columns=[name]):
+                times = batch.column(0)
+                while not pa.types.is_timestamp(times.type):
+                    times = times.field(0) if pa.types.is_struct(times.type) else times.values
+                if np.abs(times.drop_null().to_numpy().view(np.int64)).max(initial=0) > 2**63 // 10**6 - 1:
+                    return "us"
+    return "ns"
+
+
 def _batches(file: Any, schema: Any) -> Iterator[Any]:
     for index in range(file.num_row_groups):
         group = file.metadata.row_group(index)
@@ -179,9 +207,7 @@ class ParquetJob:
 
     def __call__(self, source: Path, destination: Path, name: str, progress: Progress) -> list[str]:
         try:
-            with pq.ParquetFile(
-                source, pre_buffer=False, buffer_size=1 << 20, page_checksum_verification=True
-            ) as file:
+            with _open(source, _int96_unit(source)) as file:
                 return self._transform(file, destination, progress)
         except (pa.ArrowException, OSError) as error:
             raise InvalidInput(str(error)) from None
@@ -222,10 +248,18 @@ class ParquetJob:
                 done += table.num_rows
                 progress(done, file.metadata.num_rows)
             writer.set_metadata(_with_facts(written.metadata or {}, columns))
-        return [*writer.warnings(), *(message for column in columns for message in column.warnings())]
+        # DuckDB and Polars keep the column of a covering, and drop the metadata that says whose it is.
+        stale = [
+            f"column '{field.name}' seems to hold boxes, but is no covering of a transformed geometry, "
+            "so it keeps its values"
+            for field in schema
+            if _holds_boxes(field) and field.name not in changed
+        ]
+        return [*stale, *writer.warnings(), *(message for column in columns for message in column.warnings())]
 
     def _columns(self, schema: Any, metadata: dict[bytes, bytes]) -> list[_Column]:
-        """A column of plain WKB that the user names is entered in the metadata, which will hold its CRS."""
+        """Enters columns of WKB in GeoParquet's metadata if they are not there, since that is where most
+        readers look for the CRS."""
         geo = _json_object(metadata.get(b"geo", b""), "the GeoParquet metadata")
         listed = geo.setdefault("columns", {})
         if not (isinstance(listed, dict) and all(isinstance(label, dict) for label in listed.values())):
@@ -234,27 +268,26 @@ class ParquetJob:
             field.name: _json_object(field.metadata.get(_EXTENSION_METADATA, b""), "the GeoArrow metadata")
             for field in schema
             if (field.metadata or {}).get(_EXTENSION_NAME, b"").startswith(b"geoarrow.")
+            and not _holds_boxes(field)
         }
-        coverings = {
-            names[0]
-            for label in listed.values()
-            for names in label.get("covering", {}).get("bbox", {}).values()
-        }
-        names = self.names or [
-            name for name in schema.names if name in listed or name in marked.keys() - coverings
-        ]
+        names = self.names or [name for name in schema.names if name in listed or name in marked]
         if not names:
             raise InvalidInput("no column is marked as a geometry: name those that hold WKB with --columns")
         columns = []
         for name in dict.fromkeys(names):
             if name not in schema.names:
                 raise InvalidInput(f"there is no column '{name}'")
-            if name not in listed and name not in marked:
-                if schema.field(name).type not in (pa.binary(), pa.large_binary(), pa.binary_view()):
-                    raise InvalidInput(
-                        f"the column '{name}' holds {schema.field(name).type}, and not geometries"
-                    )
-                listed[name] = {"encoding": "WKB", "geometry_types": [], "crs": None}
+            is_wkb = schema.field(name).type in (pa.binary(), pa.large_binary(), pa.binary_view())
+            if not (is_wkb or name in listed or name in marked):
+                raise InvalidInput(f"the column '{name}' holds {schema.field(name).type}, and not geometries")
+            if is_wkb and name not in listed:
+                known = {key: marked.get(name, {}).get(key) for key in ("crs", "edges")}
+                listed[name] = {
+                    "encoding": "WKB",
+                    "geometry_types": [],
+                    **known,
+                    "edges": known["edges"] or "planar",
+                }
                 metadata[b"geo"] = json.dumps({"version": "1.1.0", "primary_column": name} | geo).encode()
             label, own = listed.get(name, {}), marked.get(name, {}).get("crs")
             # In GeoParquet a missing CRS is longitude and latitude, and only a null one is unknown.

@@ -62,6 +62,19 @@ def _to_crs(crs: Any) -> CRS:
         raise InvalidInput(f"pyproj, which writes the header's CRS, does not know it: {error}") from None
 
 
+def _check_count(header: Any, file_size: int) -> None:
+    """laspy reads as many points as the header names, which a writer that was stopped has not filled in."""
+    if header.are_points_compressed:
+        return
+    end = min(header.start_of_first_evlr if header.number_of_evlrs else file_size, file_size)
+    held = max(end - header.offset_to_point_data, 0) // header.point_format.size
+    if held != header.point_count:
+        raise InvalidInput(
+            f"the file is damaged or truncated: it holds {held} points, but its header "
+            f"names {header.point_count}"
+        )
+
+
 class _Cloud:
     """One file on its way through the job."""
 
@@ -70,6 +83,7 @@ class _Cloud:
             raise Unsupported(f"the waveforms of point format {header.point_format.id} cannot be transformed")
         if not (np.isfinite([header.scales, header.offsets]).all() and header.scales.all()):
             raise InvalidInput("the header's scales and offsets are not finite, or a scale is 0")
+        _check_count(header, path.stat().st_size)
         job = options.job
         self._options, self._path, self._header, self._compress = options, path, header, compress
         source = job.source_crs(None if job.source else _las_crs.read_crs(header), "the header")
@@ -102,15 +116,8 @@ class _Cloud:
 
     def _chunks(self) -> Iterator[Any]:
         compressed = self._compress or self._header.are_points_compressed
-        count = 0
         with laspy.open(self._path) as reader:
-            for points in reader.chunk_iterator(_COMPRESSED_CHUNK if compressed else _PLAIN_CHUNK):
-                count += len(points)
-                yield points
-        if count != self._header.point_count:
-            raise InvalidInput(
-                f"the file is truncated: it holds {count} of {self._header.point_count} points"
-            )
+            yield from reader.chunk_iterator(_COMPRESSED_CHUNK if compressed else _PLAIN_CHUNK)
 
     def _new_survey(self) -> Survey:
         def transform(points: Any) -> Any:
@@ -162,8 +169,8 @@ class _Cloud:
         ) as writer:
             # laspy's writer would work out again from every record what the input's header already says.
             writer.header.vlrs[: len(header.vlrs)] = header.vlrs
-            writer.header.point_count = header.point_count
-            writer.header.number_of_points_by_return = header.number_of_points_by_return
+            for name in ("point_count", "number_of_points_by_return", "min_gps_time", "max_gps_time"):
+                setattr(writer.header, name, getattr(header, name))
             for points in self._chunks():
                 progress(done := done + len(points), header.point_count)
                 self._transform_in_place(points.array, header)
@@ -222,6 +229,8 @@ class _Cloud:
                 and (record.user_id, record.record_id) not in _INDEXES
                 and record.user_id != "laszip encoded"
             ]
+        # laspy does not write version 1.0, whose layout 1.1 shares.
+        header.version = max(header.version, laspy.header.Version(1, 1))
         warnings = _las_crs.write_crs(header, self._target)
         if indexed:
             warnings.append(

@@ -119,13 +119,11 @@ def _code_of(crs: CRS) -> int:
 
 
 def _code_of_heights(crs: CRS) -> int:
-    """The unit has a key of its own, so any CRS of the same datum and direction serves."""
+    """A CRS whose unit a key has overridden has no code, but EPSG may have the same under another name."""
     if (code := _code_of(crs)) != _USER_DEFINED or crs.is_bound:
         return code
     known = (CRS.from_epsg(info.code) for info in query_crs_info("EPSG", PJType.VERTICAL_CRS))
-    direction = crs.axis_info[0].direction
-    alike = (one for one in known if one.datum == crs.datum and one.axis_info[0].direction == direction)
-    return next(map(_code_of, alike), _USER_DEFINED)
+    return next((_code_of(one) for one in known if one.equals(crs)), _USER_DEFINED)
 
 
 def _to_keys(crs: CRS) -> dict[int, int] | None:

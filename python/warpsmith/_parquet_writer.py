@@ -1,6 +1,8 @@
 """Writes a Parquet file like another: with its types, compression, encodings, statistics and indexes."""
 
 import base64
+import json
+import re
 from collections.abc import Collection
 from pathlib import Path
 from typing import Any
@@ -18,6 +20,12 @@ def leaves_of(metadata: Any) -> list[Any]:
     return [metadata.schema.column(index) for index in range(metadata.num_columns)]
 
 
+def _annotations(metadata: Any) -> set[tuple[str, str]]:
+    """Names with their logical types. Only the printed schema shows those of groups."""
+    printed = re.sub(r", (is_from_converted_type|force_set_converted_type)=\w+", "", str(metadata.schema))
+    return set(re.findall(r"field_id=\S+ (.*) \((\w+(?:\(.*\))?)\)(?:;| \{)$", printed, re.MULTILINE))
+
+
 class Writer:
     def __init__(self, path: Path, model: Any, schema: Any, changed: Collection[str]) -> None:
         """`model` is the other file's metadata. `changed` names the columns that get other values."""
@@ -26,7 +34,7 @@ class Writer:
         # The names inside lists and maps differ from writer to writer, so an empty file tells those of ours.
         empty = pa.BufferOutputStream()
         pq.ParquetWriter(empty, schema, **settings).close()
-        self._leaves = leaves_of(pq.read_metadata(pa.BufferReader(empty.getvalue())))
+        self._ours = pq.read_metadata(pa.BufferReader(empty.getvalue()))
         if model.num_row_groups:
             settings |= self._column_settings(model.row_group(0))
         self._file = pq.ParquetWriter(path, schema, store_schema=False, data_page_version="1.0", **settings)
@@ -51,19 +59,19 @@ class Writer:
             self._file.add_key_value_metadata(metadata)
 
     def warnings(self) -> list[str]:
-        """For the columns whose type pyarrow cannot write as it was. A plain type may gain an annotation."""
+        """For the columns whose annotation pyarrow cannot write, such as INTERVAL and VARIANT."""
+        lost = _annotations(self._model) - _annotations(self._ours)
         return [
-            f"the column '{old.path}' was of the type {old.logical_type} and is written as {new.logical_type}"
-            for old, new in zip(leaves_of(self._model), self._leaves, strict=True)
-            if old.logical_type.type not in (new.logical_type.type, "NONE", "INT")
-            and not self._is_changed(old.path)
+            f"'{name}' keeps its bytes, but loses its type {annotation}, which pyarrow does not write"
+            for name, annotation in sorted(lost)
+            if not annotation.startswith(("Int(", "List", "Map", "Geometry", "Geography"))
         ]
 
     def _is_changed(self, path: str) -> bool:
         return any(path == name or path.startswith(f"{name}.") for name in self._changed)
 
     def _column_settings(self, group: Any) -> dict[str, Any]:
-        chunks = {leaf.path: group.column(index) for index, leaf in enumerate(self._leaves)}
+        chunks = {leaf.path: group.column(index) for index, leaf in enumerate(leaves_of(self._ours))}
         # Coordinates seldom repeat, and looking for repeats takes as long as all the rest.
         dictionaries = [
             path for path, chunk in chunks.items() if chunk.has_dictionary_page and not self._is_changed(path)
@@ -95,10 +103,12 @@ class Writer:
 
 def _type_settings(model: Any) -> dict[str, Any]:
     leaves = leaves_of(model)
+    times = [json.loads(leaf.logical_type.to_json()) for leaf in leaves if leaf.logical_type.type == "TIME"]
     return {
         "use_deprecated_int96_timestamps": any(leaf.physical_type == "INT96" for leaf in leaves),
         "store_decimal_as_integer": any(
             leaf.logical_type.type == "DECIMAL" and leaf.physical_type.startswith("INT") for leaf in leaves
         ),
+        "write_time_adjusted_to_utc": bool(times) and all(time["isAdjustedToUTC"] for time in times),
         "use_compliant_nested_type": not any(".list.item" in leaf.path for leaf in leaves),
     }

@@ -23,7 +23,7 @@ _FLAGS |= {"-v", "--verbose", "-h", "--help", "--"}
 
 
 class FileJob(Protocol):
-    """Transforms files of one format. It pickles, for Dask's workers."""
+    """Transforms files of one format, from any thread."""
 
     def __call__(self, source: Path, destination: Path, name: str, progress: "Progress") -> list[str]:
         """Writes `destination`, which will be called `name`. Returns its warnings."""
@@ -34,7 +34,8 @@ Progress = Callable[[int, int], object]
 
 
 def _format_of(path: Path) -> str | None:
-    if not (path.is_file() and os.access(path, os.R_OK)):
+    # A pipe cannot be read twice.
+    if path.exists() and not path.is_file():
         return None
     with path.open("rb") as file:
         start = file.read(8)
@@ -42,10 +43,15 @@ def _format_of(path: Path) -> str | None:
     return _EXTRAS.get(start[:4]) if re.search(rb"[\x00-\x08\x0e-\x1f]", start) else None
 
 
+def _format_by_name(path: Path) -> str | None:
+    return next((extra for extra, suffixes in _SUFFIXES.items() if path.suffix.lower() in suffixes), None)
+
+
 def names_such_input(words: Sequence[str]) -> bool:
     """Whether the input among the subcommand's words is a folder, or a Parquet, LAS or LAZ file."""
     return any(
-        os.path.isdir(word) or (os.path.isfile(word) and _format_of(Path(word)))
+        os.path.isdir(word)
+        or (_format_of(Path(word)) if os.access(word, os.R_OK) else _format_by_name(Path(word)))
         for before, word in itertools.pairwise(["", *words])
         if not before.startswith("-") or "=" in before or before in _FLAGS
     )
@@ -123,8 +129,7 @@ def _find_files(folder: Path) -> tuple[dict[Path, str], list[Path]]:
             # Such names are those of summaries, checksums and logs, which would describe the old files.
             hidden = any(part.startswith(("_", ".")) for part in path.relative_to(folder).parts)
             # A damaged file must be refused, and not passed over.
-            by_name = next((extra for extra, ends in _SUFFIXES.items() if path.suffix.lower() in ends), None)
-            if not hidden and (extra := _format_of(path) or by_name):
+            if not hidden and (extra := _format_of(path) or _format_by_name(path)):
                 found[path] = extra
             else:
                 others.append(path)
@@ -158,11 +163,9 @@ def _transform_folder(given: argparse.Namespace) -> tuple[int, list[str]]:
         for source, extra in files.items():
             destination = part / source.relative_to(given.input)
             destination.parent.mkdir(parents=True, exist_ok=True)
-            work = functools.partial(
-                _run, jobs[extra], source.absolute(), destination, source.name, _ignore_progress
-            )
+            work = functools.partial(_run, jobs[extra], source, destination, source.name, _ignore_progress)
             tasks.append(delayed(work)())
-        messages = list(itertools.chain.from_iterable(compute(*tasks, pool=pool)))
+        messages = list(itertools.chain.from_iterable(compute(*tasks, scheduler="threads", pool=pool)))
     if others:
         messages.append(f"other files are not copied: {len(others)}, such as {others[0]}")
     return len(files), messages

@@ -19,6 +19,17 @@ __all__ = ["to_crs"]
 
 Frame = TypeVar("Frame")
 
+_CRS_KEYWORDS = {
+    "area_of_interest",
+    "accuracy",
+    "allow_ballpark",
+    "only_best",
+    "operation",
+    "authority",
+    "force_over",
+}
+_CALL_KEYWORDS = {"tolerance", "precision", "transcendentals", "strategy", "epoch", "backend", "threads"}
+
 # Beside the types that are made from their coordinates alone: those that are copied with other coordinates,
 # and those with M, which only WKB carries in and out of Shapely.
 _COPIED = -1
@@ -30,15 +41,14 @@ def to_crs(
     crs: Crs | None = None,
     epsg: int | None = None,
     *,
-    transformer: Transformer | None = None,
     errcheck: bool = False,
     **keywords: Any,
 ) -> Frame:
     """Like the `to_crs` method of a GeoDataFrame or a GeoSeries, but M is kept.
 
-    `transformer` replaces the default one between the two CRSs, and must take and give x/y order. Vertices
-    that fail become inf and give a warning, or FailedPoints with `errcheck`. The other keywords are those of
-    `Transformer.transform`, such as `tolerance`.
+    Vertices that fail become inf and give a warning, or FailedPoints with `errcheck`. The other keywords are
+    those of `Transformer.from_crs` that choose an operation, and those of `transform` that say how to
+    compute.
     """
     given: Any = frame
     if not isinstance(given, geopandas.GeoDataFrame | geopandas.GeoSeries):
@@ -47,7 +57,10 @@ def to_crs(
         raise InvalidInput("the geometries have no CRS to start from: call set_crs first")
     if (target := epsg if crs is None else crs) is None:
         raise InvalidInput("give the target as crs or as epsg")
-    transformer = transformer or Transformer.from_crs(given.crs, target)
+    if unknown := keywords.keys() - _CRS_KEYWORDS - _CALL_KEYWORDS:
+        raise TypeError(f"to_crs() got an unexpected keyword argument {min(unknown)!r}")
+    choice = {name: keywords.pop(name) for name in keywords.keys() & _CRS_KEYWORDS}
+    transformer = Transformer.from_crs(given.crs, target, **choice)
     series = given.geometry
     geometries, failed = _transform(np.asarray(series.array), transformer, keywords)
     first_failed = int(np.argmax(failed > 0)) if failed.any() else None

@@ -84,6 +84,16 @@ def test_failed_vertices():
         to_crs(series, 32631, errcheck=True)
 
 
+def test_keywords_choose_the_operation_and_never_the_direction():
+    series = geopandas.GeoSeries.from_wkt(["POINT (5 52)"], crs=4326)
+    wanted = Transformer.from_crs(4326, 28992).transform(5.0, 52.0, precision="fp32")
+    assert to_crs(series, 28992, operation=0, precision="fp32")[0].coords[0] == wanted
+    with pytest.raises(InvalidInput, match="no operation 99"):
+        to_crs(series, 28992, operation=99)
+    with pytest.raises(TypeError, match="direction"):
+        to_crs(series, 28992, direction="INVERSE")
+
+
 def test_geometries_without_a_crs_are_refused():
     with pytest.raises(InvalidInput, match="set_crs"):
         to_crs(geopandas.GeoSeries.from_wkt(SHAPES), 32631)

@@ -4,6 +4,7 @@ import datetime
 import decimal
 import json
 import os
+import re
 import signal
 import subprocess
 import sys
@@ -128,6 +129,30 @@ def test_the_other_columns_and_the_metadata_survive(tmp_path, transform):
         )
 
 
+def test_a_type_that_cannot_be_written_gives_a_warning(tmp_path, transform):
+    columns = "'POINT (2 49)'::GEOMETRY g, INTERVAL 3 DAY span, 1::VARIANT anything, "
+    columns += "now() moment, '12:00:00+02'::TIMETZ noon"
+    duckdb.sql(f"COPY (SELECT {columns}) TO '{tmp_path / 'in.parquet'}'")
+    output, messages = transform(tmp_path / "in.parquet", *UTM)
+    assert re.findall(r"'(\w+)' keeps its bytes, but loses its type (\w+)", messages) == [
+        ("anything", "Variant"),
+        ("span", "Interval"),
+    ]
+    assert pq.read_table(output).drop("g") == pq.read_table(tmp_path / "in.parquet").drop("g")
+
+
+@pytest.mark.parametrize("time", [np.datetime64("9999-12-31", "us"), np.datetime64(1, "ns")])
+def test_old_timestamps_neither_overflow_nor_are_rounded(tmp_path, transform, time):
+    source = write(tmp_path / "in.parquet", ["POINT (2 49)"])
+    times = pa.ListArray.from_arrays([0, 1], np.array([time]))
+    table = pq.read_table(source).append_column("times", times)
+    pq.write_table(table, source, use_deprecated_int96_timestamps=True)
+    unit = times.type.value_type.unit
+    assert (
+        pq.read_table(transform(source, *UTM)[0], coerce_int96_timestamp_unit=unit)["times"] == table["times"]
+    )
+
+
 @pytest.mark.parametrize("version", ["V1", "V2", "BOTH", "NONE"])
 def test_duckdb_files(tmp_path, transform, version):
     source = tmp_path / "in.parquet"
@@ -140,7 +165,7 @@ def test_duckdb_files(tmp_path, transform, version):
     point = Transformer.from_crs(4326, 32631).transform(2.0, 49.0)
     assert (messages, ours.crs, ours.geometry[0].coords[0], ours["id"][0]) == ("", "EPSG:32631", point, 7)
     before, after = pq.read_metadata(source), pq.read_metadata(output)
-    assert (after.metadata or {}).keys() == (before.metadata or {}).keys()
+    assert geopandas.read_parquet(output).equals(ours)
     assert after.schema.column(1).logical_type.type == before.schema.column(1).logical_type.type
     if version != "V1":
         assert pyproj.CRS(json.loads(after.schema.column(1).logical_type.to_json())["crs"]) == "EPSG:32631"
@@ -229,6 +254,12 @@ def test_a_covering_of_floats_is_rounded_outwards(tmp_path, transform):
     assert ymin < point.y < ymax < ymin + 1
 
 
+def test_boxes_that_no_covering_names_give_a_warning(tmp_path, transform):
+    source = write(tmp_path / "in.parquet", ["POINT (2 49)"])
+    pq.write_table(pq.read_table(source).append_column("bbox", pa.array([dict.fromkeys(SIDES, 2.0)])), source)
+    assert "column 'bbox' seems to hold boxes" in transform(source, *UTM)[1]
+
+
 def test_a_large_row_group_is_split_and_an_empty_file_is_written(frame, tmp_path, transform, monkeypatch):
     monkeypatch.setattr(_geoparquet, "_MOST_GROUP_BYTES", 10_000)
     for rows, groups in ((frame, 3), (frame[:0], 0)):
@@ -274,6 +305,9 @@ def test_the_installed_command(tmp_path, command, cli):
     source = write(tmp_path / "in.parquet", ["POINT (2 49)"])
     assert "pip install 'warpsmith[parquet]'" in cli("transform", *UTM, source, status=2).stderr
     assert "name the target CRS" in command("transform", source, "-o", source, status=2).stderr
+    assert (
+        "No such file" in command("transform", *UTM, tmp_path / "no.parquet", "-o", source, status=2).stderr
+    )
     command("transform", "--area", "-1", "40,6", "60", *UTM, "--no-ballpark", source, "-o", source)
     assert geopandas.read_parquet(source).crs == "EPSG:32631"
 

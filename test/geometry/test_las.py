@@ -127,6 +127,9 @@ def test_heights_in_feet(tmp_path, transform, source):
     # A target without heights leaves them alone, and the header goes on saying what they are.
     flat, messages = transform(path, "--to", "EPSG:26918", name="flat.las")
     np.testing.assert_array_equal(laspy.read(flat).z, before.z)
+    if isinstance(source, dict):
+        # PDAL overlooks the key of the unit, so the code must say it.
+        assert {key.id: key.value_offset for key in laspy.read(flat).vlrs[-1].geo_keys}[4096] == 6360
     again = laspy.read(transform(flat, "--to", "EPSG:26918+5703")[0])
     assert (messages, again.Z.tolist()) == ("", after.Z.tolist())
 
@@ -207,6 +210,14 @@ def test_a_truncated_file_is_refused(tmp_path, transform, suffix, kept):
     with pytest.raises(InvalidInput, match="truncated"):
         transform(source, "--to", 2154)
     assert os.listdir(tmp_path) == [source.name]
+
+
+def test_points_that_the_header_does_not_count_are_not_passed_over(tmp_path, transform):
+    with save(cloud(32631, "1.2", 0, count=9), tmp_path / "in.las").open("r+b") as file:
+        file.seek(107)
+        file.write(bytes(4))
+    with pytest.raises(InvalidInput, match="holds 9 points, but its header names 0"):
+        transform(tmp_path / "in.las", "--to", 2154)
 
 
 def test_no_points_and_waveforms(tmp_path, transform):
