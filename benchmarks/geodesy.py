@@ -6,15 +6,14 @@ Every call makes its own outputs, as pyproj's do.
 """
 
 import importlib
-import statistics
 import sys
-import time
 from collections.abc import Callable
 from functools import partial
 from typing import Any
 
 import numpy as np
 import pyproj
+from timing import Call, race, wall_seconds
 
 import warpsmith
 
@@ -67,32 +66,27 @@ def cases(xp: Any, count: int) -> dict[str, Case]:
     return found
 
 
-def seconds(call: Callable[[], object], wait: Callable[[], object]) -> float:
-    start = time.perf_counter()
-    call()
-    wait()
-    return time.perf_counter() - start
-
-
 def on_cpu(threads: int | None, count: int) -> None:
     print("| Case | ns a point | pyproj's | Ratio |\n|---|---|---|---|")
     for name, (ours, peer, points) in cases(np, count).items():
-        calls = [partial(ours, *points, backend="cpu", threads=threads)]
+        calls = {"ours": partial(ours, *points, backend="cpu", threads=threads)}
         if peer:
-            calls.append(partial(peer, *(column[:PEER_POINTS] for column in points)))
-        # They take turns, so that both see the same machine. The first two rounds may compile.
-        rounds = [[seconds(call, lambda: None) for call in calls] for _ in range(5)][2:]
-        medians = list(map(statistics.median, zip(*rounds, strict=True)))
-        own, theirs = medians[0] / count * 1e9, medians[-1] / PEER_POINTS * 1e9
+            calls["peer"] = partial(peer, *(column[:PEER_POINTS] for column in points))
+        seconds = race(calls, wall_seconds, 3)
+        own, theirs = seconds["ours"] / count * 1e9, seconds.get("peer", 0) / PEER_POINTS * 1e9
         print(f"| {name} | {own:.1f} | " + (f"{theirs:.0f} | {theirs / own:.0f} |" if peer else "| |"))
 
 
 def on_gpu(count: int) -> None:
     cupy = importlib.import_module("cupy")
+
+    def until_done(call: Call) -> float:
+        return wall_seconds(lambda: (call(), cupy.cuda.Device().synchronize()))
+
     print("| Case | Gpt/s |\n|---|---|")
     for name, (ours, _, points) in cases(cupy, count).items():
-        times = [seconds(partial(ours, *points), cupy.cuda.Device().synchronize) for _ in range(7)][2:]
-        print(f"| {name} | {count / statistics.median(times) / 1e9:.1f} |")
+        seconds = race({name: partial(ours, *points)}, until_done, 5)[name]
+        print(f"| {name} | {count / seconds / 1e9:.1f} |")
 
 
 def main() -> None:

@@ -64,6 +64,13 @@ class Parts:
         shapely = sys.modules.get("shapely")
         if shapely is None or geometries is None:
             raise InvalidInput(f"Invalid geometry provided: {geometries!r} is none of Shapely's")
+        crs = getattr(geometries, "crs", None)
+        if crs is not None and not (
+            crs.is_geographic and crs.axis_info[0].unit_name.lower().startswith("deg")
+        ):
+            raise InvalidInput(
+                f"Geod takes longitudes and latitudes in degrees, but the geometries are in {crs.name}"
+            )
         given = np.asarray(geometries, dtype=object)
         if not shapely.is_valid_input(given).all():
             raise InvalidInput(

@@ -296,6 +296,15 @@ def test_geometries():
         WGS84.geometry_length("POINT (1 2)")
 
 
+def test_a_geoseries_must_be_in_degrees():
+    geopandas = pytest.importorskip("geopandas")
+    lines = geopandas.GeoSeries.from_wkt(["LINESTRING (1 2, 3 4)"], crs=4326)
+    assert WGS84.geometry_length(lines).tolist() == [WGS84.inv(1, 2, 3, 4)[2]]
+    for crs in (4807, 3857):
+        with pytest.raises(InvalidInput, match="in degrees, but the geometries are in"):
+            WGS84.geometry_length(lines.set_crs(crs, allow_override=True))
+
+
 @pytest.mark.parametrize(
     ("text", "keywords"),
     [
