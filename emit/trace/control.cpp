@@ -1,6 +1,7 @@
 #include "emit/trace/control.h"
 
 #include <algorithm>
+#include <bit>
 #include <utility>
 
 #include "emit/trace/tracer.h"
@@ -64,6 +65,8 @@ Case trace_case(const Variables& variables, const std::function<void()>& body) {
 void trace_group(const std::vector<Case>& cases, const std::vector<int>& members, const Word& index,
                  const Variables& variables, const std::function<void(int)>& body) {
   const std::vector<std::uint64_t>& first = cases[members[0]].numbers;
+  // With sizes that are powers of two, the masked index needs no test against the end of the table.
+  const std::size_t height = std::bit_ceil(cases.size());
   std::vector<std::int64_t> columns;
   std::map<std::size_t, std::size_t> column_starts;
   for (std::size_t n = 0; n < first.size(); ++n) {
@@ -72,16 +75,18 @@ void trace_group(const std::vector<Case>& cases, const std::vector<int>& members
     const std::size_t start = column_starts[n] = columns.size();
     // A point of another group may be computed alongside and dropped. Zeros would send it down the slow paths
     // of division.
-    columns.resize(start + cases.size(), std::int64_t(first[n]));
+    columns.resize(start + height, std::int64_t(first[n]));
     for (const int member : members) columns[start + member] = std::int64_t(cases[member].numbers[n]);
   }
   if (columns.empty()) return body(members[0]);
 
+  columns.resize(std::bit_ceil(columns.size()));
   const Table table(std::move(columns));
+  const Word row = index & (height - 1);
   SlotOverride differences{[&](std::size_t ordinal) -> std::optional<Word> {
     const auto start = column_starts.find(ordinal);
     if (start == column_starts.end()) return std::nullopt;
-    return table.word(index + start->second);
+    return table.word(row + start->second);
   }};
   Tracer& tracer = Tracer::current();
   const std::vector<Value> before = values_of(variables);
@@ -165,8 +170,8 @@ void dispatch(const Word& index, int count, const Variables& variables,
   }
   std::vector<Case> cases;
   std::vector<std::vector<int>> groups;
-  // One entry more than there are cases, for every index outside them.
-  std::vector<std::int64_t> group_of(count + 1, -1);
+  // The entries after those of the cases are for every index outside them.
+  std::vector<std::int64_t> group_of(std::bit_ceil(count + 1U), -1);
   for (int i = 0; i < count; ++i) {
     cases.push_back(trace_case(variables, [&] { body(i); }));
     const auto same = std::ranges::find_if(groups, [&](const std::vector<int>& group) {

@@ -11,6 +11,7 @@ namespace {
 
 // A varying value's identity is its trace's serial number above its node.
 constexpr int node_bits = 24;
+constexpr std::size_t largest_fixed_table = 1 << 14;
 
 /// A slot's bits as the kernel reads them: a double, a float, or a pair of floats.
 std::uint64_t encode(std::uint64_t bits, Type type) {
@@ -179,10 +180,17 @@ NodeId Tracer::node(const Value& value, Type type) {
 std::array<NodeId, 2> Tracer::table_nodes(const Table& table) {
   const auto [entry, is_new] = tables_.try_emplace(table.storage().get());
   if (is_new) {
-    entry->second = {append({.op = Op::slot, .type = Type::word, .immediate = slots.size()}),
-                     append({.op = Op::slot, .type = Type::word, .immediate = slots.size() + 1})};
-    slots.push_back({.bits = reinterpret_cast<std::uintptr_t>(table.storage().get()), .table = table});
-    slots.push_back({.bits = table.size() - 1, .literal = true});
+    const auto new_slot = [&](Slot content) {
+      slots.push_back(std::move(content));
+      return append({.op = Op::slot, .type = Type::word, .immediate = slots.size() - 1});
+    };
+    // A small table whose size is a power of two has that in the code. An index that has been masked to fit
+    // it then needs no test.
+    const bool fixed = table.size() <= largest_fixed_table && std::has_single_bit(table.size());
+    entry->second = {
+        new_slot({.bits = reinterpret_cast<std::uintptr_t>(table.storage().get()), .table = table}),
+        fixed ? literal(table.size() - 1, Type::word)
+              : new_slot({.bits = table.size() - 1, .literal = true})};
   }
   return entry->second;
 }

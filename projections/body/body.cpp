@@ -120,8 +120,7 @@ class Assembly {
     if (const std::vector<SmallShift> shifts =
             looped_ ? std::vector<SmallShift>{} : assign_shifts(candidates_);
         !shifts.empty())
-      shift_path_ =
-          std::make_shared<const ShiftPath>(shifts, area_of_all(plan), tolerance_within(plan, call));
+      shift_path_ = std::make_shared<const ShiftPath>(shifts, area_of_all(plan), shift_tolerance(plan, call));
     shared_ = shared_around_shifts(find_shared_stages(plan, call.direction), candidates_);
   }
 

@@ -30,6 +30,8 @@ namespace {
 constexpr double longest_move = 3.3e-4, greatest_height = 2.4e-3;
 /// In radians. Nearer to a pole, a map that follows may magnify the error too much.
 constexpr double farthest_latitude = 1.5;
+/// The rounding errors of a shift in fp32, over its `metres`.
+constexpr double single_error = 5e-7;
 
 Vector3 operator-(const Vector3& a, const Vector3& b) { return {a.x - b.x, a.y - b.y, a.z - b.z}; }
 double length(const Vector3& v) { return std::hypot(v.x.value(), v.y.value(), v.z.value()); }
@@ -58,7 +60,10 @@ struct Radii {
         tilt(fit([&](const Real& s) { return bulge(to, s) - bulge(from, s); }, allowed)),
         gap(fit([&](const Real& s) { return gap_at(s); }, allowed)),
         rough_gap(fit([&](const Real& s) { return gap_at(s); }, 3e-7 * to.a.value())),
-        radius(fit([&](const Real& s) { return meridian(s) + gap_at(s); }, to.a.value() * relative)),
+        mean_radius(to.a * (1 - to.es / 4)),
+        excess(fit([&](const Real& s) { return (meridian(s) + gap_at(s)) / mean_radius - 1; }, relative)),
+        reciprocal(Series::of([&](const Real& x) { return 1 / (mean_radius * (1 + x)); }, -greatest_excess(),
+                              greatest_excess(), relative / to.a.value())),
         slope(fit([&](const Real& s) { return slope_at(s); }, 2 * allowed / (angle * angle))),
         cubic(fit([&](const Real& s) { return cubic_at(s); }, relative / (angle * angle))),
         bowring(fit([&](const Real& s) { return bowring_at(s); },
@@ -71,6 +76,7 @@ struct Radii {
   /// The height of the first ellipsoid above the second.
   Real gap_at(const Real& s) const { return from.a / from.normal_radius(s) - to.a / to.normal_radius(s); }
   Real meridian(const Real& s) const { return to.a * to.meridional_radius(s); }
+  double greatest_excess() const { return 0.77 * to.es.value() + 1.1 * greatest_height; }
   /// M′ / (2·sin φ·cos φ).
   Real slope_at(const Real& s) const { return 1.5 * to.es * meridian(s) * square(to.normal_radius(s)); }
 
@@ -89,7 +95,11 @@ struct Radii {
 
   Ellipsoid from, to;
   double allowed, angle;
-  Series normal, tilt, gap, rough_gap, radius, slope, cubic, bowring;
+  Series normal, tilt, gap, rough_gap;
+  /// M + h is the mean radius times 1 + x, and 1 / (M + h) is a series in x. The excess is x on the first
+  /// ellipsoid.
+  Real mean_radius;
+  Series excess, reciprocal, slope, cubic, bowring;
 };
 
 /// A move in the frame of the point's meridian.
@@ -135,14 +145,17 @@ std::optional<SmallShift> SmallShift::at_start_of(std::span<const Stage> stages)
 struct ShiftPath::Terms {
   Terms(std::span<const SmallShift> shifts, const std::optional<Bounds>& area, double tolerance) {
     const double a = shifts.front().from.a.value();
+    double longest = 0;
     for (const SmallShift& shift : shifts) {
-      while (metres < shift.metres) metres *= 2;
+      longest = std::max(longest, shift.metres);
       similar &= shift.similarity.has_value();
       if (const auto& map = shift.similarity)
         turns |= length(map->rotation) + abs(map->growth).value() > 1e-20;
     }
+    while (metres < longest) metres *= 2;
     // A dozen series add to the error, but their worst points seldom meet.
     relative = std::min(tolerance / 4 / metres, 1e-4);
+    if (similar && single_error * longest < tolerance / 2) format = Format::fp32;
     widest_turn = std::ldexp(8.0, std::ilogb(metres / a) + 1);
     if (similar && area && area->xmin < area->xmax) {
       const double width = (area->xmax - area->xmin) * degree.value();
@@ -175,10 +188,13 @@ struct ShiftPath::Terms {
   /// Of the longitude from the meridian. It also wraps the longitude.
   SinCos longitude(Real& lam) const {
     const Real offset = meridian == 0 ? lam : lam - Real::uniform(meridian);
+    const Mask far = abs(offset) > reach;
+    region(Frequency::fallback, far, {lam}, [&] { lam = wrap_longitude_once(lam); });
+    const UseFormat narrow(format);
     SinCos pair = {offset * (*lam_sine)(offset), (*lam_cosine)(offset)};
-    region(Frequency::fallback, abs(offset) > reach, {pair.sin, pair.cos, lam}, [&] {
+    region(Frequency::fallback, far, {pair.sin, pair.cos}, [&] {
+      const UseFormat wide(Format::fp64);
       pair = fast::sincos(offset);
-      lam = wrap_longitude_once(lam);
     });
     return pair;
   }
@@ -209,6 +225,8 @@ struct ShiftPath::Terms {
   /// A power of two that is at least the `metres` of every shift.
   double metres = 1;
   double relative;
+  /// That of the changes, which are then added in fp64.
+  Format format = Format::fp64;
   /// The greatest tan δλ, which a move reaches only within some 800 km of a pole.
   double widest_turn;
   /// Whether all the shifts are similarities, and whether any is more than a translation.
@@ -221,7 +239,7 @@ struct ShiftPath::Terms {
 ShiftPath::ShiftPath(std::span<const SmallShift> shifts, const std::optional<Bounds>& area,
                      double tolerance) {
   const Untraced untraced;
-  terms_ = std::make_unique<const Terms>(shifts, area, std::max(tolerance / 20, 2e-9));
+  terms_ = std::make_unique<const Terms>(shifts, area, std::max(tolerance, 2e-9));
 }
 
 ShiftPath::~ShiftPath() = default;
@@ -232,7 +250,9 @@ void ShiftPath::apply(const SmallShift& shift, HotPath& path) const {
   Point& point = path.point;
   const Real &phi = point.y, &h = point.z;
   const SinCos lam = terms.longitude(point.x);
-  const Real s = phi * (*terms.phi_sine)(phi), c = fma(-phi, phi, square(half_pi)) * (*terms.phi_cosine)(phi);
+  const Real to_poles = fma(-phi, phi, square(half_pi));
+  std::optional<UseFormat> format(std::in_place, terms.format);
+  const Real s = phi * (*terms.phi_sine)(phi), c = to_poles * (*terms.phi_cosine)(phi);
   const Real normal = radii.normal(s), p = (normal + h) * c, z = fma(normal, shift.from.one_es, h) * s;
   const Move move = terms.similar ? terms.by_similarity(shift.similarity.value(), lam, p, z)
                                   : terms.by_stages(shift, lam, p, z, path);
@@ -240,12 +260,13 @@ void ShiftPath::apply(const SmallShift& shift, HotPath& path) const {
   const Real t = move.east / (p + move.out);
   const Real widening = add_product(move.east * t, (*terms.half_tangent)(t), move.out);
   const Real north = fma(c, add_product(s, radii.tilt(s), move.up), -(s * widening));
-  const Real lift = fma(c, widening, fma(s, move.up, h));
-  const Real per_radius = 1 / (radii.radius(s) + lift), u = north * per_radius;
+  const Real rise = fma(c, widening, s * move.up), lift = rise + h;
+  const Real per_radius = radii.reciprocal(fma(lift, 1 / radii.mean_radius, radii.excess(s))),
+             u = north * per_radius;
   const Real product = s * c, k = add_product(product * per_radius, radii.slope(s), 0);
   const Real bend = add_product(u, radii.cubic(s), k);
   Real turn = add_product(-(u * u), bend, u);
-  Real height = fma(north * u, fma(-u, fma(k, 1. / 3, u * 0.125), 0.5), lift + radii.gap(s));
+  Real climb = fma(north * u, fma(-u, fma(k, 1. / 3, u * 0.125), 0.5), rise + radii.gap(s));
 
   // Bowring's error is at most e⁶·h² / 5a, and counts only high above the ellipsoid or deep below it.
   const double a = shift.to.a.value(), highest = greatest_height * a;
@@ -254,20 +275,23 @@ void ShiftPath::apply(const SmallShift& shift, HotPath& path) const {
   const auto add_bowring_error = [&] {
     const Real error = radii.bowring(s) * square(product * (rough_height * per_radius));
     turn = fma(error, product * per_radius, turn);
-    height = fma(error, s * s, height);
+    climb = fma(error, s * s, climb);
   };
   const bool has_heights = h.is_varying() || h != 0;
   if (has_heights) path.require(abs(rough_height) < Real::uniform(highest));
   if (harmless < (has_heights ? highest : 2 * terms.metres)) {
     region(Frequency::fallback, has_heights ? true : abs(rough_height) > Real::uniform(harmless),
-           {turn, height}, add_bowring_error);
+           {turn, climb}, add_bowring_error);
   }
 
-  const Real new_lam = fma(t, (*terms.arctangent)(t), point.x);
+  path.require(abs(t) < terms.widest_turn);
+  const Real ratio = (*terms.arctangent)(t), step = t * ratio;
+  format.reset();
+  const Real new_lam = terms.format == Format::fp64 ? fma(t, ratio, point.x) : point.x + step;
   const Real margin = Real::uniform(HotPath::margin + 100 * radii.allowed / a);
-  path.require((abs(phi) < farthest_latitude) & (abs(t) < terms.widest_turn) & (abs(new_lam) < pi - margin));
+  path.require((abs(phi) < farthest_latitude) & (abs(new_lam) < pi - margin));
   path.set_geographic(new_lam, phi + turn, 0, true);
-  point.z = height;
+  point.z = h + climb;
   path.assume_finite();
 }
 

@@ -34,8 +34,8 @@ struct SmallShift {
 /// one.
 class ShiftPath {
  public:
-  /// Points outside the area, which is in degrees, can take a little longer. The
-  /// tolerance is the call's, of which the shifts take a twentieth, or 2 nm if that is more.
+  /// Points outside the area, which is in degrees, can take a little longer. Each shift keeps the tolerance,
+  /// in metres, or 2 nm if that is more.
   ShiftPath(std::span<const SmallShift> shifts, const std::optional<Bounds>& area, double tolerance);
   ~ShiftPath();
 

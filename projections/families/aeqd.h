@@ -4,6 +4,7 @@
 #pragma once
 
 #include "projections/families/shared/directions.h"
+#include "projections/families/shared/near_geodesics.h"
 #include "projections/math/geodesic.h"
 #include "projections/math/wrap.h"
 
@@ -58,10 +59,11 @@ class AzimuthalEquidistant : public FastProjection {
   Aspect aspect;
 };
 
-class EllipsoidalAzimuthalEquidistant : public Projection {
+class EllipsoidalAzimuthalEquidistant : public NearGeodesics {
  public:
   explicit EllipsoidalAzimuthalEquidistant(const Definition& definition)
-      : geodesics(1, definition.ellipsoid.f),
+      : NearGeodesics(definition, Radius::length),
+        geodesics(1, definition.ellipsoid.f),
         origin(geodesics.parallel(sincos_of_latitude(definition.lat_0))) {}
 
   Planar forward(const Real& lam, const Real& phi) const override {
@@ -141,20 +143,22 @@ inline std::unique_ptr<const Projection> make_aeqd(Definition& definition) {
 }
 
 inline Family aeqd_family() {
-  return {.name = "aeqd",
-          .title = "Azimuthal equidistant",
-          .parameters = "guam",
-          .make = make_aeqd,
-          .fast_path = {.forward = "on a sphere, within 120 degrees of the origin",
-                        .inverse = "on a sphere, within 171 degrees of the origin"},
-          .example = {"+proj=aeqd +lat_0=45 +R=6371000", {-60, 0, 60, 80}},
-          .setups = {{"+lat_0=0"},
-                     {"+lat_0=90"},
-                     {"+lat_0=-90"},
-                     {"+lat_0=52 +lon_0=10"},
-                     {"+lat_0=-35 +lon_0=170"},
-                     {"+guam +lat_0=13.47 +lon_0=144.75 +ellps=clrk66", {144, 13, 146, 14}}},
-          .picture = {"+lat_0=40"}};
+  return {
+      .name = "aeqd",
+      .title = "Azimuthal equidistant",
+      .parameters = "guam",
+      .make = make_aeqd,
+      .fast_path = {.forward = "anywhere on an ellipsoid, and within 120 degrees of the origin on a sphere",
+                    .inverse = "anywhere on an ellipsoid, and within 171 degrees of the origin on a sphere",
+                    .setups = "a sphere, or an origin off the poles without +guam"},
+      .example = {"+proj=aeqd +lat_0=45 +R=6371000", {-60, 0, 60, 80}},
+      .setups = {{"+lat_0=0"},
+                 {"+lat_0=90"},
+                 {"+lat_0=-90"},
+                 {"+lat_0=52 +lon_0=10"},
+                 {"+lat_0=-35 +lon_0=170"},
+                 {"+guam +lat_0=13.47 +lon_0=144.75 +ellps=clrk66", {144, 13, 146, 14}}},
+      .picture = {"+lat_0=40"}};
 }
 
 }  // namespace warpsmith::projections

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "projections/families/shared/directions.h"
+#include "projections/families/shared/near_geodesics.h"
 #include "projections/math/geodesic.h"
 #include "projections/math/wrap.h"
 
@@ -39,10 +40,11 @@ class Gnomonic : public FastProjection {
   Aspect aspect;
 };
 
-class EllipsoidalGnomonic : public Projection {
+class EllipsoidalGnomonic : public NearGeodesics {
  public:
   explicit EllipsoidalGnomonic(const Definition& definition)
-      : geodesics(1, definition.ellipsoid.f),
+      : NearGeodesics(definition, Radius::gnomonic),
+        geodesics(1, definition.ellipsoid.f),
         origin(geodesics.parallel(sincos_of_latitude(definition.lat_0))) {}
 
   Planar forward(const Real& lam, const Real& phi) const override {
@@ -71,8 +73,7 @@ inline Family gnom_family() {
   return {.name = "gnom",
           .title = "Gnomonic",
           .make = make_gnom,
-          .fast_path = {.forward = "on a sphere, short of the horizon",
-                        .inverse = "on a sphere, short of the horizon"},
+          .fast_path = {.forward = "short of the horizon", .inverse = "short of the horizon"},
           .example = {"+proj=gnom +lat_0=45 +R=6371000", {-30, 20, 30, 70}},
           .setups = {{"+lat_0=0"},
                      {"+lat_0=90"},

@@ -22,15 +22,19 @@ constexpr double worthwhile_ratio = 0.75;
 constexpr int longest_patch = 250;
 /// About the length of a fitted projection and of a datum shift. Whole candidates have to beat their sum.
 constexpr int projection_instructions = 80, shift_instructions = 110;
+/// The terms for heights are small and run in fp32, so they count for little.
+constexpr int height_instructions = 50;
 /// With more candidates than this in the area, the ends are fitted instead.
 constexpr std::size_t most_whole_candidates = 4;
 /// Between two projections a whole candidate is so much shorter than the ends that it is fitted beside them,
 /// if it serves this share of the area.
 constexpr double main_share = 0.4;
+/// Most data then lies in one candidate's part of the area, and the others have slivers along its edges.
+constexpr double dominant_share = 0.85;
 /// The part of the tolerance that differences take from the patch that they are added to.
 constexpr double difference_part = 0.4;
 
-constexpr const char* reads_more = "the result depends on the height or the time";
+constexpr const char* unsuited = "the result depends on the time, or has a new height";
 
 /// The hot path of some stages under the general strategy.
 struct General {
@@ -42,17 +46,23 @@ struct General {
                         false};
       HotPath path(given);
       for (const Stage& stage : stages) path.apply(stage);
-      planar = (!columns.z_out || Access::unchanged(given.z, path.point.z)) &&
-               (!columns.t_out || Access::unchanged(given.t, path.point.t));
+      suits_patch = (!columns.z_out || Access::unchanged(given.z, path.point.z)) &&
+                    (!columns.t_out || Access::unchanged(given.t, path.point.t));
       return std::vector{path.point.x, path.point.y, select(path.finish(), 1, 0)};
     });
-    planar &= std::ranges::none_of(
-        body.graph->nodes, [](const Node& node) { return node.op == Op::input && node.immediate >= 2; });
+    const auto reads = [&](std::uint64_t column) {
+      return std::ranges::any_of(body.graph->nodes, [&](const Node& node) {
+        return node.op == Op::input && node.immediate == column;
+      });
+    };
+    reads_height = reads(2);
+    suits_patch &= !reads(3);
     instructions = body.hot_cost();
   }
 
-  /// Whether it neither reads nor changes a height or a time of the call.
-  bool planar = true;
+  /// Whether it leaves the call's heights and times as they are, and reads no time.
+  bool suits_patch = true;
+  bool reads_height = false;
   int instructions = 0;
 };
 
@@ -70,6 +80,9 @@ class FitPlanner {
   Fit run() && {
     const std::optional<Bounds> all = input_of_all(plan_, call_.direction);
     if (!all) return {.rejection = "there is no area of use; give an area of interest"};
+    if (const std::optional<Bounds> area = area_of_all(plan_);
+        area && std::min(width_of(*area), area->ymax - area->ymin) > 120)
+      return {.rejection = "the area is most of the world; give an area of interest"};
     fit_.area = *all;
     fit_.rejection = "many operations serve the area, and there is no projection to fit";
     const std::vector<Share> shares = find_shares();
@@ -80,7 +93,7 @@ class FitPlanner {
       if (shares.size() > 1 && share >= main_share && area && count(candidate, Step::Kind::projection) == 2)
         fit_whole(candidate, *area, call_.tolerance, longest_patch);
       // Where the whole is one stage, that has been tried.
-      const bool tried = plan_.candidates.size() == 1 && is_lone(0) && general_of(stages_of(0)).planar;
+      const bool tried = plan_.candidates.size() == 1 && is_lone(0) && general_of(stages_of(0)).suits_patch;
       if (!tried && !suits_stage_loop(plan_)) fit_ends();
     }
     if (!fit_.patches.empty()) fit_.rejection.clear();
@@ -140,22 +153,26 @@ class FitPlanner {
     return shares;
   }
 
-  /// Fits the simplest of the candidates whole, and the differences of the others from it, or else nothing.
+  /// Fits one of the candidates whole, and the differences of the others from it, or else nothing. That one
+  /// is the simplest, unless another serves nearly all the area.
   bool fit_all(const std::vector<Share>& shares) {
     const auto conversions = [&](const Share& each) { return count(each.candidate, Step::Kind::geocentric); };
-    const int base = std::ranges::min(shares, {}, conversions).candidate;
+    const bool dominates = fit_.dominant = shares.front().share >= dominant_share;
+    const int base = (dominates ? shares.front() : std::ranges::min(shares, {}, conversions)).candidate;
     int left = projection_instructions * count(base, Step::Kind::projection) +
                shift_instructions * conversions(std::ranges::max(shares, {}, conversions)) / 2;
+    if (call_.columns.z_in) left += height_instructions;
     if (shares.size() == 1)
       return fit_whole(base, fit_.area, call_.tolerance, is_lone(base) ? longest_patch : left);
     if (!std::ranges::all_of(shares, [&](const Share& each) { return is_smooth(each.candidate); }))
       return false;
     // No difference is shorter than this.
-    const int least = 25 * static_cast<int>(shares.size() - 1);
+    const int least = dominates ? 0 : 25 * static_cast<int>(shares.size() - 1);
     if (!fit_whole(base, fit_.area, (1 - difference_part) * call_.tolerance, left - least)) return false;
     for (const Share& each : shares) {
       if (each.candidate == base) continue;
-      left -= fit_.patches.back().instructions;
+      // Beside a dominant candidate the differences seldom run, so they need not be short.
+      left = dominates ? longest_patch : left - fit_.patches.back().instructions;
       if (fit_difference(each.candidate, base, left)) continue;
       fit_.patches.clear();
       return false;
@@ -173,10 +190,10 @@ class FitPlanner {
     return general_->second;
   }
 
-  /// Whether the candidate is a smooth function of x and y alone.
+  /// Whether the candidate is a smooth function that a patch can stand for.
   bool is_smooth(int candidate) {
     if (count(candidate, Step::Kind::grid) > 0) return reject("a step that reads a grid is not smooth");
-    return general_of(stages_of(candidate)).planar || reject(reads_more);
+    return general_of(stages_of(candidate)).suits_patch || reject(unsuited);
   }
 
   bool fit_whole(int candidate, const Bounds& area, double tolerance, int most_instructions) {
@@ -193,6 +210,7 @@ class FitPlanner {
     if (!problem || problem->blank.ends.output_turn != 0 || fit_.patches.front().ends.output_turn != 0)
       return false;
     problem->subtract(stages_of(base));
+    problem->blank.reads_height |= fit_.patches.front().reads_height;
     if (!solve(*problem, most_instructions)) return false;
     fit_.patches.back().candidate = candidate;
     return true;
@@ -214,8 +232,7 @@ class FitPlanner {
         projects(first, Direction::inverse) && (!plan_.chooser || std::cmp_less(first, shared.head));
     const bool tail = projects(last, Direction::forward) &&
                       (!plan_.chooser || std::cmp_less(count - 1 - last, shared.tail));
-    // A datum shift between them takes a twentieth.
-    const double tolerance = 0.95 * call_.tolerance / std::max(head + tail, 1);
+    const double tolerance = ends_part * call_.tolerance / std::max(head + tail, 1);
     if (head) {
       const Bounds area = projected_area(std::span(stages).first(first));
       const std::optional<double> scale = magnification(stages, first, area);
@@ -223,6 +240,14 @@ class FitPlanner {
     }
     if (const auto area = area_of_all(plan_); tail && area)
       fit_stage(stages, last, in_radians(*area), tolerance);
+
+    // Two general strategies in a row share their sines and cosines. A zone form at one end forfeits that,
+    // and leaves out the corners of its box, where it is slower than no fit at all.
+    const auto is_zone = [](const FitPatch& patch) { return patch.form == FitPatch::Form::zone; };
+    if (!plan_.chooser && head && tail && last == first + 1 && std::ranges::any_of(fit_.patches, is_zone)) {
+      fit_.patches.clear();
+      reject("the general strategies of the two projections are about as short");
+    }
   }
 
   void fit_stage(const std::vector<Stage>& stages, int position, const Bounds& area, double tolerance) {
@@ -264,12 +289,13 @@ class FitPlanner {
   bool add_patch(const std::vector<Stage>& stages, const Bounds& area, double tolerance,
                  int most_instructions) {
     const General general = general_of(stages);
-    if (!general.planar) return reject(reads_more);
+    if (!general.suits_patch) return reject(unsuited);
     if (general.instructions <= free_instructions)
       return reject(fmt::format("the general strategy takes only {} instructions", general.instructions));
     const std::optional<FitProblem> problem = pose(stages, area, tolerance);
     return problem && solve(*problem, std::min(most_instructions,
-                                               static_cast<int>(worthwhile_ratio * general.instructions)));
+                                               static_cast<int>(worthwhile_ratio * general.instructions) +
+                                                   (general.reads_height ? height_instructions : 0)));
   }
 
   std::optional<FitProblem> pose(const std::vector<Stage>& stages, const Bounds& area, double tolerance) {
@@ -279,6 +305,7 @@ class FitPlanner {
       return std::nullopt;
     }
     FitProblem problem(stages, *input, *output, area, tolerance);
+    problem.blank.reads_height = general_of(stages).reads_height;
     if (problem.has_extent()) return problem;
     reject("the area has no extent");
     return std::nullopt;

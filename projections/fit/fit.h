@@ -1,16 +1,19 @@
 // The fitted strategy. Over its area of use a pipeline is one smooth function, and a polynomial found when
 // planning computes it in fewer instructions than its formulas do.
 //
-// Where a few candidate operations serve the area and read only x and y, one of them is fitted whole, and
+// Where a few candidate operations serve the area and change only x and y, one of them is fitted whole, and
 // each of the others as its difference from that one. Otherwise the projection at each end is fitted on its
 // own, and what lies between them runs as usual: a choice among many candidates, a grid, or a datum shift
-// that reads heights or times.
+// that reads times or gives new heights.
 #pragma once
 
 #include "projections/fit/surface.h"
 #include "projections/select/call.h"
 
 namespace warpsmith::projections {
+
+/// In metres.
+inline constexpr double greatest_fitted_height = 12000;
 
 /// How a patch's coordinates become those of its polynomials, and back. The polynomials always have the
 /// longitude or easting first, and their longitudes do not jump at the antimeridian.
@@ -39,11 +42,13 @@ struct FitPatch {
   std::optional<int> stage = {};
   /// Whether it gives only what the candidate's result differs by from that of the first patch.
   bool is_difference = false;
+  /// Whether the result depends on z, which must then be within `greatest_fitted_height` of zero.
+  bool reads_height = false;
   /// In the input coordinates of what it replaces. Longitudes may go on past the antimeridian.
   Bounds domain;
   PatchEnds ends = {};
   std::vector<Curve> curves = {};
-  /// None, or one for x and one for y.
+  /// One for x and one for y, if the form has any. Further pairs go with the powers of the height.
   std::vector<Surface> surfaces = {};
   /// For the conformal form: whether the image is mirrored.
   bool mirrored = false;
@@ -61,6 +66,9 @@ struct FitPatch {
 struct Fit {
   /// That of a whole candidate comes first, then the differences from it, then those of single stages.
   std::vector<FitPatch> patches;
+  /// Whether the first patch's candidate serves nearly all the area, which puts the differences off the hot
+  /// path.
+  bool dominant = false;
   /// The box of the plan's input coordinates that they were made for.
   Bounds area;
   /// Why there are none.

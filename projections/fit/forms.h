@@ -12,7 +12,7 @@ std::optional<FitPatch> fit_zone(const FitProblem& problem, int most_instruction
 std::optional<FitPatch> fit_core(const FitProblem& problem, int most_instructions);
 
 /// These take what FitProblem::target takes, and give what it gives.
-Complex apply_pipeline(const FitPatch& patch, const Complex& offset, Mask& valid);
+Complex apply_pipeline(const FitPatch& patch, const Complex& offset, const Real& height, Mask& valid);
 Complex apply_conformal(const FitPatch& patch, const Complex& offset);
 /// These take the point as it is, and return where they have succeeded.
 Mask apply_zone(const FitPatch& patch, const std::vector<Stage>& stages, double budget, Point& point);

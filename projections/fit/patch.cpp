@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "emit/trace/tracer.h"
 #include "projections/fit/forms.h"
 #include "projections/math/economy.h"
 
@@ -59,8 +60,9 @@ Mask apply_patch(const FitPatch& patch, const std::vector<Stage>& stages, const 
   using enum FitPatch::Form;
   const Complex offset = offset_of(patch, point);
   const auto [across, along] = Box(patch).reach();
-  const Mask inside =
-      eligible & (abs(offset.re) <= Real::uniform(across)) & (abs(offset.im) <= Real::uniform(along));
+  Real height = patch.reads_height ? point.z : 0;
+  const Mask inside = eligible & (abs(offset.re) <= Real::uniform(across)) &
+                      (abs(offset.im) <= Real::uniform(along)) & (abs(height) <= greatest_fitted_height);
   Mask done = inside;
   when(inside, {point.x, point.y, done}, [&] {
     Mask valid = true;
@@ -76,13 +78,14 @@ Mask apply_patch(const FitPatch& patch, const std::vector<Stage>& stages, const 
       image = {copy.x, copy.y};
     } else {
       image = offset;
-      valid =
-          economized(image.re, image.im, plane_leeway({-across, -along, across, along}, metres, budget), [&] {
-            Mask served = true;
-            image =
-                patch.form == pipeline ? apply_pipeline(patch, image, served) : apply_conformal(patch, image);
-            return served;
-          });
+      Leeway leeway = plane_leeway({-across, -along, across, along}, metres, budget);
+      if (patch.reads_height) leeway.boxes.front()[2] = {-greatest_fitted_height, greatest_fitted_height};
+      valid = emit::economized({image.re, image.im, height}, leeway, [&] {
+        Mask served = true;
+        image = patch.form == pipeline ? apply_pipeline(patch, image, height, served)
+                                       : apply_conformal(patch, image);
+        return served;
+      });
       image = finished(patch, image, valid);
     }
     point.x = image.re;
@@ -114,7 +117,7 @@ Mask apply_candidate_patches(const Fit& fit, const Plan& plan, Direction directi
   for (const FitPatch& patch : patches.subspan(1)) {
     const Mask chosen = inside & is_chosen(patch);
     Point start = given;
-    when(chosen, {point.x, point.y, served}, [&] {
+    region(fit.dominant ? Frequency::fallback : Frequency::usual, chosen, {point.x, point.y, served}, [&] {
       served = apply(patch, true, start);
       point.x += start.x;
       point.y += start.y;

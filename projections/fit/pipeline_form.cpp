@@ -3,6 +3,10 @@
 // Out of a long transverse Mercator zone the longitude is about x / cos φ, which no short polynomial follows
 // towards a pole. There the first variable is x divided by a parabola in y that is zero at both poles. That
 // takes the singularity away, and the domain narrows as the zone does.
+//
+// A datum shift moves a point at the height h by R / (R + h) of what it does at the surface, where R is one
+// of the two radii of curvature. In η = h / (R + h), with a mean R, that is so nearly linear that η and η²
+// suffice.
 #include <algorithm>
 #include <cmath>
 
@@ -13,6 +17,13 @@ namespace {
 
 /// A box that reaches less of the way from its middle to a pole is not worth the division.
 constexpr double least_tapered_reach = 0.07;
+
+/// A polynomial that is close to η, scaled to about ±1 over the fitted heights.
+Real height_variable(const Real& height) {
+  constexpr double greatest = greatest_fitted_height / 6.371e6;
+  const Real x = height * (1 / greatest_fitted_height);
+  return x * polynomial(x, {1, -greatest, greatest * greatest, -greatest * greatest * greatest});
+}
 
 /// The problem with its box centred under the nearer pole, and with the parabola as its patch's curve.
 std::optional<FitProblem> tapered(FitProblem problem) {
@@ -45,8 +56,20 @@ std::optional<FitProblem> tapered(FitProblem problem) {
 std::optional<FitPatch> fit_pipeline(const FitProblem& given, int most_instructions) {
   const FitProblem problem = tapered(given).value_or(given);
   FitPatch patch = problem.blank;
-  const auto target = [&](const Real& u, const Real& v) { return problem.target({u * taper(patch, v), v}); };
-  patch.surfaces = fit_surfaces(target, Box(patch).reach(), problem.truncation(), most_instructions);
+  const auto target = [&](const Real& u, const Real& v, const Real& height = 0) {
+    return problem.target({u * taper(patch, v), v}, height);
+  };
+  // The factors of η and η², from one height above the surface and one below it.
+  const Companions by_height = [&](const Real& u, const Real& v, const Complex& level) {
+    const Real height = 0.87 * greatest_fitted_height, above = height_variable(height),
+               below = height_variable(-height);
+    const Complex up = (target(u, v, height) - level) * Complex{1 / above, 0},
+                  down = (target(u, v, -height) - level) * Complex{1 / below, 0};
+    const Complex second = (up - down) * Complex{1 / (above - below), 0};
+    return std::vector{up - second * Complex{above, 0}, second};
+  };
+  patch.surfaces = fit_surfaces(target, Box(patch).reach(), problem.truncation(), most_instructions,
+                                patch.reads_height ? by_height : Companions());
   if (patch.surfaces.empty()) return std::nullopt;
   return patch;
 }
@@ -56,11 +79,20 @@ Real taper(const FitPatch& patch, const Real& along) {
   return polynomial(along, as_uniforms(patch.curves[0].coefficients));
 }
 
-Complex apply_pipeline(const FitPatch& patch, const Complex& offset, Mask& valid) {
-  if (patch.curves.empty()) return apply_surfaces(patch.surfaces, offset);
-  const Real across = offset.re / taper(patch, offset.im);
-  valid &= abs(across) <= Real::uniform(Box(patch).reach()[0]);
-  return apply_surfaces(patch.surfaces, {across, offset.im});
+Complex apply_pipeline(const FitPatch& patch, const Complex& offset, const Real& height, Mask& valid) {
+  Complex place = offset;
+  if (!patch.curves.empty()) {
+    place.re = offset.re / taper(patch, offset.im);
+    valid &= abs(place.re) <= Real::uniform(Box(patch).reach()[0]);
+  }
+  std::vector<Real> xs, ys;
+  for (std::size_t first = 0; first < patch.surfaces.size(); first += 2) {
+    const auto [x, y] = apply_surfaces(std::span(patch.surfaces).subspan(first), place);
+    xs.push_back(x);
+    ys.push_back(y);
+  }
+  const Real eta = height_variable(height);
+  return {polynomial(eta, xs), polynomial(eta, ys)};
 }
 
 }  // namespace warpsmith::projections

@@ -67,8 +67,8 @@ std::optional<Gauge> input_gauge(const std::vector<Stage>& stages) {
   return output_gauge(backwards);
 }
 
-Complex image_under(std::span<const Stage> stages, const Complex& place) {
-  Point point{place.re, place.im, 0, infinity, false};
+Complex image_under(std::span<const Stage> stages, const Complex& place, const Real& height) {
+  Point point{place.re, place.im, height, infinity, false};
   for (const Stage& stage : stages) stage.apply(point);
   return point.failed ? Complex{not_a_number, not_a_number} : Complex{point.x, point.y};
 }
@@ -160,8 +160,9 @@ void FitProblem::survey_output() {
   if (west - spare < antimeridian && antimeridian < east + spare) blank.ends.output_turn = output.turn();
 }
 
-Complex FitProblem::upright_image(const std::vector<Stage>& through, const Complex& place) const {
-  return swapped_if(output.swapped, image_under(through, swapped_if(input.swapped, place)));
+Complex FitProblem::upright_image(const std::vector<Stage>& through, const Complex& place,
+                                  const Real& height) const {
+  return swapped_if(output.swapped, image_under(through, swapped_if(input.swapped, place), height));
 }
 
 Real FitProblem::unwrapped(const Real& longitude) const {
@@ -176,11 +177,11 @@ void FitProblem::subtract(std::vector<Stage> others) {
   blank.ends.origin = {};
 }
 
-Complex FitProblem::target(const Complex& offset) const {
+Complex FitProblem::target(const Complex& offset, const Real& height) const {
   const Box box(blank);
   const Complex place = box.at(0, 0) + Complex{offset.re * box.unit(), offset.im * box.unit()};
-  const Complex image = upright_image(stages, place);
-  if (blank.is_difference) return image - upright_image(subtracted, place);
+  const Complex image = upright_image(stages, place, height);
+  if (blank.is_difference) return image - upright_image(subtracted, place, height);
   return {unwrapped(image.re) - blank.ends.origin[0], image.im - blank.ends.origin[1]};
 }
 

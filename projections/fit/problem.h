@@ -23,8 +23,8 @@ struct Gauge {
 std::optional<Gauge> output_gauge(const std::vector<Stage>& stages);
 std::optional<Gauge> input_gauge(const std::vector<Stage>& stages);
 
-/// The x and y that the stages give in quadruple precision, at no height or time. NaN where they fail.
-Complex image_under(std::span<const Stage> stages, const Complex& place);
+/// The x and y that the stages give in quadruple precision, at no time. NaN where they fail.
+Complex image_under(std::span<const Stage> stages, const Complex& place, const Real& height = 0);
 
 inline Complex swapped_if(bool swap, const Complex& z) { return swap ? Complex{z.im, z.re} : z; }
 
@@ -56,7 +56,7 @@ class FitProblem {
   void subtract(std::vector<Stage> others);
 
   /// What the polynomials have to give at an offset from the middle of the box, in the box's unit.
-  Complex target(const Complex& offset) const;
+  Complex target(const Complex& offset, const Real& height = 0) const;
   /// The point of the input, longitude or easting first, that has this longitude and latitude as its image.
   std::optional<Complex> preimage(const Complex& image) const;
   /// Whether the box has a finite, positive width and height. Nothing else may be asked if it has not.
@@ -78,7 +78,8 @@ class FitProblem {
   void centre_on_mirror(Box& box) const;
   void survey_output();
   /// With the longitude or easting first, in both the point and its image.
-  Complex upright_image(const std::vector<Stage>& through, const Complex& place) const;
+  Complex upright_image(const std::vector<Stage>& through, const Complex& place,
+                        const Real& height = 0) const;
   Real unwrapped(const Real& longitude) const;
 
   Real middle_longitude_;

@@ -15,6 +15,7 @@ namespace {
 
 /// No other form is tried after one of this length: it would gain little, and every first call would wait.
 constexpr int short_enough = 70;
+constexpr double loose_tolerance = 1e-6;
 constexpr int checked_points = 64;
 
 /// How far from the reference a patch may be on the points that are checked, which are only a sample. At the
@@ -25,24 +26,24 @@ double accepted_error(double tolerance) {
 
 /// A kernel whose outputs are x, y, and 1 where they are valid.
 Body trace_patch(const FitPatch& patch, const std::vector<Stage>& stages) {
-  return trace(2, [&](std::span<const Real> in) {
+  return trace(3, [&](std::span<const Real> in) {
     const UseMath math(MathLibrary::own);
-    Point point{in[0], in[1], 0, infinity, false};
+    Point point{in[0], in[1], in[2], infinity, false};
     const Mask valid = apply_patch(patch, stages, true, 0, point);
     return std::vector{point.x, point.y, select(valid, 1, 0)};
   });
 }
 
 /// The corners and the middles of the edges, where a polynomial is at its worst, other points on the edges,
-/// and points inside.
-std::vector<std::array<double, 2>> places_to_check(const FitPatch& patch) {
+/// and points inside. The first ones are at the extreme heights.
+std::vector<std::array<double, 3>> places_to_check(const FitPatch& patch) {
   const Box box(patch);
   std::mt19937_64 generator(1);
   const auto anywhere = [&] { return static_cast<double>(generator() >> 11) * 0x1p-52 - 1; };
   // Without their last bits, the places lie alike about the meridians of all zones.
   const double step = box.unit() * 0x1p-42;
   const auto on_lattice = [&](const Real& coordinate) { return std::rint(coordinate.value() / step) * step; };
-  std::vector<std::array<double, 2>> places;
+  std::vector<std::array<double, 3>> places;
   for (int i = 0; i < checked_points; ++i) {
     const int column = i % 3 - 1, row = i / 3 - 1;
     double s = i < 9 ? column : anywhere(), t = i < 9 ? row : anywhere();
@@ -52,18 +53,21 @@ std::vector<std::array<double, 2>> places_to_check(const FitPatch& patch) {
     Complex place = box.at(s, t);
     if (patch.ends.input_turn != 0) place.re = std::remainder(place.re.value(), patch.ends.input_turn);
     place = swapped_if(patch.ends.swap_input, place);
-    places.push_back({on_lattice(place.re), on_lattice(place.im)});
+    places.push_back(
+        {on_lattice(place.re), on_lattice(place.im),
+         patch.reads_height ? greatest_fitted_height * (i < 25 ? 1 - i % 2 * 2 : anywhere()) : 0});
   }
   return places;
 }
 
 std::vector<Complex> reference_images(const std::vector<Stage>& stages,
-                                      const std::vector<std::array<double, 2>>& places) {
+                                      const std::vector<std::array<double, 3>>& places) {
   std::vector<Complex> images(places.size());
   // One projection takes too little time to wake other threads for.
   const int threads = std::ranges::count(stages, false, &Stage::only_rearranges) == 1 ? 1 : 0;
   parallel_for(places.size(), threads, [&](std::size_t i) {
-    images[i] = image_under(stages, {Real::uniform(places[i][0]), Real::uniform(places[i][1])});
+    images[i] = image_under(stages, {Real::uniform(places[i][0]), Real::uniform(places[i][1])},
+                            Real::uniform(places[i][2]));
   });
   return images;
 }
@@ -71,7 +75,7 @@ std::vector<Complex> reference_images(const std::vector<Stage>& stages,
 /// In the arithmetic that the kernel will really use. Infinite if it serves few of the points.
 double worst_error(const FitProblem& problem, const FitPatch& patch, const Body& kernel) {
   const Interpreter interpreter(kernel);
-  const std::vector<std::array<double, 2>> places = places_to_check(patch);
+  const std::vector<std::array<double, 3>> places = places_to_check(patch);
   const std::vector<Complex> images = reference_images(with_shared_core(problem.stages), places);
   const std::vector<Complex> bases = patch.is_difference ? reference_images(problem.subtracted, places)
                                                          : std::vector<Complex>(places.size());
@@ -88,21 +92,28 @@ double worst_error(const FitProblem& problem, const FitPatch& patch, const Body&
   return 4 * served > checked_points ? worst : INFINITY;
 }
 
+/// Whether a form that comes later is worth trying.
+bool may_beat(decltype(&fit_pipeline) form, const FitPatch& best) {
+  if (best.instructions <= short_enough || best.form == FitPatch::Form::zone) return false;
+  // The pipeline form is no shorter than one that knows more about the map. Where it is tried early, only the
+  // conformal form can be as cheap.
+  return best.form == FitPatch::Form::pipeline ? form == fit_conformal : form != fit_pipeline;
+}
+
 }  // namespace
 
 std::optional<FitPatch> find_patch(const FitProblem& problem, int most_instructions, std::string& rejection) {
   // The likeliest come first. A datum shift is not quite conformal.
   std::vector forms = {fit_conformal, fit_zone, fit_core, fit_pipeline};
+  // With a loose tolerance the pipeline form is nearly all fp32, which the sines of the other two are not.
+  if (problem.blank.tolerance >= loose_tolerance) forms = {fit_conformal, fit_pipeline, fit_zone, fit_core};
   if (std::ranges::count(problem.stages, Step::Kind::geocentric, &Stage::kind) > 0)
     forms = {fit_pipeline, fit_conformal};
-  if (problem.blank.is_difference) forms = {fit_pipeline};
+  if (problem.blank.is_difference || problem.blank.reads_height) forms = {fit_pipeline};
   std::optional<FitPatch> best;
   rejection = "no polynomial over the area is much shorter than the general strategy";
   for (const auto form : forms) {
-    // The pipeline form is never shorter than one that knows more about the map.
-    if (best && (most_instructions < short_enough || form == fit_pipeline)) break;
-    // The transverse Mercator has no function for the core form to replace.
-    if (best && best->form == FitPatch::Form::zone) break;
+    if (best && !may_beat(form, *best)) continue;
     std::optional<FitPatch> patch = form(problem, most_instructions);
     if (!patch) continue;
     const Body kernel = trace_patch(*patch, problem.stages);

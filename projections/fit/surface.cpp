@@ -27,9 +27,9 @@ void change_columns(Matrix& matrix, const std::function<Quads(const Quads&)>& ch
 
 class SurfaceFitter {
  public:
-  SurfaceFitter(const PlaneFunction& f, const std::array<double, 2>& reach,
+  SurfaceFitter(const PlaneFunction& f, const Companions& companions, const std::array<double, 2>& reach,
                 const std::array<double, 2>& tolerance)
-      : f_(f), reach_(reach), tolerance_(tolerance) {}
+      : f_(f), companions_(companions), reach_(reach), tolerance_(tolerance) {}
 
   std::vector<Surface> run(int most_terms) const {
     const std::optional<int> columns = edge_terms(1, 1);
@@ -38,41 +38,56 @@ class SurfaceFitter {
     if (!upper || *upper * *columns > 2 * most_terms) return {};
     const std::optional<int> lower = edge_terms(0, -1);
     if (!lower) return {};
-    std::array<Matrix, 2> series = interpolate(std::max(*upper, *lower) + 1, *columns + 1);
-    return {shortened(std::move(series[0]), tolerance_[0]), shortened(std::move(series[1]), tolerance_[1])};
+    std::vector<Surface> surfaces;
+    const Quads us = chebyshev_nodes(std::max(*upper, *lower) + 1), vs = chebyshev_nodes(*columns + 1);
+    for (Matrix& series : interpolate(us, vs, true))
+      surfaces.push_back(shortened(std::move(series), tolerance_of(surfaces.size())));
+    return surfaces;
   }
 
  private:
-  Complex at(Quad u, Quad v) const { return f_(Real::uniform(u * reach_[0]), Real::uniform(v * reach_[1])); }
+  /// The parts are those of f, and then those of each companion.
+  double tolerance_of(std::size_t part) const { return tolerance_[part % 2] / (part < 2 ? 1 : 3); }
 
-  /// The terms needed on one of the two edges that run along an axis.
+  /// The terms needed on one of the two edges that run along an axis. Only along v, which leads to the poles,
+  /// can a companion need more than f.
   std::optional<int> edge_terms(int axis, int side) const {
     for (const int count : edge_nodes) {
-      Quads re = chebyshev_nodes(count), im = re;
-      for (int i = 0; i < count; ++i) {
-        const Complex image = axis == 0 ? at(re[i], side) : at(side, re[i]);
-        re[i] = image.re.quad();
-        im[i] = image.im.quad();
+      const Quads nodes = chebyshev_nodes(count), edge = {Quad(side)};
+      const std::vector<Matrix> parts =
+          axis == 0 ? interpolate(nodes, edge, false) : interpolate(edge, nodes, true);
+      int most = 1;
+      for (std::size_t part = 0; part < parts.size(); ++part) {
+        Quads series;
+        for (const Quads& row : parts[part]) series.insert(series.end(), row.begin(), row.end());
+        most = std::max(most, terms_needed(series, tolerance_of(part) / 2).value_or(count));
       }
-      const std::optional<int> first = terms_needed(chebyshev_coefficients(re), tolerance_[0] / 2),
-                               second = terms_needed(chebyshev_coefficients(im), tolerance_[1] / 2);
-      if (first && second) return std::max({*first, *second, 1});
+      if (most < count) return most;
     }
     return std::nullopt;
   }
 
-  std::array<Matrix, 2> interpolate(int rows, int columns) const {
-    const Quads us = chebyshev_nodes(rows), vs = chebyshev_nodes(columns);
-    std::array<Matrix, 2> matrices = {Matrix(rows, vs), Matrix(rows, vs)};
-    parallel_for(rows, 0, [&](std::size_t i) {
-      for (int j = 0; j < columns; ++j) {
-        const Complex image = at(us[i], vs[j]);
-        matrices[0][i][j] = image.re.quad();
-        matrices[1][i][j] = image.im.quad();
-      }
-      for (Matrix& matrix : matrices) matrix[i] = chebyshev_coefficients(matrix[i]);
+  /// The Chebyshev series of each part, from its values on a lattice of nodes.
+  std::vector<Matrix> interpolate(const Quads& us, const Quads& vs, bool with_companions) const {
+    const std::size_t columns = vs.size();
+    std::vector<std::vector<Complex>> values(us.size() * columns);
+    parallel_for(values.size(), 0, [&](std::size_t node) {
+      const Real u = Real::uniform(us[node / columns] * reach_[0]),
+                 v = Real::uniform(vs[node % columns] * reach_[1]);
+      const Complex value = f_(u, v);
+      if (with_companions && companions_) values[node] = companions_(u, v, value);
+      values[node].insert(values[node].begin(), value);
     });
-    for (Matrix& matrix : matrices) change_columns(matrix, chebyshev_coefficients);
+    std::vector<Matrix> matrices(2 * values[0].size(), Matrix(us.size(), vs));
+    for (std::size_t part = 0; part < matrices.size(); ++part) {
+      Matrix& matrix = matrices[part];
+      for (std::size_t node = 0; node < values.size(); ++node) {
+        const Complex& value = values[node][part / 2];
+        matrix[node / columns][node % columns] = (part % 2 ? value.im : value.re).quad();
+      }
+      for (Quads& row : matrix) row = chebyshev_coefficients(row);
+      change_columns(matrix, chebyshev_coefficients);
+    }
     return matrices;
   }
 
@@ -104,6 +119,7 @@ class SurfaceFitter {
   }
 
   const PlaneFunction& f_;
+  const Companions& companions_;
   std::array<double, 2> reach_, tolerance_;
 };
 
@@ -125,13 +141,13 @@ Real apply_surface(const Surface& rows, const Real& u, const Real& v) {
 }  // namespace
 
 std::vector<Surface> fit_surfaces(const PlaneFunction& f, const std::array<double, 2>& reach,
-                                  const std::array<double, 2>& tolerance, int most_terms) {
-  return SurfaceFitter(f, reach, tolerance).run(most_terms);
+                                  const std::array<double, 2>& tolerance, int most_terms,
+                                  const Companions& companions) {
+  return SurfaceFitter(f, companions, reach, tolerance).run(most_terms);
 }
 
-Complex apply_surfaces(const std::vector<Surface>& surfaces, const Complex& place) {
-  return {apply_surface(surfaces.at(0), place.re, place.im),
-          apply_surface(surfaces.at(1), place.re, place.im)};
+Complex apply_surfaces(std::span<const Surface> surfaces, const Complex& place) {
+  return {apply_surface(surfaces[0], place.re, place.im), apply_surface(surfaces[1], place.re, place.im)};
 }
 
 }  // namespace warpsmith::projections

@@ -3,22 +3,42 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
+#include <numeric>
 
 namespace warpsmith::projections {
 namespace {
 
 /// Up to this many lines are each compared with the point; more are searched by halving, which needs loads.
-constexpr std::size_t most_compared_lines = 12;
+constexpr std::size_t most_compared_lines = 10;
 constexpr std::size_t most_holes = 4;
+/// More buckets than this would cost more in cache lines than they save in steps.
+constexpr int bucket_count = 512;
+/// Adding this leaves the nearest integer in the low bits of the sum.
+constexpr double shifter = 0x1.8p52;
 
 }  // namespace
 
 CellMap::Axis::Axis(std::vector<double> lines) : lines_(std::move(lines)) {
   if (lines_.size() <= most_compared_lines) return;
-  // No coordinate is at or above the padding.
+  // No coordinate is at or above the padding. With this much of it, the compiler sees that no search leaves
+  // it.
   std::vector<double> padded = lines_;
-  padded.resize(std::bit_ceil(lines_.size() + 1), NAN);
+  padded.resize(4 * std::bit_floor(lines_.size()), NAN);
   search_table_.emplace(std::move(padded));
+
+  // The lines are put in their buckets by the kernel's own arithmetic. That never decreases as the coordinate
+  // grows, so a point is above the lines of all earlier buckets, and below those of all later ones.
+  const double scale = (bucket_count - 3) / (lines_.back() - lines_.front());
+  const double offset = shifter + 1 - lines_.front() * scale;
+  if (!(std::abs(offset - shifter) < 0x1p50)) return;
+  std::vector<std::int64_t> counts(bucket_count), first_cells(bucket_count);
+  for (const double line : lines_)
+    ++counts.at(static_cast<std::size_t>(std::fma(line, scale, offset) - shifter));
+  const std::size_t stride = std::bit_floor(static_cast<std::size_t>(std::ranges::max(counts)));
+  if (4 * stride > lines_.size()) return;
+  std::exclusive_scan(counts.begin(), counts.end(), first_cells.begin(), std::int64_t{0});
+  buckets_ = {scale, offset, Table(std::move(first_cells))};
+  first_stride_ = stride;
 }
 
 Word CellMap::Axis::cell_of(const Real& coordinate) const {
@@ -29,10 +49,21 @@ Word CellMap::Axis::cell_of(const Real& coordinate) const {
     }
     return cell;
   }
-  for (std::size_t stride = search_table_->size() / 2; stride > 0; stride /= 2) {
-    cell = select_word(coordinate >= search_table_->real(cell + (stride - 1)), cell + stride, cell);
+  // The masks change no index. They tell the compiler that it is small, which halves the work on a GPU.
+  const Word mask = search_table_->size() / 2 - 1;
+  const bool bucketed = buckets_ && coordinate.is_varying();
+  if (bucketed) {
+    const UseFormat format(Format::fp64);
+    const Word bits =
+        to_bits(fma(coordinate, Real::uniform(buckets_->scale), Real::uniform(buckets_->offset)));
+    cell = buckets_->first_cells.word(bits & (bucket_count - 1)) & mask;
   }
-  return cell;
+  for (std::size_t stride = bucketed ? first_stride_ : std::bit_floor(lines_.size()); stride > 0; stride /= 2)
+    cell = (cell + select_word(coordinate >= search_table_->real(cell + (stride - 1)), stride, 0)) & mask;
+  if (!bucketed) return cell;
+  // Beyond the outer lines the bucket was any.
+  cell = select_word(coordinate >= Real::uniform(lines_.back()), Word::uniform(lines_.size()) & mask, cell);
+  return select_word(coordinate >= Real::uniform(lines_.front()), cell, 0) & mask;
 }
 
 Mask CellMap::Axis::within(const Real& coordinate, int first, int end, int known_first, int known_end) const {
@@ -67,12 +98,14 @@ CellMap::CellMap(const std::vector<double>& xs, const std::vector<double>& ys,
       if (column_differs[column]) values_.push_back(values[row * width + column]);
     }
   }
-  table_.emplace(values_);
+  std::vector<std::int64_t> padded = values_;
+  padded.resize(std::bit_ceil(padded.size()));
+  table_.emplace(std::move(padded));
 }
 
 Word CellMap::at(const Real& x, const Real& y) const {
   if (values_.size() == 1) return Word::uniform(values_[0]);
-  return table_->word(y_.cell_of(y) * Word::uniform(x_.cells()) + x_.cell_of(x));
+  return table_->word((y_.cell_of(y) * Word::uniform(x_.cells()) + x_.cell_of(x)) & (table_->size() - 1));
 }
 
 /// Blocks, which may overlap, that hold the hull's cells of other values and no more. Empty if it takes many.

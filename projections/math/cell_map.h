@@ -30,8 +30,17 @@ class CellMap {
     Mask within(const Real& coordinate, int first, int end, int known_first, int known_end) const;
 
    private:
+    /// Equal stretches of the axis, and the first cell of each. A search starts from there.
+    struct Buckets {
+      double scale, offset;
+      Table first_cells;
+    };
+
     std::vector<double> lines_;
+    std::optional<Buckets> buckets_;
     std::optional<Table> search_table_;
+    /// Of a search within a bucket.
+    std::size_t first_stride_ = 0;
   };
 
   /// The cells [left, right) × [bottom, top).

@@ -6,8 +6,6 @@
 namespace warpsmith::projections {
 namespace {
 
-double width_of(const Bounds& area) { return area.xmax - area.xmin + (area.xmax < area.xmin ? 360 : 0); }
-
 Bounds joined(const Bounds& a, const Bounds& b) {
   // Where b begins when it is turned to lie as near to a as it can.
   const double start = b.xmin + 360 * std::rint((a.xmin - b.xmin + (width_of(a) - width_of(b)) / 2) / 360);

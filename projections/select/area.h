@@ -8,6 +8,11 @@ namespace warpsmith::projections {
 
 inline bool crosses_antimeridian(const Bounds& box) { return box.xmax < box.xmin || box.ymax < box.ymin; }
 
+/// Of an area in degrees.
+inline double width_of(const Bounds& area) {
+  return area.xmax - area.xmin + (area.xmax < area.xmin ? 360 : 0);
+}
+
 /// A candidate's area as a box in the coordinates that go in.
 inline const std::optional<Bounds>& input_of(const Candidate& candidate, Direction direction) {
   return direction == Direction::forward ? candidate.source_area : candidate.target_area;

@@ -86,7 +86,7 @@ class BoxChooser : public Chooser {
   Choice first_choice(Direction direction, const Point& point) const override {
     const Routes& routes = routes_for(direction);
     const Point place = located(direction, point);
-    return {routes.first.at(place.x, place.y), routes.candidates};
+    return {routes.first.at(place.x, place.y) & stop, routes.candidates};
   }
 
   Mask is_first_choice(Direction direction, int candidate, const Real& x, const Real& y) const override {

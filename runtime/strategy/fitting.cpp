@@ -15,11 +15,14 @@ static void fields(Archive& archive, Curve& curve) {
 }
 
 static void fields(Archive& archive, FitPatch& patch) {
-  archive(patch.form, patch.candidate, patch.stage, patch.is_difference, patch.domain, patch.ends,
-          patch.curves, patch.surfaces, patch.mirrored, patch.tolerance, patch.error, patch.instructions);
+  archive(patch.form, patch.candidate, patch.stage, patch.is_difference, patch.reads_height, patch.domain,
+          patch.ends, patch.curves, patch.surfaces, patch.mirrored, patch.tolerance, patch.error,
+          patch.instructions);
 }
 
-static void fields(Archive& archive, Fit& fit) { archive(fit.patches, fit.area, fit.rejection); }
+static void fields(Archive& archive, Fit& fit) {
+  archive(fit.patches, fit.dominant, fit.area, fit.rejection);
+}
 
 namespace {
 

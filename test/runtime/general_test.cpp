@@ -218,9 +218,9 @@ TEST(FastVariants, StayUnderTheirInstructionCeilings) {
                                                               {"wintri", {74, 168}},
                                                               {"natearth", {34, 78}},
                                                               {"aeqd", {89, 115}},
-                                                              {"4326-to-27700", {158, 174}},
-                                                              {"27700-to-32630", {89, 89}},
-                                                              {"32631-to-3857", {152, 145}}};
+                                                              {"4326-to-27700", {125, 120}},
+                                                              {"27700-to-32630", {78, 80}},
+                                                              {"32631-to-3857", {194, 206}}};
   // A fit's length follows its area, and PROJ's releases differ in that of the Dutch grid, so the test fixes
   // it.
   const Transformer dutch =
@@ -232,6 +232,18 @@ TEST(FastVariants, StayUnderTheirInstructionCeilings) {
                                     {"sm_90"}),
               ceiling)
         << job.name;
+  }
+}
+
+TEST(FastVariants, KeepRealJobsShort) {
+  const auto count = [](const std::string& source, const std::string& target, Direction direction) {
+    return hot_instruction_count(Transformer::from_crs(source, target), {.direction = direction}, {"sm_90"});
+  };
+  for (const Direction direction : {Direction::forward, Direction::inverse}) {
+    for (const std::string family : {"aeqd", "gnom"})
+      EXPECT_LE(count("EPSG:4326", "+proj=" + family + " +lat_0=48 +datum=WGS84 +type=crs", direction), 180);
+    EXPECT_LE(count("EPSG:4326", "EPSG:32514", direction), 120);
+    EXPECT_LE(count("EPSG:4230", "EPSG:4326", direction), 125);
   }
 }
 
@@ -255,7 +267,7 @@ TEST(Fits, CoverTheCallersAreaOfInterest) {
   EXPECT_NEAR(fit->domain.ymax, 49, 0.05);
 }
 
-TEST(Fits, LeaveTheHeightToTheDatumShift) {
+TEST(Fits, FollowTheHeight) {
   const Transformer plain = Transformer::from_crs("EPSG:4171", "EPSG:2154");
   const Transformer shifted = Transformer::from_crs("EPSG:4326", "EPSG:27700");
   EXPECT_TRUE(fit_of(plain, {}, 3));
