@@ -17,21 +17,6 @@ Real mix(const Real& first, const Real& second, const Real& fraction) {
   return fma(fraction, second - first, first);
 }
 
-/// The surface between a cell's nodes.
-struct Bilinear {
-  explicit Bilinear(const std::array<Real, 4>& nodes)
-      : corner(nodes[0]),
-        eastward(nodes[1] - corner),
-        northward(nodes[2] - corner),
-        twist((nodes[3] - nodes[2]) - eastward) {}
-
-  Real at(const Real& across, const Real& up) const {
-    return fma(up, fma(across, twist, northward), fma(across, eastward, corner));
-  }
-
-  Real corner, eastward, northward, twist;
-};
-
 /// The parabola through values at −1, 0 and 1.
 Real parabola(const std::array<Real, 3>& values, const Real& at) {
   const Real slope = values[2] - values[0], bend = (values[2] - values[1]) - (values[1] - values[0]);
@@ -290,90 +275,15 @@ GridSet::Shift GridSet::interpolate(const Word& patch, const Real& x, const Real
   return shift;
 }
 
-Word GridSet::start_of(const Word& patch, const Position& whole) const {
-  const Real width = field(patch, last_column) + 1;
-  // Both channels of a node are loaded at once, if the code generator can see that they start at an even
-  // place.
-  if (channels_ == 2)
-    return to_word(fma(whole.row, width, fma(field(patch, offset), 0.5, whole.column))) << 1;
-  return to_word(fma(whole.row, width * channels_, fma(whole.column, channels_, field(patch, offset))));
-}
-
-GridSet::Cell GridSet::cell_at(const Word& patch, const Position& at) const {
-  Cell cell{{floor(at.column), floor(at.row)}, {}};
-  const Word width = to_word(field(patch, last_column) + 1);
-  const Word lower = start_of(patch, cell.corner),
-             upper = lower + (channels_ == 2 ? width << 1 : width * channels_);
-  const std::array starts = {lower, lower + channels_, upper, upper + channels_};
-  for (std::size_t corner = 0; corner < starts.size(); ++corner) {
-    for (int channel = 0; channel < channels_; ++channel)
-      cell.nodes[channel][corner] = values_->real(starts[corner] + channel);
-  }
-  return cell;
-}
-
-bool GridSet::is_bilinear() const {
-  return !empty() && std::ranges::none_of(
-                         patches_, [](const Patch& patch) { return patch.biquadratic || patch.rank > 0; });
-}
-
-/// The way back starts from the shift at the nearest node, which is so nearly right that the point sought is
-/// almost always in the cell that this leads to. The iteration then stays there, and reads nothing more.
-GridSet::Shift GridSet::fast_shift(HotPath& path, const Real& x, const Real& y, bool inverse) const {
-  const Place place = find(x, y);
-  if (inverse || has_subgrids()) path.require(place.found);
-  const Position given = locate(place.patch, x, y);
-  const auto moved_back = [&](const Position& from, const Shift& shift) {
-    return Position{fma(shift[0], -field(place.patch, per_x), from.column),
-                    fma(shift[1], -field(place.patch, per_y), from.row)};
-  };
-  Position at = given;
-  if (inverse) {
-    const Word nearest = start_of(place.patch, {rint(given.column), rint(given.row)});
-    at = moved_back(given, {values_->real(nearest), values_->real(nearest + 1)});
-  }
-  path.require((at.column >= 0) & (at.column < field(place.patch, last_column)) & (at.row >= 0) &
-               (at.row < field(place.patch, last_row)));
-  const Cell cell = cell_at(place.patch, at);
-  const auto within_cell = [&](const Position& position) {
-    return Position{position.column - cell.corner.column, position.row - cell.corner.row};
-  };
-  const auto shift_at = [&](const Position& inside) {
-    Shift shift;
-    for (int channel = 0; channel < channels_; ++channel)
-      shift[channel] = Bilinear(cell.nodes[channel]).at(inside.column, inside.row);
-    return shift;
-  };
-  const Shift first = shift_at(within_cell(at));
-  if (!inverse) {
-    path.require(!is_nan(channels_ == 1 ? first[0] : first[0] + first[1]));
-    return first;
-  }
-  const Shift second = shift_at(moved_back(within_cell(given), first));
-  const Position last = moved_back(within_cell(given), second);
-  const Shift third = shift_at(last);
-  // In a cell this smooth, so small a step leaves two nanometres, and PROJ's own iteration ends as near.
-  constexpr double steepest = 1e-3, last_radians = 3e-13;
-  const auto change = [](const Bilinear& form) {
-    return abs(form.eastward) + abs(form.northward) + abs(form.twist);
-  };
-  const Real per_cell = max(field(place.patch, per_x), field(place.patch, per_y));
-  path.require((abs(last.column - 0.5) <= 0.5) & (abs(last.row - 0.5) <= 0.5) &
-               (max(change(Bilinear(cell.nodes[0])), change(Bilinear(cell.nodes[1]))) * per_cell < steepest) &
-               (abs(third[0] - second[0]) + abs(third[1] - second[1]) < last_radians));
-  return third;
-}
-
 GridSet::Shift GridSet::interpolate_bilinear(const Word& patch, const Position& at, bool skip_gaps) const {
   const Cell cell = cell_at(patch, at);
-  const Real across = at.column - cell.corner.column, up = at.row - cell.corner.row;
+  const Position offset = cell.offset_of(at);
+  const Real &across = offset.column, &up = offset.row;
 
-  Shift shift;
-  for (int channel = 0; channel < channels_; ++channel) {
+  Shift shift = cell.at(offset);
+  for (int channel = 0; skip_gaps && channel < channels_; ++channel) {
     const std::array<Real, 4>& nodes = cell.nodes[channel];
     Real& value = shift[channel];
-    value = Bilinear(nodes).at(across, up);
-    if (!skip_gaps) continue;
     when_rarely(is_nan(value), {value}, [&] {
       Real sum = 0, total_weight = 0;
       for (int corner = 0; corner < 4; ++corner) {

@@ -27,6 +27,10 @@ class GridSet {
   /// The channels in use; NaN where a node that they need has no data.
   using Shift = std::array<Real, 3>;
 
+  /// The limits of PROJ's iteration for the way back.
+  static constexpr int most_rounds = 9;
+  static constexpr double last_step_in_radians = 1e-12;
+
   /// The first of the grids that holds a point counts.
   GridSet(const GridList& list, const GridUse& use, const Environment& environment,
           Interpolation interpolation = Interpolation::as_declared);
@@ -71,7 +75,11 @@ class GridSet {
 
   /// The square between four nodes.
   struct Cell {
+    Position offset_of(const Position& position) const;
+    Shift at(const Position& offset) const;
+
     Position corner;
+    int channels;
     /// For each channel, the nodes at the south-west, south-east, north-west and north-east.
     std::array<std::array<Real, 4>, 3> nodes;
   };
@@ -94,6 +102,8 @@ class GridSet {
   Position locate(const Word& patch, const Real& x, const Real& y) const;
   /// Where in the table the values of the node at a whole position start.
   Word start_of(const Word& patch, const Position& whole) const;
+  Mask has_cell_at(const Word& patch, const Position& at) const;
+  Shift fast_shift_back(HotPath& path, const Word& patch, const Position& given) const;
   Cell cell_at(const Word& patch, const Position& at) const;
   Shift interpolate_bilinear(const Word& patch, const Position& at, bool skip_gaps) const;
   Shift interpolate_biquadratic(const Word& patch, const Position& at) const;

@@ -12,8 +12,6 @@ namespace {
 using Use = GridUse::Kind;
 using Shift = GridSet::Shift;
 
-constexpr int most_rounds = 9;
-
 /// How the channels of a set become changes of coordinates.
 struct Scales {
   Real horizontal = 1;
@@ -25,10 +23,10 @@ struct Scales {
 /// converge.
 Mask refine_inverse(const GridSet& grids, Word patch, const Real& scale, const Real& x, const Real& y,
                     Shift& shift) {
-  const double tolerance = grids.geographic() ? 1e-12 : 1e-7;
+  const double tolerance = grids.geographic() ? GridSet::last_step_in_radians : 1e-7;
   Variables variables(shift.begin(), shift.begin() + grids.channels());
   if (grids.has_subgrids()) variables.emplace_back(patch);
-  return iterate(most_rounds, variables, [&] {
+  return iterate(GridSet::most_rounds, variables, [&] {
     const Real guess_x = fma(-scale, shift[0], x), guess_y = fma(-scale, shift[1], y);
     Mask inside = grids.reaches(patch, guess_x, guess_y);
     if (grids.has_subgrids()) {
@@ -228,7 +226,7 @@ void GeocentricGridShift::apply(const Real& factor, bool grid_at_start, Point& p
   if (grid_at_start) {
     move();
   } else {
-    iterate(most_rounds + 1, {point.x, point.y, point.z, point.failed}, move);
+    iterate(GridSet::most_rounds + 1, {point.x, point.y, point.z, point.failed}, move);
   }
 }
 
