@@ -15,18 +15,22 @@ Real length(const Complex& z) { return hypot(z.re, z.im); }
 
 Real degrees_of(const Real& y, const Real& x) { return fast::atan2(y, x + 1e-300) * (1 / degree); }
 
-/// The radians of longitude and of latitude in a step of one semi-major axis on the ground.
+/// A step of one semi-major axis on the ground is w·eastward radians of longitude, or w·northward of
+/// latitude. Roots and divisions are most of the time of a CPU, so w stays squared until a length takes a
+/// root anyway.
 struct Metric {
   Metric(const Ellipsoid& ellipsoid, const Real& phi) {
     const SinCos latitude = sincos(phi);
-    const Real w2 = fma(-ellipsoid.es, square(latitude.sin), 1), w = sqrt(w2);
-    eastward = w / latitude.cos;
-    northward = w * w2 * (1 / ellipsoid.one_es);
-    aspect = w2 * latitude.cos * (1 / ellipsoid.one_es);
+    w2 = fma(-ellipsoid.es, square(latitude.sin), 1);
+    northward = w2 * (1 / ellipsoid.one_es);
+    ratio = 1 / (northward * latitude.cos);
+    eastward = ratio * northward;
   }
 
-  Real eastward, northward;
-  Real aspect;  ///< northward / eastward.
+  Real length(const Complex& step) const { return sqrt(w2 * fma(step.re, step.re, square(step.im))); }
+
+  Real w2, eastward, northward;
+  Real ratio;  ///< eastward / northward.
 };
 
 /// Whether the Cauchy–Riemann equations hold, in quadruple precision, at points all over the globe. An
@@ -37,7 +41,7 @@ bool is_conformal(const PointFunction& core, const Ellipsoid& ellipsoid) {
     for (const double phi : {0.7, -0.2, 1.3, -1.1}) {
       const std::vector<Dual> image = differences(core, std::array<Real, 2>{lam, phi}, 2).outputs;
       if (!is_finite(image[0].value)) continue;
-      const Real aspect = Metric(ellipsoid, phi).aspect;
+      const Real aspect = 1 / Metric(ellipsoid, phi).ratio;
       const Complex east = {image[0].slopes[0], image[1].slopes[0]};
       const Complex miss = {east.re - aspect * image[1].slopes[1], east.im + aspect * image[0].slopes[1]};
       if (!(length(miss) < 1e-14 * length(east))) return false;
@@ -51,15 +55,15 @@ bool is_conformal(const PointFunction& core, const Ellipsoid& ellipsoid) {
 std::vector<Real> general_factors(const Complex& by_lam, const Complex& by_phi, const Metric& metric) {
   const Complex east = {by_lam.re * metric.eastward, by_lam.im * metric.eastward};
   const Complex north = {by_phi.re * metric.northward, by_phi.im * metric.northward};
-  const Real area = fma(east.re, north.im, -(east.im * north.re));
+  const Real cross = fma(east.re, north.im, -(east.im * north.re)), area = metric.w2 * cross;
   // The sum and the difference of Tissot's axes, each without cancellation.
-  const Real sum = length({east.re + north.im, east.im - north.re});
-  const Real difference = length({east.re - north.im, east.im + north.re});
-  return {length(north),
-          length(east),
+  const Real sum = metric.length({east.re + north.im, east.im - north.re});
+  const Real difference = metric.length({east.re - north.im, east.im + north.re});
+  return {metric.length(north),
+          metric.length(east),
           area,
           2 * degrees_of(difference, 2 * sqrt(max(area, 0))),
-          degrees_of(area, abs(fma(east.re, north.re, east.im * north.im))),
+          degrees_of(cross, abs(fma(east.re, north.re, east.im * north.im))),
           -degrees_of(by_phi.re, by_phi.im),
           (sum + difference) / 2,
           (sum - difference) / 2,
@@ -71,7 +75,7 @@ std::vector<Real> general_factors(const Complex& by_lam, const Complex& by_phi, 
 
 /// A conformal map needs one derivative: the other is at right angles to it, and the scale is the same.
 std::vector<Real> conformal_factors(const Complex& by_lam, const Metric& metric) {
-  const Real scale = length(by_lam) * metric.eastward, per_aspect = 1 / metric.aspect;
+  const Real scale = metric.length(by_lam) * metric.eastward;
   return {scale,
           scale,
           square(scale),
@@ -81,9 +85,9 @@ std::vector<Real> conformal_factors(const Complex& by_lam, const Metric& metric)
           scale,
           scale,
           by_lam.re,
-          -by_lam.im * per_aspect,
+          -by_lam.im * metric.ratio,
           by_lam.im,
-          by_lam.re * per_aspect};
+          by_lam.re * metric.ratio};
 }
 
 /// The projection without its frame. Traced, it takes the fast path where there is one.
