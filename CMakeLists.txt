@@ -40,7 +40,7 @@ function(warpsmith_layer name)
   target_link_libraries(warpsmith_internal PRIVATE warpsmith_${name})
 endfunction()
 
-foreach(folder base registry ir emit projections runtime geometry tools python)
+foreach(folder base registry ir emit projections runtime geometry raster tools python)
   if(EXISTS ${PROJECT_SOURCE_DIR}/${folder}/CMakeLists.txt)
     add_subdirectory(${folder})
   endif()

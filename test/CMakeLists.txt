@@ -21,7 +21,7 @@ set(test_environment
 
 # One program a folder, NAME_tests, made of the folder's *_test.cpp. A folder that needs more has a
 # CMakeLists.txt of its own, which is read afterwards.
-foreach(folder base registry ir emit projections runtime gpu)
+foreach(folder base registry ir emit projections runtime raster gpu)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*_test.cpp)
   if(sources)
     add_executable(${folder}_tests ${sources})

@@ -19,6 +19,7 @@ LIBRARY = [
     *(f"runtime/{name}" for name in ("cache", "crs", "strategy", "executor", "cpu", "cuda", "fingerprint")),
     "runtime",
     "geometry",
+    "raster",
 ]
 PROGRAMS = {
     "tools/audit": ("include", "base", "registry", "ir"),

@@ -219,6 +219,8 @@ class BoxChooser : public Chooser {
     return *routes_[index];
   }
 
+  friend const ChoiceRules& projections::rules_of(const Chooser& chooser);
+
   ChoiceRules rules_;
   mutable std::array<std::once_flag, 2> found_;
   mutable std::array<std::optional<Routes>, 2> routes_;
@@ -228,6 +230,10 @@ class BoxChooser : public Chooser {
 
 std::shared_ptr<const Chooser> make_chooser(ChoiceRules rules) {
   return std::make_shared<BoxChooser>(std::move(rules));
+}
+
+const ChoiceRules& rules_of(const Chooser& chooser) {
+  return dynamic_cast<const BoxChooser&>(chooser).rules_;
 }
 
 }  // namespace warpsmith::projections

@@ -44,4 +44,7 @@ struct ChoiceRules {
 
 std::shared_ptr<const Chooser> make_chooser(ChoiceRules rules);
 
+/// The rules that a chooser was made of.
+const ChoiceRules& rules_of(const Chooser& chooser);
+
 }  // namespace warpsmith::projections

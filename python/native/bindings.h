@@ -27,6 +27,7 @@ void bind_fingerprint(nb::module_& module);
 void bind_geometry(nb::module_& module);
 void bind_tools(nb::module_& module);
 void bind_launch(nb::module_& module);
+void bind_raster(nb::module_& module);
 /// Fills warpsmith.builder, when that is imported.
 void bind_builder(nb::module_ module);
 

@@ -71,5 +71,6 @@ NB_MODULE(_native, module) {
   python::bind_geometry(module);
   python::bind_tools(module);
   python::bind_launch(module);
+  python::bind_raster(module);
   module.def("bind_builder", python::bind_builder);
 }

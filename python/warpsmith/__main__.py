@@ -15,7 +15,7 @@ def _module_for(words: Sequence[str]) -> str | None:
     """The module whose `main` takes the words after the subcommand, or None for the C++ program."""
     if words[:1] == ["transform"] and _transform_files.names_such_input(words[1:]):
         return _transform_files.__name__
-    return None
+    return "warpsmith._warp_command" if words[:1] == ["warp"] else None
 
 
 def _start_program(words: Sequence[str]) -> None:

@@ -39,9 +39,10 @@ def require(extra: str, *modules: str) -> None:
 
 
 class Parser(argparse.ArgumentParser):
-    """The options of a subcommand, among them those of a job whose source CRS may come from a file."""
+    """The options of a subcommand, among them those of a job whose source CRS may come from a file. Without
+    `arithmetic`, the subcommand decides how points are computed, and has no options for that."""
 
-    def __init__(self, subcommand: str, description: str) -> None:
+    def __init__(self, subcommand: str, description: str, arithmetic: bool = True) -> None:
         super().__init__(f"warpsmith {subcommand}", description=description, allow_abbrev=False)
         self._counts: dict[str, int] = {}
         add = self.add_argument
@@ -55,6 +56,8 @@ class Parser(argparse.ArgumentParser):
         add("--authority", help="Take operations from this authority alone, or from `any`")
         add("--force-over", action="store_true", help="Leave longitudes beyond 180 degrees as they are")
         add("--epoch", type=float, help="The time of every point, in decimal years")
+        if not arithmetic:
+            return
         add("--tolerance", type=float, help="How far from the exact answer a point may lie, in metres")
         add("--precision", default="auto", choices=["auto", "fp64", "fp32", "ds"], help="Inside projections")
         add("--transcendentals", default="auto", choices=["auto", "native", "accelerated"], help="The policy")
@@ -108,7 +111,7 @@ class Job:
             "force_over": given.force_over,
         }
         names = ("epoch", "tolerance", "precision", "transcendentals", "strategy", "backend")
-        call_keywords = {name: value for name in names if (value := getattr(given, name)) is not None}
+        call_keywords = {name: value for name in names if (value := getattr(given, name, None)) is not None}
         return cls(given.source, given.target, crs_keywords, call_keywords)
 
     def source_crs(self, found: Crs | None, holder: str) -> Crs:

@@ -1,4 +1,7 @@
 // The `warpsmith` program: the list of its subcommands. Each is defined in a file of its own.
+#include <cstdio>
+#include <string_view>
+
 #include "tools/cli/command.h"
 
 namespace warpsmith::cli {
@@ -29,11 +32,15 @@ void add_bench_runtime(Command root);
 
 namespace {
 
+constexpr const char* warp_help =
+    "Warp a raster to a GeoTIFF in another CRS: use the command that pip install 'warpsmith[raster]' brings";
+
 void declare(Command root) {
   // Coordinates.
   declare_transform(root);
   add_gie(root);
   declare_compress_grid(root);
+  root.subcommand("warp", warp_help);
 
   // Strategies.
   add_explain(root);
@@ -58,4 +65,12 @@ void declare(Command root) {
 }  // namespace
 }  // namespace warpsmith::cli
 
-int main(int argc, char** argv) { return warpsmith::cli::run_program(argc, argv, warpsmith::cli::declare); }
+int main(int argc, char** argv) {
+  using namespace warpsmith::cli;
+  // Its options are known only to the Python package, so they are not parsed here.
+  if (argc > 1 && std::string_view(argv[1]) == "warp") {
+    std::fprintf(stderr, "warpsmith: this program cannot do that. %s\n", warp_help);
+    return static_cast<int>(Status::bad_input);
+  }
+  return run_program(argc, argv, declare);
+}

@@ -1,0 +1,24 @@
+// Runs a warp's kernel, which is compiled once for each structure.
+#pragma once
+
+#include "raster/call.h"
+
+namespace warpsmith::raster {
+
+void run_on_host(const Call& call, const emit::Table& table, int threads);
+
+/// Launches the kernels of one plan, and keeps its table on each device that they ran on.
+class DeviceRunner {
+ public:
+  DeviceRunner();
+  ~DeviceRunner();
+
+  void enqueue(const Call& call, const emit::Table& table, const Stream& stream,
+               std::span<const Stream> producers);
+
+ private:
+  struct Uploads;
+  std::unique_ptr<Uploads> uploads_;
+};
+
+}  // namespace warpsmith::raster
