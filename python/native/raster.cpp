@@ -34,7 +34,7 @@ Samples samples_of(const Array& array) {
   const bool is_known = array.kind == 'f' ? array.item_bytes == 4 || array.item_bytes == 8
                                           : array.kind != '?' && array.item_bytes <= 4;
   if (!is_known) {
-    fail("{} is {}, but must be float32, float64 or integers of up to 32 bits", array.name,
+    fail("{} is {}, but must be float32, float64 or integers of up to 32 bits: convert it first", array.name,
          array.type_name());
   }
   const int width = std::countr_zero(static_cast<unsigned>(array.item_bytes));

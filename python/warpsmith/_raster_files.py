@@ -1,7 +1,7 @@
 """Warps a raster file to a GeoTIFF through rasterio, window by window in bounded memory."""
 
 import contextlib
-import re
+import logging
 import warnings
 from collections.abc import Iterator
 from pathlib import Path
@@ -27,8 +27,12 @@ _SIDECARS = (".aux.xml", ".ovr", ".msk")
 
 @contextlib.contextmanager
 def session() -> Iterator[None]:
-    """Sets GDAL up, and turns its errors into ours."""
+    """Sets GDAL up, and turns its errors and warnings into ours."""
     warnings.simplefilter("ignore", rasterio.errors.NotGeoreferencedWarning)
+    # rasterio only logs the warnings, such as that of a misspelt creation option.
+    handler = logging.StreamHandler()
+    handler.setFormatter(logging.Formatter("warpsmith: warning: %(message)s"))
+    logging.getLogger("rasterio").handlers = [handler]
     try:
         with rasterio.Env(GDAL_CACHEMAX=_CACHE_BYTES, GDAL_TIFF_INTERNAL_MASK=True):
             yield
@@ -206,12 +210,6 @@ def warp(
     if not any(plan.source_parts for plan in _plans(job, pixel_bytes, threads)):
         raise InvalidInput(f"the output's area does not overlap {source.name}")
     profile = _profile(source, job.destination, crs, src_nodata if nodata is None else nodata)
-    if profile["crs"].to_wkt().startswith("COMP") and job.transformer.describe().changes_z:
-        _command.warn(
-            "the pixels' values stay as they are: heights are not moved to the target's vertical datum"
-        )
-    if re.search(r"@\s*[\d.]+$", crs):
-        _command.warn("rasterio cannot store a CRS's epoch, so the output does not state it")
     final = Path(path).resolve()
     with contextlib.ExitStack() as sidecars:
         with _command.published(path) as part:

@@ -110,8 +110,12 @@ def default_grid(transformer: Transformer, source: Grid, epoch: float | None = N
 _known_pairs = functools.lru_cache(maxsize=64)(Transformer.from_crs)
 
 
-def transformer_for(src_crs: Crs | None, dst_crs: Crs | None, given: Transformer | None) -> Transformer:
+def transformer_for(
+    src_crs: Crs | None, dst_crs: Crs | None, given: Transformer | None = None
+) -> Transformer:
     if given is not None:
+        if src_crs or dst_crs:
+            raise InvalidInput("a transformer takes the place of src_crs and dst_crs: give it or them")
         return given
     if not src_crs or not dst_crs:
         raise InvalidInput(f"{'dst' if src_crs else 'src'}_crs is missing")

@@ -2,12 +2,14 @@
 
 import argparse
 import math
+import re
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
 from warpsmith import _command
 from warpsmith._errors import InvalidInput
-from warpsmith._raster_plan import METHODS, Grid, Job, default_grid
+from warpsmith._raster_plan import METHODS, Grid, Job, default_grid, wkt_of
 
 # An output above both limits is taken for a mistake, such as degrees for metres.
 _MANY_PIXELS = 2**30
@@ -68,6 +70,23 @@ def _check_size(grid: Grid, source: Grid) -> None:
         _command.warn(f"the output has a single pixel. {advice}")
 
 
+def _heights_of(crs: Any) -> str | None:
+    """What a CRS measures heights from, if it has any."""
+    found = re.search(r'VDATUM\["([^"]*)"|ellipsoidal height', wkt_of(crs), re.IGNORECASE)
+    return found and (found[1] or "the ellipsoid")
+
+
+def _warn_of_labels(source: Any, target: str, changes_z: bool, path: str) -> None:
+    """Says where the output will not be what its name or its CRS suggests."""
+    old, new = _heights_of(source), _heights_of(target)
+    if old and new and (old != new or changes_z):
+        _command.warn(f"the pixels' values stay as they are, so heights among them still count from {old}")
+    if re.search(r"@\s*[\d.]+$", target):
+        _command.warn("rasterio cannot store a CRS's epoch, so the output does not state it")
+    if Path(path).suffix.lower() not in ("", ".tif", ".tiff"):
+        _command.warn(f"{path} will be a GeoTIFF, whatever its name")
+
+
 def main(words: Sequence[str]) -> None:
     given = _parse(words)
     _command.require("raster", "rasterio", "tqdm")
@@ -82,7 +101,9 @@ def main(words: Sequence[str]) -> None:
                     raise InvalidInput(f"{given.like} does not say what its CRS is")
                 grid, given.target = files.grid_of(model), model.crs.to_wkt()
         options = _command.Job.of(given)
-        transformer = options.transformer(options.source_crs(source.crs, given.input))
+        crs = options.source_crs(source.crs, given.input)
+        transformer = options.transformer(crs)
+        _warn_of_labels(crs, options.target_crs(), transformer.describe().changes_z, given.output)
         grid = grid or _asked_grid(given, transformer, src_grid)
         _check_size(grid, src_grid)
         files.warp(

@@ -170,6 +170,7 @@ def reproject(
     itself, and a larger one changes nothing; nor does `warp_mem_limit`. `Plan` explains the last three.
     """
     _refuse_other_locators(gcps=gcps, rpcs=rpcs, src_geoloc_array=src_geoloc_array)
+    transformer = transformer and transformer_for(src_crs, dst_crs, transformer)
     if _is_band(source):
         src_transform, src_crs, src_nodata = _described(source, src_transform, src_crs, src_nodata)
         source = _read(source)
@@ -181,7 +182,7 @@ def reproject(
     if destination is None and (dst_transform is not None or not init_dest_nodata):
         raise InvalidInput("dst_transform and init_dest_nodata=False need a destination")
 
-    transformer = transformer_for(src_crs, dst_crs, transformer)
+    transformer = transformer or transformer_for(src_crs, dst_crs)
     image = Image.to_read(source, src_mask, src_nodata, interleaved)
     src_grid = Grid.of(src_transform, image.shape, "src")
     if destination is None:

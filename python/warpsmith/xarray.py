@@ -95,14 +95,14 @@ def reproject(
 
     `nodata` is the result's. By default it is the source's: its `_FillValue` or `nodata`, else NaN. Integers
     without one get the lowest signed or the highest unsigned number, as in rioxarray. `chunks` are the rows
-    and columns of a lazy result's blocks, which do not change its bits. `warpsmith.raster.Plan` explains the
-    last three keywords.
+    and columns of a lazy result's blocks, which do not change its bits. A `transformer` must lead from the
+    source's CRS to the result's. `warpsmith.raster.Plan` explains `scale` and `epoch`.
     """
     if not isinstance(source, xr.DataArray | xr.Dataset):
         raise InvalidInput(f"the source must be a DataArray or a Dataset, not a {type(source).__name__}")
     old = layout_of(source, src_crs)
     new = _layout_like(dst_crs, old.mapping)
-    transformer = transformer_for(old.crs, new.crs if new else dst_crs, transformer)
+    transformer = transformer or transformer_for(old.crs, new.crs if new else dst_crs)
     if new and any(given is not None for given in (resolution, shape, transform)):
         raise InvalidInput("a grid to match takes no resolution, shape or transform")
     if transform is not None and (shape is None or resolution is not None):

@@ -16,6 +16,7 @@ sys.path.append(str(Path(__file__).parent))
 from raster_scenes import MERCATOR, SCENES, UTM, WORLD, Grid, Scene, image
 
 GRIDS = SCENES["utm"].keywords | {"resampling": "bilinear"}
+LATITUDE_FIRST = warpsmith.Transformer.from_crs(4326, 3857, always_xy=False)
 BANDS = image((3, *UTM.shape), "int16", nodata=-1)
 
 
@@ -172,7 +173,8 @@ def test_the_mean_of_the_world():
         ({"source": BANDS[0, 0]}, "rows and columns"),
         ({"src_mask": np.ones((3, 3))}, "mask has the shape"),
         ({"destination": np.broadcast_to(np.int16(0), (3, 9, 9))}, "read-only"),
-        ({"transformer": warpsmith.Transformer.from_crs(4326, 3857, always_xy=False)}, "longitude first"),
+        ({"transformer": LATITUDE_FIRST}, "give it or them"),
+        ({"transformer": LATITUDE_FIRST, "src_crs": None, "dst_crs": None}, "longitude first"),
     ],
 )
 def test_refusals(keywords, words):

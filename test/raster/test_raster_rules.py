@@ -94,14 +94,8 @@ def test_a_global_source_has_no_seam(west, method):
 def position_errors(scene, positions, **keywords):
     """Warps ramps, which a bilinear filter turns into each pixel's position."""
     height, width = scene.source.shape
-    plan = raster.Plan(
-        scene.source.shape,
-        scene.destination.shape,
-        **scene.keywords,
-        resampling="bilinear",
-        scale=(1, 1),
-        **keywords,
-    )
+    keywords = scene.keywords | {"resampling": "bilinear", "scale": (1, 1)} | keywords
+    plan = raster.Plan(scene.source.shape, scene.destination.shape, **keywords)
     rows, columns = np.ogrid[:height, :width]
     found = [
         plan.apply(np.broadcast_to(ramp + 0.5, (height, width)), dst_nodata=np.nan)
@@ -172,7 +166,7 @@ def test_a_bump_in_a_datum_grid_is_not_smoothed_over(tmp_path):
     )
     transformer = warpsmith.Transformer.from_pipeline(pipeline)
     error, exact_share = position_errors(
-        scene, ((x - 9.1) * 1000, (50.9 - y) * 1000), transformer=transformer
+        scene, ((x - 9.1) * 1000, (50.9 - y) * 1000), transformer=transformer, src_crs=None, dst_crs=None
     )
     assert error <= 0.001
     assert 0 < exact_share < 0.5

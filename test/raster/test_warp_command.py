@@ -56,7 +56,7 @@ def test_all_that_describes_the_pixels_is_kept(command):
         source.descriptions, source.units = ("green", "red"), ("K", None)
         source.scales, source.offsets = (0.5, 2), (1, -3)
         source.build_overviews([2])
-    command("warp", "in.tif", "out.tif", "--to", "EPSG:3857", "-r", "cubic")
+    assert command("warp", "in.tif", "out.tif", "--to", "EPSG:3857", "-r", "cubic").stderr == ""
     assert sorted(os.listdir()) == ["in.tif", "out.tif"]
     with rasterio.open("in.tif") as source, rasterio.open("out.tif") as output:
         for name in (
@@ -130,6 +130,13 @@ def test_a_crs_that_geotiff_cannot_express_and_then_one_that_it_can():
     assert "Equal Earth" in warp("--to", "+proj=eqearth +lon_0=13").crs.to_wkt(version="WKT2_2019")
     assert warp("--to", "WGS 84 / Pseudo-Mercator").crs.to_epsg() == 3857
     assert sorted(os.listdir()) == ["in.tif", "out.tif"]
+
+
+def test_what_may_mislead_gets_a_warning(command):
+    create(image((1, *UTM.shape)), crs="EPSG:32633+5773").close()
+    said = command("warp", "in.tif", "out.png", "--to", "EPSG:4979", "--co", "COMPRES=ZSTD").stderr
+    for words in ("still count from EGM96", "will be a GeoTIFF", "COMPRES"):
+        assert words in said
 
 
 POINTS = [GroundControlPoint(row, column, column, -row) for row, column in [(0, 0), (9, 0), (0, 9)]]
