@@ -1,6 +1,6 @@
 """Geometries and point clouds to UTM, beside bare arrays and the usual tools in the same run.
 
-Usage: python benchmarks/geometries.py arrays | files | growth | gpu
+Usage: python benchmarks/geometries.py arrays | frames | files | growth | gpu
 
 All but `gpu` count CPU time on one core. `arrays` also runs SedonaDB if that is installed.
 """
@@ -86,8 +86,12 @@ def with_sedonadb(table: Any) -> Call:
 
 
 def arrays() -> None:
-    geopandas, ours = map(importlib.import_module, ("geopandas", "warpsmith.geopandas"))
-    count = RING * 2**16
+    # The C library reuses the memory of the smaller results, and takes fresh pages for the larger.
+    for count in (RING * 2**15, RING * 2**17):
+        arrays_of(count)
+
+
+def arrays_of(count: int) -> None:
     points, rings = vertices(count), vertices(count, RING)
     as_points, as_polygons = table_of(wkb(points)), table_of(wkb(rings, RING))
     jobs = {
@@ -101,7 +105,7 @@ def arrays() -> None:
         name: functools.partial(UTM.transform_geometry, table) for name, table in jobs.items()
     }
     times = race({"bare": lambda: UTM.transform(x, y), **calls}, cpu_seconds, 15)
-    print(f"Bare arrays: {times['bare'] / count * 1e9:.1f} ns a point")
+    print(f"\n{count} vertices. Bare arrays: {times['bare'] / count * 1e9:.1f} ns a point")
     print("| Job | Time over bare arrays | Speed over SedonaDB |\n|---|---|---|")
     peer = {}
     if importlib.util.find_spec("sedonadb"):
@@ -113,10 +117,13 @@ def arrays() -> None:
         lead = peer.get("points" if "points" in name else "polygons", np.nan) / times[name]
         print(f"| {name} | {times[name] / times['bare']:.2f} | {lead:.1f} |")
 
-    print("\n| to_crs | Speed over GeoPandas | Share of the time in Shapely's own work |\n|---|---|---|")
+
+def frames() -> None:
+    geopandas, ours = map(importlib.import_module, ("geopandas", "warpsmith.geopandas"))
+    print("| to_crs | Speed over GeoPandas | Share of the time in Shapely's own work |\n|---|---|---|")
     shapely = importlib.import_module("shapely")
-    for name, table in (("Points", as_points[: count // 4]), ("Polygons", as_polygons)):
-        frame = geopandas.GeoDataFrame.from_arrow(table)
+    for name, count, ring in (("Points", 2**19, 1), ("Polygons", RING * 2**16, RING)):
+        frame = geopandas.GeoDataFrame.from_arrow(table_of(wkb(vertices(count, ring), ring)))
         shapes = np.asarray(frame.geometry.array)
         kind, _, levels = shapely.to_ragged_array(shapes)
 
@@ -245,4 +252,4 @@ if __name__ == "__main__":
     else:
         os.environ["CUDA_VISIBLE_DEVICES"] = ""
         os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})
-        {"arrays": arrays, "files": files, "growth": growth}[sys.argv[1]]()
+        {"arrays": arrays, "frames": frames, "files": files, "growth": growth}[sys.argv[1]]()

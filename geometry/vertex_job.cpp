@@ -1,6 +1,7 @@
 #include "geometry/vertex_job.h"
 
 #include <algorithm>
+#include <bit>
 
 #include "base/fail.h"
 #include "base/parallel.h"
@@ -13,15 +14,22 @@ namespace {
 
 double number_at(const Column& column, std::size_t i) { return load<double>(column.from(i).address, false); }
 
+/// For an output x, or interleaved numbers that begin with it. A Z or an M of NaN among those is a false
+/// alarm.
 bool all_finite(const Column& column, std::size_t count) {
-  // Adding one to an exponent of all ones carries into the sign's place.
-  constexpr std::uint64_t exponent = 0x7FF0'0000'0000'0000, one = std::uint64_t{1} << 52;
-  std::uint64_t carried = 0;
+  using Pair [[gnu::vector_size(16)]] = double;
+  using PairOfBits [[gnu::vector_size(16)]] = std::uint64_t;
+  const auto* numbers = static_cast<const std::byte*>(column.address);
+  const std::size_t bytes = count * column.stride;
+  // A finite number less itself is +0, which has no bit set, and any other gives NaN.
+  PairOfBits bits = {};
 #pragma GCC unroll 8
-  for (std::size_t i = 0; i < count; ++i) {
-    carried |= (load<std::uint64_t>(column.from(i).address, false) & exponent) + one;
+  for (std::size_t at = 0; at + sizeof(Pair) <= bytes; at += sizeof(Pair)) {
+    Pair pair;
+    std::memcpy(&pair, numbers + at, sizeof pair);
+    bits |= std::bit_cast<PairOfBits>(pair - pair);  // NOLINT(misc-redundant-expression)
   }
-  return carried >> 63 == 0;
+  return (bits[0] | bits[1]) == 0 && std::isfinite(number_at(column, count - 1));
 }
 
 }  // namespace
@@ -120,7 +128,7 @@ Bounds VertexJob::image_of(const Bounds& box) const {
 std::size_t VertexJob::block_size() const {
   // The other back ends divide a call among their own threads and streams.
   const Backend backend = options_.transform.backend;
-  return backend == Backend::automatic || backend == Backend::cpu ? 2048 : std::size_t{1} << 48;
+  return backend == Backend::automatic || backend == Backend::cpu ? 8192 : std::size_t{1} << 48;
 }
 
 void VertexJob::in_parallel(std::size_t count, std::size_t vertices,

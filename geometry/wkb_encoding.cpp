@@ -136,7 +136,7 @@ template <std::size_t axes>
 class Block {
  public:
   Block(const VertexJob& job, std::size_t total)
-      : job_(job), total_(total), capacity_(std::min(job.block_size(), total + 1)) {}
+      : job_(job), total_(total), capacity_(std::min(job.block_size() / 4, total + 1)) {}
 
   [[gnu::always_inline]] void add(const Path& path) {
     for (std::size_t done = 0; done < path.count;) {
@@ -145,8 +145,7 @@ class Block {
       const Place place = {const_cast<std::byte*>(path.x) + done * path.stride, count,
                            static_cast<std::uint32_t>(path.stride), path.swapped};
       places_[place_count_++] = place;
-      Numbers* const next = &before_[size_];
-      for (std::size_t i = 0; i < count; ++i) copy(place.first + i * place.stride, next + i, place.swapped);
+      copy(place, place.first, place.stride, reinterpret_cast<std::byte*>(&before_[size_]), sizeof(Numbers));
       size_ += count;
       done += count;
     }
@@ -154,11 +153,12 @@ class Block {
 
   /// Returns whether any vertex has failed so far.
   bool flush() {
-    any_failed_ |= job_.run(columns_of(before_), columns_of(after_), size_, total_);
-    const Numbers* next = after_.data();
+    const std::vector<Numbers>& after = axes == 2 ? before_ : after_;
+    any_failed_ |= job_.run(columns_of(before_), columns_of(after), size_, total_);
+    const auto* next = reinterpret_cast<const std::byte*>(after.data());
     for (const Place place : std::span(places_).first(place_count_)) {
-      for (std::size_t i = 0; i < place.count; ++i)
-        copy(next++, place.first + i * place.stride, place.swapped);
+      copy(place, next, sizeof(Numbers), place.first, place.stride);
+      next += place.count * sizeof(Numbers);
     }
     size_ = place_count_ = 0;
     return any_failed_;
@@ -173,10 +173,21 @@ class Block {
     bool swapped;
   };
 
-  static void copy(const void* from, void* to, bool swapped) {
-    if (!swapped) return void(std::memcpy(to, from, sizeof(Numbers)));
-    for (std::size_t at = 0; at < sizeof(Numbers); at += sizeof(double)) {
-      copy_number<double>(static_cast<const std::byte*>(from) + at, static_cast<std::byte*>(to) + at, true);
+  /// Between a place and the block, either way.
+  [[gnu::always_inline]] static void copy(Place place, const std::byte* from, std::size_t from_stride,
+                                          std::byte* to, std::size_t to_stride) {
+    if (place.swapped) {
+      for (std::size_t i = 0; i < place.count; ++i) {
+        for (std::size_t at = 0; at < sizeof(Numbers); at += sizeof(double)) {
+          copy_number<double>(from + i * from_stride + at, to + i * to_stride + at, true);
+        }
+      }
+    } else if (from_stride == to_stride) {
+      std::memcpy(to, from, place.count * sizeof(Numbers));
+    } else {
+#pragma GCC unroll 4
+      for (std::size_t i = 0; i < place.count; ++i)
+        std::memcpy(to + i * to_stride, from + i * from_stride, sizeof(Numbers));
     }
   }
 
@@ -190,12 +201,13 @@ class Block {
   [[gnu::noinline]] void make_room() {
     if (size_ > 0) return void(flush());
     before_.resize(capacity_);
-    after_.resize(capacity_);
+    if (axes > 2) after_.resize(capacity_);
     places_.resize(capacity_);
   }
 
   const VertexJob& job_;
   std::size_t total_, capacity_, size_ = 0, place_count_ = 0;
+  /// Flat vertices are transformed in place.
   std::vector<Numbers> before_, after_;
   std::vector<Place> places_;
   bool any_failed_ = false;

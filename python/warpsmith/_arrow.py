@@ -82,7 +82,8 @@ def _like_pyarrow(data: Any, chunks: _native.ArrowChunks) -> Any:
     if isinstance(data, pa.RecordBatch):
         return pa.record_batch(ArrowArray(chunks))
     if isinstance(data, pa.Table):
-        return pa.table(ArrowStream(chunks))
+        # pyarrow.table would import pandas, which takes longer than most files do.
+        return pa.RecordBatchReader.from_stream(ArrowStream(chunks)).read_all()
     result = (
         pa.array(ArrowArray(chunks)) if isinstance(data, pa.Array) else pa.chunked_array(ArrowStream(chunks))
     )

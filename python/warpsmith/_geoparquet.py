@@ -232,7 +232,7 @@ class ParquetJob:
                 table = column.transform(table, first_row)
             return table
 
-        written = transform(schema.empty_table(), 0).schema
+        written = transform(pa.Table.from_batches([], schema), 0).schema
         for name in typed:
             field = written.field(name)
             marks = dict(field.metadata)
