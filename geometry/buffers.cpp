@@ -10,6 +10,8 @@
 namespace warpsmith::geometry {
 namespace {
 
+constexpr std::size_t line = 64, page = 4096, huge_page = 2 << 20;
+
 template <class Offset>
 std::shared_ptr<const void> rebased(const ArrowValues& values, const Offsets& offsets) {
   if (values.length > 0 && offsets[0] == 0) return {values.buffers[1], elements<Offset>(values, 1)};
@@ -24,16 +26,20 @@ std::shared_ptr<const void> rebased(const ArrowValues& values, const Offsets& of
 }  // namespace
 
 void prefer_huge_pages(void* memory, std::size_t bytes) {
-  constexpr std::size_t page = 4096, huge_page = 2 << 20;
   if (bytes >= 2 * huge_page && std::align(page, page, memory, bytes)) madvise(memory, bytes, MADV_HUGEPAGE);
 }
 
 std::shared_ptr<std::byte> allocate(std::size_t bytes) {
-  constexpr std::size_t line = 64;
-  void* memory = nullptr;
-  if (posix_memalign(&memory, line, std::max(bytes, line)) != 0) throw std::bad_alloc();
-  prefer_huge_pages(memory, bytes);
-  return {static_cast<std::byte*>(memory), std::free};
+  // The C library maps such a size afresh each time, so it may as well be whole huge pages.
+  const std::size_t unit = bytes >= 16 * huge_page ? huge_page : line;
+  // Its aligned_alloc does not reuse a freed block of the same size, as malloc does.
+  std::size_t room = bytes + 2 * unit;
+  const std::shared_ptr<void> block(std::malloc(room), std::free);
+  void* memory = block.get();
+  if (!memory) throw std::bad_alloc();
+  std::align(unit, bytes, memory, room);
+  prefer_huge_pages(memory, room);
+  return {block, static_cast<std::byte*>(memory)};
 }
 
 void check_shape(const ArrowValues& values, std::size_t buffers, std::size_t children) {

@@ -38,11 +38,11 @@ std::string conflict(const VertexJob& job, const std::string& crs) {
 /// The two standards share the keys `crs` and `edges`.
 Edges relabel(const VertexJob& job, Json& label) {
   const Json crs = label.value("crs", Json());
+  const std::string text = crs.is_null() ? "" : crs.is_string() ? crs.get<std::string>() : crs.dump();
   // An SRID means something only to the database that it came from.
-  const bool opaque = label.value("crs_type", Json()) == "srid" ||
-                      (crs.is_string() && (crs == "" || crs.get<std::string>().starts_with("srid:")));
-  if (checks_crs(job) && !crs.is_null() && !opaque) {
-    const std::string found = conflict(job, crs.is_string() ? crs.get<std::string>() : crs.dump());
+  const bool opaque = label.value("crs_type", Json()) == "srid" || text.starts_with("srid:");
+  if (checks_crs(job) && !text.empty() && !opaque) {
+    const std::string found = conflict(job, text);
     if (!found.empty()) throw InvalidInput(found);
   }
   label["crs"] = job.target().empty() ? Json() : Json::parse(find_crs_record(job.target())->projjson);

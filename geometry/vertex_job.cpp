@@ -1,7 +1,6 @@
 #include "geometry/vertex_job.h"
 
 #include <algorithm>
-#include <bit>
 
 #include "base/fail.h"
 #include "base/parallel.h"
@@ -14,22 +13,31 @@ namespace {
 
 double number_at(const Column& column, std::size_t i) { return load<double>(column.from(i).address, false); }
 
-/// For an output x, or interleaved numbers that begin with it. A Z or an M of NaN among those is a false
-/// alarm.
-bool all_finite(const Column& column, std::size_t count) {
-  using Pair [[gnu::vector_size(16)]] = double;
-  using PairOfBits [[gnu::vector_size(16)]] = std::uint64_t;
-  const auto* numbers = static_cast<const std::byte*>(column.address);
-  const std::size_t bytes = count * column.stride;
-  // A finite number less itself is +0, which has no bit set, and any other gives NaN.
-  PairOfBits bits = {};
+/// A finite number less itself is +0, which has no bit set, and any other gives NaN.
+[[gnu::always_inline]] inline bool are_finite(const std::byte* numbers, std::size_t count) {
+  using Numbers [[gnu::vector_size(32)]] = double;
+  using Bits [[gnu::vector_size(32)]] = std::uint64_t;
+  Bits bits = {};
+  std::size_t i = 0;
 #pragma GCC unroll 8
-  for (std::size_t at = 0; at + sizeof(Pair) <= bytes; at += sizeof(Pair)) {
-    Pair pair;
-    std::memcpy(&pair, numbers + at, sizeof pair);
-    bits |= std::bit_cast<PairOfBits>(pair - pair);  // NOLINT(misc-redundant-expression)
+  for (Numbers some; i + 4 <= count; i += 4) {
+    std::memcpy(&some, numbers + i * sizeof(double), sizeof some);
+    bits |= reinterpret_cast<Bits>(some - some);  // NOLINT(misc-redundant-expression)
   }
-  return (bits[0] | bits[1]) == 0 && std::isfinite(number_at(column, count - 1));
+  bool finite = (bits[0] | bits[1] | bits[2] | bits[3]) == 0;
+  for (; i < count; ++i) finite &= std::isfinite(load<double>(numbers + i * sizeof(double), false));
+  return finite;
+}
+
+[[gnu::target("avx2")]] bool are_finite_with_avx2(const std::byte* numbers, std::size_t count) {
+  return are_finite(numbers, count);
+}
+
+/// Also reads the numbers that are interleaved with the column's, where a NaN is a false alarm.
+bool all_finite(const Column& column, std::size_t count) {
+  const auto* first = static_cast<const std::byte*>(column.address);
+  const std::size_t numbers = (count - 1) * column.stride / sizeof(double) + 1;
+  return __builtin_cpu_supports("avx2") ? are_finite_with_avx2(first, numbers) : are_finite(first, numbers);
 }
 
 }  // namespace
@@ -128,7 +136,7 @@ Bounds VertexJob::image_of(const Bounds& box) const {
 std::size_t VertexJob::block_size() const {
   // The other back ends divide a call among their own threads and streams.
   const Backend backend = options_.transform.backend;
-  return backend == Backend::automatic || backend == Backend::cpu ? 8192 : std::size_t{1} << 48;
+  return backend == Backend::automatic || backend == Backend::cpu ? 2048 : std::size_t{1} << 48;
 }
 
 void VertexJob::in_parallel(std::size_t count, std::size_t vertices,

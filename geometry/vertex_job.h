@@ -12,7 +12,7 @@ class VertexJob {
   VertexJob(const Transformer& transformer, const GeometryOptions& options);
 
   /// Transforms vertices in host memory, from any thread. Both or neither of the input and the output have a
-  /// z, and with one they lie apart. Interleaved, x comes first. `total` is the size of the whole call, which
+  /// z, and with one they lie apart.  `total` is the size of the whole call, which
   /// picks one strategy for all of its blocks. Returns whether any vertex failed.
   bool run(const PointColumns& input, const PointColumns& output, std::size_t count, std::size_t total) const;
   void enqueue(const PointColumns& input, const PointColumns& output, std::size_t count) const;

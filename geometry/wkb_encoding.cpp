@@ -19,7 +19,7 @@ void copy_bytes(Bytes from, const std::byte* to) { std::ranges::copy(from, const
 template <bool wide>
 class OffsetRows {
  public:
-  explicit OffsetRows(const ArrowValues& values) : values_(values), offsets_(checked(values), wide) {
+  explicit OffsetRows(const ArrowValues& values) : values_(values), offsets_(checked_offsets(values)) {
     data_ = static_cast<const std::byte*>(values.buffers[2].get());
     first_ = offsets_[0];
     last_ = offsets_[values.length];
@@ -44,9 +44,9 @@ class OffsetRows {
   }
 
  private:
-  static const ArrowValues& checked(const ArrowValues& values) {
+  static Offsets checked_offsets(const ArrowValues& values) {
     check_shape(values, 3, 0);
-    return values;
+    return {values, wide};
   }
 
   [[noreturn]] static void refuse_offsets() { fail("the offsets of the binary array are not in order"); }
@@ -136,7 +136,7 @@ template <std::size_t axes>
 class Block {
  public:
   Block(const VertexJob& job, std::size_t total)
-      : job_(job), total_(total), capacity_(std::min(job.block_size() / 4, total + 1)) {}
+      : job_(job), total_(total), capacity_(std::min(job.block_size(), total + 1)) {}
 
   [[gnu::always_inline]] void add(const Path& path) {
     for (std::size_t done = 0; done < path.count;) {

@@ -139,7 +139,7 @@ nb::dict transform(const Transformer& transformer, const Chunks& input, const Tr
     if (!all.first_failed_row) all.first_failed_row = one.first_failed_row;
     all.warnings = std::move(one.warnings);
   }
-  return record({{"chunks", nb::cast(std::move(output))},
+  return record({{"chunks", output},
                  {"boxes", boxes ? to_numpy(std::move(all.boxes)) : nb::none()},
                  {"failed_vertices", all.failed_vertices},
                  {"first_failed_row", all.first_failed_row},

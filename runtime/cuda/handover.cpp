@@ -125,7 +125,7 @@ void Handover::download(const void* from, std::span<std::byte> to) const {
 
 std::shared_ptr<void> Handover::finish() {
   results_->record();
-  return {results_, &results_->done};
+  return {results_, static_cast<void*>(&results_->done)};
 }
 
 }  // namespace warpsmith::runtime::cuda

@@ -312,6 +312,13 @@ def test_the_installed_command(tmp_path, command, cli):
     assert geopandas.read_parquet(source).crs == "EPSG:32631"
 
 
+def test_a_missing_extra_is_named(tmp_path, transform, monkeypatch):
+    source = write(tmp_path / "in.parquet", ["POINT (2 49)"])
+    monkeypatch.setitem(sys.modules, "pyarrow", None)
+    with pytest.raises(Unsupported, match=r"needs pyarrow: pip install 'warpsmith\[parquet\]'"):
+        transform(source, *UTM)
+
+
 def test_an_interrupted_run_leaves_nothing(tmp_path, build):
     source = write(tmp_path / "in.parquet", ["POINT (2 49)"] * 3)
     script = """
