@@ -139,8 +139,9 @@ nb::dict transform(const Transformer& transformer, const Chunks& input, const Tr
     if (!all.first_failed_row) all.first_failed_row = one.first_failed_row;
     all.warnings = std::move(one.warnings);
   }
+  const nb::object rows = boxes ? to_numpy(std::move(all.boxes)) : nb::none();
   return record({{"chunks", output},
-                 {"boxes", boxes ? to_numpy(std::move(all.boxes)) : nb::none()},
+                 {"boxes", rows},
                  {"failed_vertices", all.failed_vertices},
                  {"first_failed_row", all.first_failed_row},
                  {"warnings", all.warnings}});
