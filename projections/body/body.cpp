@@ -120,7 +120,8 @@ class Assembly {
     if (const std::vector<SmallShift> shifts =
             looped_ ? std::vector<SmallShift>{} : assign_shifts(candidates_);
         !shifts.empty())
-      shift_path_ = std::make_shared<const ShiftPath>(shifts, area_of_all(plan), shift_tolerance(plan, call));
+      shift_path_ = std::make_shared<const ShiftPath>(
+          shifts, area_of_all(plan), shift_tolerance(plan, call, fit_ ? fit_->shift_part : 0));
     shared_ = shared_around_shifts(find_shared_stages(plan, call.direction), candidates_);
   }
 
@@ -257,11 +258,13 @@ class Assembly {
   }
 
   /// A projection by its patch, and outside that by its general strategy.
-  static void by_patch(const FitPatch& patch, const Stage& stage, HotPath& path) {
+  void by_patch(const FitPatch& patch, const Stage& stage, HotPath& path) const {
     Point& point = path.point;
     HotPath outside({point.x, point.y, point.z, point.t, false});
     Mask done = apply_patch(patch, {stage}, true, spare_metres(patch.tolerance, patch.error), point);
-    region(Frequency::fallback, !done, {point.x, point.y, done}, [&] {
+    // Outside the patch, the map might magnify what a rough datum shift has left, so the point starts again.
+    const bool goes_on = fit_->shift_part == 0 || stage.direction == Direction::inverse;
+    region(Frequency::fallback, goes_on & !done, {point.x, point.y, done}, [&] {
       outside.apply(stage);
       done = outside.finish();
       point.x = outside.point.x;

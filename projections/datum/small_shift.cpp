@@ -155,7 +155,7 @@ struct ShiftPath::Terms {
     while (metres < longest) metres *= 2;
     // A dozen series add to the error, but their worst points seldom meet.
     relative = std::min(tolerance / 4 / metres, 1e-4);
-    if (similar && single_error * longest < tolerance / 2) format = Format::fp32;
+    if (similar && single_error * longest < 0.75 * tolerance) format = Format::fp32;
     widest_turn = std::ldexp(8.0, std::ilogb(metres / a) + 1);
     if (similar && area && area->xmin < area->xmax) {
       const double width = (area->xmax - area->xmin) * degree.value();

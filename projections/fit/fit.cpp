@@ -19,11 +19,14 @@ namespace {
 constexpr int free_instructions = 55;
 /// A point outside the domain pays for both, so a fit has to be much shorter than what it replaces.
 constexpr double worthwhile_ratio = 0.75;
-constexpr int longest_patch = 250;
+constexpr int longest_patch = 250, shortest_difference = 25;
 /// About the length of a fitted projection and of a datum shift. Whole candidates have to beat their sum.
 constexpr int projection_instructions = 80, shift_instructions = 110;
 /// The terms for heights are small and run in fp32, so they count for little.
 constexpr int height_instructions = 50;
+/// A candidate that serves less of the area than this is left to the general strategy. Much more would put a
+/// point of it in most warps.
+constexpr double least_share = 1e-3;
 /// With more candidates than this in the area, the ends are fitted instead.
 constexpr std::size_t most_whole_candidates = 4;
 /// Between two projections a whole candidate is so much shorter than the ends that it is fitted beside them,
@@ -31,6 +34,8 @@ constexpr std::size_t most_whole_candidates = 4;
 constexpr double main_share = 0.4;
 /// Most data then lies in one candidate's part of the area, and the others have slivers along its edges.
 constexpr double dominant_share = 0.85;
+/// From this tolerance, in metres, a datum shift between the ends can run in fp32 if it gets half of it.
+constexpr double loose_tolerance = 1e-4;
 /// The part of the tolerance that differences take from the patch that they are added to.
 constexpr double difference_part = 0.4;
 
@@ -66,8 +71,6 @@ struct General {
   int instructions = 0;
 };
 
-bool is_grid(const Stage& stage) { return stage.kind() == Step::Kind::grid; }
-
 Bounds in_radians(const Bounds& area) {
   const double unit = degree.value();
   return {area.xmin * unit, area.ymin * unit, area.xmax * unit, area.ymax * unit};
@@ -88,7 +91,7 @@ class FitPlanner {
     const std::vector<Share> shares = find_shares();
     if (shares.empty()) return std::move(fit_);
     if (shares.size() > most_whole_candidates || !fit_all(shares)) {
-      const auto [candidate, share] = shares.front();
+      const auto [candidate, share, hull] = shares.front();
       const std::optional<Bounds>& area = input_area(candidate);
       if (shares.size() > 1 && share >= main_share && area && count(candidate, Step::Kind::projection) == 2)
         fit_whole(candidate, *area, call_.tolerance, longest_patch);
@@ -117,65 +120,55 @@ class FitPlanner {
     return std::ranges::count_if(stages_of(candidate), std::not_fn(&Stage::only_rearranges)) == 1;
   }
 
-  struct Share {
-    int candidate;
-    double share;
-  };
-
-  /// The candidates that are chosen somewhere on a lattice over the area, with the most chosen first.
+  /// Of the candidates that are worth a patch.
   std::vector<Share> find_shares() const {
-    if (!plan_.chooser) return {{0, 1}};
-    Box box(fit_.area);
-    // Only an area in degrees can be followed across the antimeridian.
-    for (int axis = 0; axis < 2; ++axis) {
-      if (box.half[axis] >= 0) continue;
-      box.centre[axis] += 180;
-      box.half[axis] += 180;
-    }
-    constexpr int side = 15;
-    std::vector<int> counts(plan_.candidates.size());
-    for (int i = 0; i < side * side; ++i) {
-      const int column = i % side - side / 2, row = i / side - side / 2;
-      const auto [x, y] = box.at(column * 2 / (side - 0.8), row * 2 / (side - 0.8));
-      const Choice choice = plan_.chooser->first_choice(call_.direction, {x, y, 0, infinity, false});
-      if (choice.index >= choice.candidates.size()) continue;
-      // The box around several areas has corners where no data is expected.
-      const int candidate = choice.candidates[choice.index.value()];
-      const std::optional<Bounds>& own = input_area(candidate);
-      counts[candidate] += !own || crosses_antimeridian(fit_.area) ||
-                           (x >= own->xmin && x <= own->xmax && y >= own->ymin && y <= own->ymax);
-    }
-    std::vector<Share> shares;
-    for (int candidate = 0; candidate < std::ssize(counts); ++candidate) {
-      if (counts[candidate] > 0) shares.push_back({candidate, counts[candidate] / double{side * side}});
-    }
-    std::ranges::stable_sort(shares, std::greater(), &Share::share);
+    std::vector<Share> shares = shares_of(plan_, call_.direction, fit_.area);
+    std::erase_if(shares, [](const Share& each) { return each.candidate < 0 || each.part < least_share; });
     return shares;
   }
 
-  /// Fits one of the candidates whole, and the differences of the others from it, or else nothing. That one
-  /// is the simplest, unless another serves nearly all the area.
+  /// Fits all the candidates, or else none.
   bool fit_all(const std::vector<Share>& shares) {
+    const bool smooth =
+        std::ranges::all_of(shares, [&](const Share& each) { return is_smooth(each.candidate); });
+    if (smooth && (shares.front().part >= dominant_share ? fit_each(shares) : fit_differences(shares)))
+      return true;
+    fit_.patches.clear();
+    return false;
+  }
+
+  /// The length that whole candidates have to beat, which is that of fitting the ends.
+  int length_by_ends(int candidate) const {
+    if (is_lone(candidate)) return longest_patch;
+    return projection_instructions * count(candidate, Step::Kind::projection) +
+           shift_instructions * count(candidate, Step::Kind::geocentric) / 2 +
+           (call_.columns.z_in ? height_instructions : 0);
+  }
+
+  Bounds area_of(const Share& share) const {
+    return crosses_antimeridian(fit_.area) ? fit_.area : share.hull;
+  }
+
+  /// The first candidate serves nearly all the area. The others seldom run, so they need not be short.
+  bool fit_each(const std::vector<Share>& shares) {
+    const int first = shares.front().candidate;
+    return fit_whole(first, fit_.area, call_.tolerance, length_by_ends(first)) &&
+           std::all_of(shares.begin() + 1, shares.end(), [&](const Share& each) {
+             return fit_whole(each.candidate, area_of(each), call_.tolerance, longest_patch);
+           });
+  }
+
+  /// Fits the simplest candidate whole, and the differences of the others from it.
+  bool fit_differences(const std::vector<Share>& shares) {
     const auto conversions = [&](const Share& each) { return count(each.candidate, Step::Kind::geocentric); };
-    const bool dominates = fit_.dominant = shares.front().share >= dominant_share;
-    const int base = (dominates ? shares.front() : std::ranges::min(shares, {}, conversions)).candidate;
-    int left = projection_instructions * count(base, Step::Kind::projection) +
-               shift_instructions * conversions(std::ranges::max(shares, {}, conversions)) / 2;
-    if (call_.columns.z_in) left += height_instructions;
-    if (shares.size() == 1)
-      return fit_whole(base, fit_.area, call_.tolerance, is_lone(base) ? longest_patch : left);
-    if (!std::ranges::all_of(shares, [&](const Share& each) { return is_smooth(each.candidate); }))
-      return false;
-    // No difference is shorter than this.
-    const int least = dominates ? 0 : 25 * static_cast<int>(shares.size() - 1);
-    if (!fit_whole(base, fit_.area, (1 - difference_part) * call_.tolerance, left - least)) return false;
+    const int base = std::ranges::min(shares, {}, conversions).candidate;
+    int left = length_by_ends(std::ranges::max(shares, {}, conversions).candidate);
+    const int others = shortest_difference * static_cast<int>(shares.size() - 1);
+    if (!fit_whole(base, fit_.area, (1 - difference_part) * call_.tolerance, left - others)) return false;
     for (const Share& each : shares) {
       if (each.candidate == base) continue;
-      // Beside a dominant candidate the differences seldom run, so they need not be short.
-      left = dominates ? longest_patch : left - fit_.patches.back().instructions;
-      if (fit_difference(each.candidate, base, left)) continue;
-      fit_.patches.clear();
-      return false;
+      left -= fit_.patches.back().instructions;
+      if (!fit_difference(each, base, left)) return false;
     }
     return true;
   }
@@ -199,13 +192,21 @@ class FitPlanner {
   bool fit_whole(int candidate, const Bounds& area, double tolerance, int most_instructions) {
     if (!is_smooth(candidate) || !add_patch(stages_of(candidate), area, tolerance, most_instructions))
       return false;
-    fit_.patches.back().candidate = candidate;
+    FitPatch& patch = fit_.patches.back();
+    patch.candidate = candidate;
+    // The box grows by more than the kernel's test of it can be off.
+    Box box(patch.domain);
+    for (double& half : box.half) half *= 1.001;
+    // The chooser wraps only longitudes in degrees.
+    const bool wraps_alike = patch.ends.input_turn == 0 || patch.ends.input_turn == 360 || !plan_.chooser;
+    patch.always_chosen = wraps_alike && shares_of(plan_, call_.direction, box.bounds()).size() == 1;
     return true;
   }
 
-  bool fit_difference(int candidate, int base, int most_instructions) {
-    const Bounds own = input_area(candidate).value_or(fit_.area);
-    std::optional<FitProblem> problem = pose(stages_of(candidate), own, difference_part * call_.tolerance);
+  bool fit_difference(const Share& share, int base, int most_instructions) {
+    const int candidate = share.candidate;
+    std::optional<FitProblem> problem =
+        pose(stages_of(candidate), area_of(share), difference_part * call_.tolerance);
     // A longitude that has been wrapped cannot be corrected.
     if (!problem || problem->blank.ends.output_turn != 0 || fit_.patches.front().ends.output_turn != 0)
       return false;
@@ -232,14 +233,25 @@ class FitPlanner {
         projects(first, Direction::inverse) && (!plan_.chooser || std::cmp_less(first, shared.head));
     const bool tail = projects(last, Direction::forward) &&
                       (!plan_.chooser || std::cmp_less(count - 1 - last, shared.tail));
-    const double tolerance = ends_part * call_.tolerance / std::max(head + tail, 1);
+    const auto shifts = [](const Candidate& each) {
+      return std::ranges::count(each.pipeline.stages, Step::Kind::geocentric, &Stage::kind) > 0;
+    };
+    const bool loose =
+        tolerance_within(plan_, call_) >= loose_tolerance && std::ranges::any_of(plan_.candidates, shifts);
+    const double part = loose ? 0.5 : ends_part,
+                 tolerance = part * call_.tolerance / std::max(head + tail, 1);
+    std::optional<double> scale = 1;
     if (head) {
       const Bounds area = projected_area(std::span(stages).first(first));
-      const std::optional<double> scale = magnification(stages, first, area);
+      scale = magnification(stages, first, area);
       if (scale) fit_stage(stages, first, area, std::min(tolerance / *scale, tolerance_within(plan_, call_)));
     }
-    if (const auto area = area_of_all(plan_); tail && area)
+    if (const auto area = area_of_all(plan_); tail && area) {
       fit_stage(stages, last, in_radians(*area), tolerance);
+      if (!fit_.patches.empty() && fit_.patches.back().stage == last)
+        scale = magnification(stages, last, fit_.patches.back().domain);
+    }
+    if (loose && scale) fit_.shift_part = (1 - part) / *scale;
 
     // Two general strategies in a row share their sines and cosines. A zone form at one end forfeits that,
     // and leaves out the corners of its box, where it is slower than no fit at all.
@@ -261,29 +273,6 @@ class FitPlanner {
                   b = image_under(stages, Box(fit_.area).at(1, 1));
     return {min(a.re, b.re).value(), min(a.im, b.im).value(), max(a.re, b.re).value(),
             max(a.im, b.im).value()};
-  }
-
-  /// The most by which the later stages enlarge an error in the result of the inverse projection at this
-  /// position, and at least 1. Empty if their output has no measure.
-  static std::optional<double> magnification(const std::vector<Stage>& stages, int position,
-                                             const Bounds& area) {
-    // A grid moves a point too little to count.
-    std::vector<Stage> smooth;
-    std::ranges::remove_copy_if(std::span(stages).subspan(position), std::back_inserter(smooth), is_grid);
-    const std::optional<Gauge> before = output_gauge({smooth.front()}), after = output_gauge(smooth);
-    if (!before || !after) return std::nullopt;
-    if (after->ellipsoid && std::ranges::count(smooth, Step::Kind::projection, &Stage::kind) == 1) return 1;
-    const std::span<const Stage> projection = std::span(smooth).first(1), rest = std::span(smooth).subspan(1);
-    double most = 1;
-    for (int i = 0; i < 9; ++i) {
-      const int column = i % 3 - 1, row = i / 3 - 1;
-      const Complex place = image_under(projection, Box(area).at(1.06 * column, 1.06 * row));
-      const Complex image = image_under(rest, place);
-      for (const Complex& moved : {place + Complex{1e-12, 0}, place + Complex{0, 1e-12}})
-        most =
-            std::max(most, after->distance(image, image_under(rest, moved)) / before->distance(place, moved));
-    }
-    return most;
   }
 
   bool add_patch(const std::vector<Stage>& stages, const Bounds& area, double tolerance,

@@ -1,10 +1,10 @@
 // The fitted strategy. Over its area of use a pipeline is one smooth function, and a polynomial found when
 // planning computes it in fewer instructions than its formulas do.
 //
-// Where a few candidate operations serve the area and change only x and y, one of them is fitted whole, and
-// each of the others as its difference from that one. Otherwise the projection at each end is fitted on its
-// own, and what lies between them runs as usual: a choice among many candidates, a grid, or a datum shift
-// that reads times or gives new heights.
+// Where a few candidate operations serve the area and change only x and y, each is fitted whole, or as its
+// difference from the first. Otherwise the projection at each end is fitted on its own, and what lies between
+// them runs as usual: a choice among many candidates, a grid, or a datum shift that reads times or gives new
+// heights.
 #pragma once
 
 #include "projections/fit/surface.h"
@@ -40,6 +40,8 @@ struct FitPatch {
   int candidate = 0;
   /// The position of the one stage that it replaces, which all candidates have. Empty for a whole candidate.
   std::optional<int> stage = {};
+  /// Whether that candidate, or a twin of it, is chosen throughout the domain.
+  bool always_chosen = false;
   /// Whether it gives only what the candidate's result differs by from that of the first patch.
   bool is_difference = false;
   /// Whether the result depends on z, which must then be within `greatest_fitted_height` of zero.
@@ -64,11 +66,11 @@ struct FitPatch {
 };
 
 struct Fit {
-  /// That of a whole candidate comes first, then the differences from it, then those of single stages.
+  /// That of the main candidate comes first, then those of other candidates, then those of single stages.
   std::vector<FitPatch> patches;
-  /// Whether the first patch's candidate serves nearly all the area, which puts the differences off the hot
-  /// path.
-  bool dominant = false;
+  /// The part of the tolerance that the patches of single stages leave to a datum shift between them, if it
+  /// is more than usual. It allows for the last patch's scale, and so holds only within that one's domain.
+  double shift_part = 0;
   /// The box of the plan's input coordinates that they were made for.
   Bounds area;
   /// Why there are none.
@@ -83,8 +85,7 @@ Fit make_fit(const Plan& plan, const Call& call);
 Mask apply_patch(const FitPatch& patch, const std::vector<Stage>& stages, const Mask& eligible, double budget,
                  Point& point);
 
-/// The same for the patch of a whole candidate and the differences from it, each where its candidate is
-/// chosen.
+/// The same for the patches of whole candidates, each where its candidate is chosen.
 Mask apply_candidate_patches(const Fit& fit, const Plan& plan, Direction direction, Point& point);
 
 }  // namespace warpsmith::projections

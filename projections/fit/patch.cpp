@@ -5,6 +5,7 @@
 #include "emit/trace/tracer.h"
 #include "projections/fit/forms.h"
 #include "projections/math/economy.h"
+#include "projections/select/area.h"
 
 namespace warpsmith::projections {
 namespace {
@@ -97,33 +98,53 @@ Mask apply_patch(const FitPatch& patch, const std::vector<Stage>& stages, const 
 
 Mask apply_candidate_patches(const Fit& fit, const Plan& plan, Direction direction, Point& point) {
   const Point given = point;
-  const auto count = std::ranges::count_if(fit.patches, [](const FitPatch& patch) { return !patch.stage; });
-  const std::span<const FitPatch> patches = std::span(fit.patches).first(count);
-  const auto is_chosen = [&, choice = count > 1 ? plan.chooser->first_choice(direction, given)
-                                                : Choice{}](const FitPatch& patch) -> Mask {
-    if (count > 1)
-      return choice.index ==
-             std::ranges::find(choice.candidates, patch.candidate) - choice.candidates.begin();
-    return plan.chooser ? plan.chooser->is_first_choice(direction, patch.candidate, given.x, given.y) : true;
-  };
   const auto apply = [&](const FitPatch& patch, const Mask& eligible, Point& each) {
     return apply_patch(patch, plan.candidates[patch.candidate].pipeline.stages_for(direction), eligible,
                        spare_metres(patch.tolerance, patch.error), each);
   };
-  if (count == 1) return apply(patches.front(), is_chosen(patches.front()), point);
+  const FitPatch& first = fit.patches.front();
+  if (first.always_chosen) return apply(first, true, point);
 
-  const Mask inside = apply(patches.front(), true, point);
-  Mask served = is_chosen(patches.front());
-  for (const FitPatch& patch : patches.subspan(1)) {
-    const Mask chosen = inside & is_chosen(patch);
-    Point start = given;
-    region(fit.dominant ? Frequency::fallback : Frequency::usual, chosen, {point.x, point.y, served}, [&] {
-      served = apply(patch, true, start);
-      point.x += start.x;
-      point.y += start.y;
-    });
+  const auto is_chosen = [&](const FitPatch& patch, const Choice& choice) {
+    Mask chosen = false;
+    for (std::size_t position = 0; position < choice.candidates.size(); ++position) {
+      if (are_twins(plan.candidates[choice.candidates[position]], plan.candidates[patch.candidate]))
+        chosen |= choice.index == position;
+    }
+    return chosen;
+  };
+  std::span<const FitPatch> others = std::span(fit.patches).subspan(1);
+  while (!others.empty() && others.back().stage) others = others.first(others.size() - 1);
+
+  if (!others.empty() && others.front().is_difference) {
+    const Choice choice = plan.chooser->first_choice(direction, given);
+    const Mask inside = apply(first, true, point);
+    Mask served = is_chosen(first, choice);
+    for (const FitPatch& patch : others) {
+      when(inside & is_chosen(patch, choice), {point.x, point.y, served}, [&] {
+        Point difference = given;
+        served = apply(patch, true, difference);
+        point.x += difference.x;
+        point.y += difference.y;
+      });
+    }
+    return inside & served;
   }
-  return inside & served;
+
+  // Telling one candidate from the rest takes fewer comparisons than finding a point's own.
+  const auto is_twin = std::bind_front(are_twins, std::cref(plan.candidates[first.candidate]));
+  const Mask chosen = std::ranges::count_if(plan.candidates, is_twin) == 1
+                          ? plan.chooser->is_first_choice(direction, first.candidate, given.x, given.y)
+                          : is_chosen(first, plan.chooser->first_choice(direction, given));
+  Mask served = apply(first, chosen, point);
+  region(Frequency::fallback, !others.empty() & !chosen, {point.x, point.y, served}, [&] {
+    const Choice choice = plan.chooser->first_choice(direction, given);
+    for (const FitPatch& patch : others) {
+      when(is_chosen(patch, choice), {point.x, point.y, served},
+           [&] { served = apply(patch, true, point = given); });
+    }
+  });
+  return served;
 }
 
 }  // namespace warpsmith::projections

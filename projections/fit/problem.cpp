@@ -73,6 +73,32 @@ Complex image_under(std::span<const Stage> stages, const Complex& place, const R
   return point.failed ? Complex{not_a_number, not_a_number} : Complex{point.x, point.y};
 }
 
+std::optional<double> magnification(const std::vector<Stage>& stages, int position, const Bounds& area) {
+  // A grid moves a point too little to count.
+  std::vector<Stage> smooth(stages.begin() + position, stages.end());
+  std::erase_if(smooth, [](const Stage& stage) { return stage.kind() == Step::Kind::grid; });
+  const std::optional<Gauge> after = output_gauge(smooth);
+  if (!after) return std::nullopt;
+  const Ellipsoid& figure = *smooth.front().step->figure();
+  const Gauge before{figure.a, figure};
+  const bool unprojects = smooth.front().direction == Direction::inverse;
+  if (unprojects && after->ellipsoid && std::ranges::count(smooth, Step::Kind::projection, &Stage::kind) == 1)
+    return 1;
+
+  const std::span<const Stage> there = std::span(smooth).first(unprojects),
+                               rest = std::span(smooth).subspan(unprojects);
+  double most = 1;
+  for (int i = 0; i < 9; ++i) {
+    const int column = i % 3 - 1, row = i / 3 - 1;
+    const double reach = unprojects ? 1 + 2 * padding : 1;
+    const Complex place = image_under(there, Box(area).at(reach * column, reach * row)),
+                  image = image_under(rest, place);
+    for (const Complex& moved : {place + Complex{1e-12, 0}, place + Complex{0, 1e-12}})
+      most = std::max(most, after->distance(image, image_under(rest, moved)) / before.distance(place, moved));
+  }
+  return most;
+}
+
 Box::Box(const Bounds& bounds, bool swap)
     : centre{(bounds.xmin + bounds.xmax) / 2, (bounds.ymin + bounds.ymax) / 2},
       half{(bounds.xmax - bounds.xmin) / 2, (bounds.ymax - bounds.ymin) / 2} {

@@ -26,6 +26,11 @@ std::optional<Gauge> input_gauge(const std::vector<Stage>& stages);
 /// The x and y that the stages give in quadruple precision, at no time. NaN where they fail.
 Complex image_under(std::span<const Stage> stages, const Complex& place, const Real& height = 0);
 
+/// The most by which later stages enlarge an error in the longitude and latitude of the projection at this
+/// position, over a box of that projection's inputs. It is at least 1, and empty if their output has no
+/// measure.
+std::optional<double> magnification(const std::vector<Stage>& stages, int position, const Bounds& area);
+
 inline Complex swapped_if(bool swap, const Complex& z) { return swap ? Complex{z.im, z.re} : z; }
 
 /// A box as its middle and its half-widths, in the doubles that a kernel subtracts.

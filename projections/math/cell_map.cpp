@@ -108,6 +108,21 @@ Word CellMap::at(const Real& x, const Real& y) const {
   return table_->word((y_.cell_of(y) * Word::uniform(x_.cells()) + x_.cell_of(x)) & (table_->size() - 1));
 }
 
+std::vector<CellMap::Piece> CellMap::pieces(const std::array<double, 2>& low,
+                                            const std::array<double, 2>& high) const {
+  std::vector<Piece> found;
+  for (int row = 0; row < y_.cells(); ++row) {
+    if (y_.start(row) > high[1] || y_.start(row + 1) <= low[1]) continue;
+    for (int column = 0; column < x_.cells(); ++column) {
+      if (x_.start(column) > high[0] || x_.start(column + 1) <= low[0]) continue;
+      found.push_back({value(column, row),
+                       {std::max(x_.start(column), low[0]), std::max(y_.start(row), low[1])},
+                       {std::min(x_.start(column + 1), high[0]), std::min(y_.start(row + 1), high[1])}});
+    }
+  }
+  return found;
+}
+
 /// Blocks, which may overlap, that hold the hull's cells of other values and no more. Empty if it takes many.
 std::optional<std::vector<CellMap::Block>> CellMap::cover_others(std::int64_t wanted,
                                                                  const Block& hull) const {

@@ -2,6 +2,7 @@
 // code. Whatever is decided by comparing a point with some boxes is such a function.
 #pragma once
 
+#include <cmath>
 #include <optional>
 
 #include "emit/trace/table.h"
@@ -20,11 +21,22 @@ class CellMap {
   /// Where the map has the value, by plain comparisons if a few of them can say it.
   Mask equals(std::int64_t value, const Real& x, const Real& y) const;
 
+  struct Piece {
+    std::int64_t value;
+    std::array<double, 2> low, high;
+  };
+  /// The cells that a closed box touches, each cut to the box.
+  std::vector<Piece> pieces(const std::array<double, 2>& low, const std::array<double, 2>& high) const;
+
  private:
   class Axis {
    public:
     explicit Axis(std::vector<double> lines = {});
     int cells() const { return static_cast<int>(lines_.size()) + 1; }
+    /// Where a cell begins, and the one before it ends.
+    double start(int cell) const {
+      return cell == 0 ? -INFINITY : cell == cells() ? INFINITY : lines_[cell - 1];
+    }
     Word cell_of(const Real& coordinate) const;
     /// Whether the coordinate is in the cells [first, end), given that it is in [known_first, known_end).
     Mask within(const Real& coordinate, int first, int end, int known_first, int known_end) const;

@@ -18,9 +18,25 @@ inline const std::optional<Bounds>& input_of(const Candidate& candidate, Directi
   return direction == Direction::forward ? candidate.source_area : candidate.target_area;
 }
 
-/// The box around all the areas, in degrees of longitude and latitude. Empty if no candidate has one.
+/// The box around the areas, in degrees of longitude and latitude. Empty if no candidate has one. It leaves
+/// out small areas that only stick out of the one that the two CRSs share.
 std::optional<Bounds> area_of_all(const Plan& plan);
-/// The box around all the inputs. Of boxes that cross the antimeridian it is the largest.
+/// The box around the inputs of the same candidates. Of boxes that cross the antimeridian it is the largest.
 std::optional<Bounds> input_of_all(const Plan& plan, Direction direction);
+
+/// Whether two candidates have the same stages, and so give the same results.
+bool are_twins(const Candidate& a, const Candidate& b);
+
+/// Where in a box a candidate, or a twin of it, is tried first.
+struct Share {
+  int candidate;
+  /// Of the box's size.
+  double part;
+  Bounds hull;
+};
+
+/// The largest comes first. Places that have no candidate count as candidate -1. The box may cross the
+/// antimeridian if it is in degrees, or go on past it.
+std::vector<Share> shares_of(const Plan& plan, Direction direction, Bounds box);
 
 }  // namespace warpsmith::projections

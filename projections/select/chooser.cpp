@@ -105,6 +105,29 @@ class BoxChooser : public Chooser {
     return routes.first.equals(found - routes.candidates.begin(), place.x, place.y);
   }
 
+  std::vector<Territory> territories(Direction direction, const Bounds& box) const override {
+    const ChoiceRules::Locator& locator = locator_for(direction);
+    if (!locator.locate.empty()) return {{ChoiceRules::refused, box}};
+    const Routes& routes = routes_for(direction);
+    std::vector<Territory> found;
+    for (const double turn : {0, -360, 360}) {
+      std::array low = {box.xmin, box.ymin}, high = {box.xmax, box.ymax}, shift = {0.0, 0.0};
+      if (const std::optional<int> axis = locator.wrapped) {
+        shift[*axis] = turn;
+        low[*axis] = std::max(low[*axis] - turn, -180.0);
+        high[*axis] = std::min(high[*axis] - turn, 180.0);
+      } else if (turn != 0) {
+        break;
+      }
+      if (low[0] > high[0] || low[1] > high[1]) continue;
+      for (const auto& [position, from, to] : routes.first.pieces(low, high)) {
+        found.push_back({position == stop ? ChoiceRules::refused : routes.candidates[position],
+                         {from[0] + shift[0], from[1] + shift[1], to[0] + shift[0], to[1] + shift[1]}});
+      }
+    }
+    return found;
+  }
+
  private:
   struct Routes {
     /// The candidate of each case. Those that no point can reach have none, and are never compiled.

@@ -17,6 +17,12 @@ struct Candidate {
   std::optional<Bounds> source_area, target_area;
 };
 
+/// A box in which one candidate is tried first. It is -1 where there is none.
+struct Territory {
+  int candidate;
+  Bounds box;
+};
+
 /// Picks among the candidates, point by point. Coordinates are as the pipelines take them.
 class Chooser {
  public:
@@ -28,6 +34,8 @@ class Chooser {
   virtual Choice first_choice(Direction direction, const Point& point) const = 0;
   /// Where the candidate is the one tried first, in as few comparisons as it can be said.
   virtual Mask is_first_choice(Direction direction, int candidate, const Real& x, const Real& y) const = 0;
+  /// Boxes that make up this one. Longitudes beyond ±180° are wrapped first.
+  virtual std::vector<Territory> territories(Direction direction, const Bounds& box) const = 0;
 };
 
 struct Plan {

@@ -21,7 +21,7 @@ inline constexpr double ends_part = 0.95;
 
 /// The tolerance for each datum shift that runs as a small change. It is what the ends leave, or what the
 /// cheaper arithmetic of a single candidate does. Many candidates with no projection may take most of it.
-inline double shift_tolerance(const Plan& plan, const Call& call) {
+inline double shift_tolerance(const Plan& plan, const Call& call, double granted_part) {
   double part = 0.8, shifts = 1;
   for (const Candidate& candidate : plan.candidates) {
     const std::vector<Stage>& stages = candidate.pipeline.stages;
@@ -29,7 +29,7 @@ inline double shift_tolerance(const Plan& plan, const Call& call) {
     if (count(Step::Kind::projection) > 0 || !plan.chooser) part = 1 - ends_part;
     shifts = std::max(shifts, static_cast<double>(count(Step::Kind::geocentric)) / 2);
   }
-  return tolerance_within(plan, call) * part / shifts;
+  return tolerance_within(plan, call) * std::max(part, granted_part) / shifts;
 }
 
 }  // namespace warpsmith::projections

@@ -15,13 +15,13 @@ static void fields(Archive& archive, Curve& curve) {
 }
 
 static void fields(Archive& archive, FitPatch& patch) {
-  archive(patch.form, patch.candidate, patch.stage, patch.is_difference, patch.reads_height, patch.domain,
-          patch.ends, patch.curves, patch.surfaces, patch.mirrored, patch.tolerance, patch.error,
-          patch.instructions);
+  archive(patch.form, patch.candidate, patch.always_chosen, patch.stage, patch.is_difference,
+          patch.reads_height, patch.domain, patch.ends, patch.curves, patch.surfaces, patch.mirrored,
+          patch.tolerance, patch.error, patch.instructions);
 }
 
 static void fields(Archive& archive, Fit& fit) {
-  archive(fit.patches, fit.dominant, fit.area, fit.rejection);
+  archive(fit.patches, fit.shift_part, fit.area, fit.rejection);
 }
 
 namespace {

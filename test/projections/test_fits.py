@@ -66,6 +66,7 @@ def area_of(code):
         pytest.param(3460, id="an area across the antimeridian"),
         pytest.param(22234, id="two operations"),
         pytest.param(27700, id="one operation and slivers of another"),
+        pytest.param(26920, id="two operations with one pipeline"),
         pytest.param(20255, id="many operations"),
         pytest.param(31467, id="a grid"),
         pytest.param(2048, id="westings and southings"),
@@ -144,7 +145,16 @@ def test_a_datum_shift_keeps_the_tolerance_all_over_the_world(source, between, t
 @pytest.mark.parametrize("tolerance", [1e-8, 1e-3, 1.0])
 @pytest.mark.parametrize(
     ("source", "target"),
-    [(4230, 4326), (4267, 4326), (4326, 22234), (4326, 27700), (4326, 2412), (4326, 31467)],
+    [
+        (4230, 4326),
+        (4267, 4326),
+        (4326, 22234),
+        (4326, 27700),
+        (4326, 2412),
+        (4326, 26739),
+        (4326, 26791),
+        (4326, 31467),
+    ],
 )
 def test_each_side_of_an_operations_edge_takes_its_own(source, target, tolerance):
     transformer = from_crs(f"EPSG:{source}", f"EPSG:{target}")
