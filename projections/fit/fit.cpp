@@ -33,7 +33,7 @@ constexpr std::size_t most_whole_candidates = 4;
 /// if it serves this share of the area.
 constexpr double main_share = 0.4;
 /// Most data then lies in one candidate's part of the area, and the others have slivers along its edges.
-constexpr double dominant_share = 0.85;
+constexpr double dominant_share = 0.94;
 /// From this tolerance, in metres, a datum shift between the ends can run in fp32 if it gets half of it.
 constexpr double loose_tolerance = 1e-4;
 /// The part of the tolerance that differences take from the patch that they are added to.

@@ -137,7 +137,7 @@ Mask apply_candidate_patches(const Fit& fit, const Plan& plan, Direction directi
                           ? plan.chooser->is_first_choice(direction, first.candidate, given.x, given.y)
                           : is_chosen(first, plan.chooser->first_choice(direction, given));
   Mask served = apply(first, chosen, point);
-  region(Frequency::fallback, !others.empty() & !chosen, {point.x, point.y, served}, [&] {
+  region(Frequency::fallback, others.empty() ? false : !chosen, {point.x, point.y, served}, [&] {
     const Choice choice = plan.chooser->first_choice(direction, given);
     for (const FitPatch& patch : others) {
       when(is_chosen(patch, choice), {point.x, point.y, served},

@@ -69,10 +69,9 @@ bool are_twins(const Candidate& a, const Candidate& b) {
   return &a == &b || std::ranges::equal(a.pipeline.stages, b.pipeline.stages, same);
 }
 
-std::vector<Share> shares_of(const Plan& plan, Direction direction, Bounds box) {
+std::vector<Share> shares_of(const Plan& plan, Direction direction, const Bounds& given) {
+  const Bounds box = unwrapped(given);
   if (!plan.chooser) return {{0, 1, box}};
-  if (box.xmax < box.xmin) box.xmax += 360;
-  if (box.ymax < box.ymin) box.ymax += 360;
   const auto size = [](const Bounds& each) { return (each.xmax - each.xmin) * (each.ymax - each.ymin); };
   std::vector<Share> shares;
   std::map<int, std::size_t> positions;

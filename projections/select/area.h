@@ -8,10 +8,14 @@ namespace warpsmith::projections {
 
 inline bool crosses_antimeridian(const Bounds& box) { return box.xmax < box.xmin || box.ymax < box.ymin; }
 
-/// Of an area in degrees.
-inline double width_of(const Bounds& area) {
-  return area.xmax - area.xmin + (area.xmax < area.xmin ? 360 : 0);
+/// A box in degrees, made to go on past the antimeridian if it crosses it.
+inline Bounds unwrapped(const Bounds& box) {
+  return {box.xmin, box.ymin, box.xmax + (box.xmax < box.xmin ? 360 : 0),
+          box.ymax + (box.ymax < box.ymin ? 360 : 0)};
 }
+
+/// Of an area in degrees.
+inline double width_of(const Bounds& area) { return unwrapped(area).xmax - area.xmin; }
 
 /// A candidate's area as a box in the coordinates that go in.
 inline const std::optional<Bounds>& input_of(const Candidate& candidate, Direction direction) {
@@ -37,6 +41,6 @@ struct Share {
 
 /// The largest comes first. Places that have no candidate count as candidate -1. The box may cross the
 /// antimeridian if it is in degrees, or go on past it.
-std::vector<Share> shares_of(const Plan& plan, Direction direction, Bounds box);
+std::vector<Share> shares_of(const Plan& plan, Direction direction, const Bounds& box);
 
 }  // namespace warpsmith::projections

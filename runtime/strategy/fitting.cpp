@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "projections/fit/fit.h"
+#include "projections/select/area.h"
 #include "projections/select/long_pipeline.h"
 #include "runtime/cache/cache.h"
 
@@ -58,14 +59,15 @@ void attach_fit(const Plan& plan, const Call& call, Resolution& resolution) {
   decisions.pop_back();
   const double factor = 1 / to_pipeline_units(plan, call).value();
   for (const FitPatch& patch : fit->patches) {
-    const Bounds& box = patch.stage ? fit->area : patch.domain;
+    const Bounds box = patch.stage ? unwrapped(fit->area) : patch.domain;
     Decision& added = decisions.emplace_back(decision);
     if (patch.stage) {
       const Stage stage = plan.candidates.front().pipeline.stages_for(call.direction)[*patch.stage];
       added.reason = fmt::format("for the {} stage alone; {}", stage.family, added.reason);
+    } else if (&patch != fit->patches.data()) {
+      added.reason = fmt::format("for another operation{}; {}",
+                                 patch.is_difference ? "'s difference from the first" : "", added.reason);
     }
-    if (patch.is_difference)
-      added.reason = "for another operation's difference from the first; " + added.reason;
     added.fit = FitInfo{patch.form_name(),
                         {box.xmin * factor, box.ymin * factor, box.xmax * factor, box.ymax * factor},
                         patch.terms(),

@@ -33,9 +33,11 @@ PointSet run(const Job& job, const PointSet& points, const std::string& strategy
 
 std::optional<FitInfo> fit_of(const Transformer& transformer, const TransformOptions& options = {},
                               int dimensions = 2) {
-  return transformer.explain_strategy(options, {.device = "cpu", .dimensions = dimensions})
-      .decisions.back()
-      .fit;
+  for (const Decision& decision :
+       transformer.explain_strategy(options, {.device = "cpu", .dimensions = dimensions}).decisions) {
+    if (decision.fit) return decision.fit;
+  }
+  return std::nullopt;
 }
 
 void expect_accurate(const Job& job, const PointSet& points) {
@@ -218,7 +220,7 @@ TEST(FastVariants, StayUnderTheirInstructionCeilings) {
                                                               {"wintri", {74, 168}},
                                                               {"natearth", {34, 78}},
                                                               {"aeqd", {89, 115}},
-                                                              {"4326-to-27700", {125, 120}},
+                                                              {"4326-to-27700", {108, 108}},
                                                               {"27700-to-32630", {78, 80}},
                                                               {"32631-to-3857", {194, 206}}};
   // A fit's length follows its area, and PROJ's releases differ in that of the Dutch grid, so the test fixes

@@ -59,7 +59,7 @@ std::vector<Row> measure_case(const Case& pair, const Settings& settings, Track&
     row.hot_cost = hot_instruction_count(transformer, ours, workload);
     std::optional<FitInfo> fit;
     for (const Decision& decision : transformer.explain_strategy(ours, workload).decisions) {
-      if (decision.fit) fit = decision.fit;
+      if (!fit) fit = decision.fit;
       if (!decision.fallback || row.strategy.empty()) row.strategy = decision.implementation_id;
     }
     if (fit) row.strategy += ":" + fit->form;
