@@ -3,6 +3,7 @@
 // Error: 3 nm forward and 3 nm back, at worst in the example's box, against quadruple precision.
 #pragma once
 
+#include "emit/trace/tracer.h"
 #include "projections/families/shared/directions.h"
 #include "projections/families/shared/near_geodesics.h"
 #include "projections/math/geodesic.h"
@@ -34,16 +35,22 @@ class AzimuthalEquidistant : public FastProjection {
   /// cosine.
   Projected fast_forward(HotPath& path, const Angle& lam, const Angle& phi) const override {
     const Local local = aspect.to_local(lam.sincos(), phi.sincos());
-    path.require(local.up > -0.5);
     const Real cosine = sqrt(fma(local.up, 0.5, 0.5));
     const Series half_factor = Series::of([](const Real& c) { return acos(c) / sqrt(1 - c * c); }, 0.5, 1);
-    const Real k = half_factor(cosine) / cosine;
+    Real k = half_factor(cosine) / cosine;
+    Mask served = local.up > -0.5;
+    region(Frequency::fallback, !served, {k, served}, [&] {
+      const Real sine = sqrt(fma(local.east, local.east, square(local.north)));
+      k = fast::atan2(sine, local.up) / sine;
+      served = local.up > -0.999999;
+    });
+    path.require(served);
     return {{k * local.east}, {k * local.north}};
   }
 
   /// sin c / c and cos c are series in c², which is x² + y².
   Located fast_inverse(HotPath& path, const Scaled& x, const Scaled& y) const override {
-    constexpr double reach2 = 9;
+    constexpr double reach2 = 9.85;
     const Real east = x.get(), north = y.get(), arc2 = fma(east, east, square(north));
     path.require(arc2 < reach2);
     const Real excess = arc2 * Series::of([](const Real& u) { return (sin(sqrt(u)) / sqrt(u) - 1) / u; }, 0,
@@ -148,8 +155,8 @@ inline Family aeqd_family() {
       .title = "Azimuthal equidistant",
       .parameters = "guam",
       .make = make_aeqd,
-      .fast_path = {.forward = "anywhere on an ellipsoid, and within 120 degrees of the origin on a sphere",
-                    .inverse = "anywhere on an ellipsoid, and within 171 degrees of the origin on a sphere",
+      .fast_path = {.forward = "anywhere on an ellipsoid, and within 179.9 degrees of the origin on a sphere",
+                    .inverse = "anywhere on an ellipsoid, and within 179.8 degrees of the origin on a sphere",
                     .setups = "a sphere, or an origin off the poles without +guam"},
       .example = {"+proj=aeqd +lat_0=45 +R=6371000", {-60, 0, 60, 80}},
       .setups = {{"+lat_0=0"},

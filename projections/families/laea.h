@@ -3,6 +3,7 @@
 // Error: 3 nm forward and 4 nm back, at worst in the example's box, against quadruple precision.
 #pragma once
 
+#include "emit/trace/tracer.h"
 #include "projections/families/shared/directions.h"
 
 namespace warpsmith::projections {
@@ -36,8 +37,14 @@ class LambertAzimuthalEqualArea : public FastProjection {
   /// authalic latitude are series in sin φ.
   Projected fast_forward(HotPath& path, const Angle& lam, const Angle& phi) const override {
     const Local local = aspect.to_local(lam.sincos(), by_series::authalic(authalic, phi.sincos()));
-    path.require(local.up > -0.5);
-    const Real k = 1 / sqrt(fma(local.up, 0.5, 0.5));
+    Real half_nearness = fma(local.up, 0.5, 0.5);
+    Mask served = local.up > -0.5;
+    region(Frequency::fallback, !served, {half_nearness, served}, [&] {
+      half_nearness = 0.5 * local.one_plus_up();
+      served = local.up > -0.999999;
+    });
+    path.require(served);
+    const Real k = 1 / sqrt(half_nearness);
     return {{k * local.east, x_scale}, {k * local.north, y_scale}};
   }
 
@@ -45,7 +52,7 @@ class LambertAzimuthalEqualArea : public FastProjection {
   Located fast_inverse(HotPath& path, const Scaled& x, const Scaled& y) const override {
     const Real east = x.times(1 / x_scale), north = y.times(1 / y_scale);
     const Real chord2 = fma(east, east, square(north)), k = sqrt(fma(chord2, -0.25, 1));
-    path.require(chord2 < 3.99);
+    path.require(chord2 < 3.999998);
     const Bearing bearing(path, aspect.to_global({k * east, k * north, fma(chord2, -0.5, 1)}));
     return {bearing.longitude, by_series::from_authalic(authalic, bearing.latitude)};
   }
@@ -62,8 +69,8 @@ inline Family laea_family() {
       .name = "laea",
       .title = "Lambert azimuthal equal-area",
       .make = make_core<LambertAzimuthalEqualArea>,
-      .fast_path = {.forward = "within 120 degrees of the origin",
-                    .inverse = "within 174 degrees of the origin"},
+      .fast_path = {.forward = "within 179.9 degrees of the origin",
+                    .inverse = "within 179.9 degrees of the origin"},
       .example = {"+proj=laea +lat_0=52 +lon_0=10 +x_0=4321000 +y_0=3210000 +ellps=GRS80", {-30, 25, 44, 84}},
       .setups = {{"+lat_0=0"},
                  {"+lat_0=90"},
