@@ -3,9 +3,8 @@
 #include <algorithm>
 
 #include "emit/trace/tracer.h"
+#include "projections/body/assigned_stages.h"
 #include "projections/body/tolerance.h"
-#include "projections/datum/small_shift.h"
-#include "projections/fit/fit.h"
 #include "projections/math/economy.h"
 #include "projections/select/area.h"
 #include "projections/select/choice.h"
@@ -16,97 +15,6 @@
 
 namespace warpsmith::projections {
 namespace {
-
-/// A stage as its strategy runs it.
-struct AssignedStage {
-  Stage stage;
-  bool general = false;
-  /// What the hot path runs instead, if anything: a patch for this stage, or a shift for it and those after
-  /// it.
-  const FitPatch* patch = nullptr;
-  std::optional<SmallShift> shift = {};
-
-  MathLibrary library() const { return general ? MathLibrary::own : MathLibrary::native; }
-  bool takes_fast_path() const { return patch || (general && !stage.fast_path_guard().empty()); }
-  /// By the step's own formulas.
-  void apply(Point& point) const {
-    const UseMath math(library());
-    stage.apply(point);
-  }
-};
-
-/// The stages of each candidate.
-using AssignedStages = std::vector<std::vector<AssignedStage>>;
-
-/// Whether no stage is native or guarded.
-bool is_all_general(const AssignedStages& candidates) {
-  for (const auto& stages : candidates) {
-    if (!std::ranges::all_of(stages, &AssignedStage::general)) return false;
-  }
-  return true;
-}
-
-AssignedStages assign(const Plan& plan, Direction direction, const Assignment& assignment) {
-  AssignedStages candidates(plan.candidates.size());
-  bool decided_general = !assignment.stages.empty();
-  for (std::size_t c = 0; c < candidates.size(); ++c) {
-    for (Stage& stage : plan.candidates[c].pipeline.stages_for(direction)) {
-      const Strategy* strategy =
-          assignment.stages.empty() ? nullptr : assignment.stages[c][candidates[c].size()];
-      if (strategy) stage.step = strategy->step_for(stage);
-      candidates[c].push_back({std::move(stage), strategy && strategy->kind == Strategy::Kind::general});
-      const AssignedStage& added = candidates[c].back();
-      decided_general &= added.general || !added.stage.has_strategies();
-    }
-  }
-  // A stage that has no decision of its own follows the others, so that a general body calls no native
-  // function.
-  if (decided_general) {
-    for (auto& stages : candidates) {
-      for (AssignedStage& each : stages) each.general = true;
-    }
-  }
-  return candidates;
-}
-
-/// A patch for one stage serves that stage of every candidate, counted from the end that they share.
-void assign_patches(const Fit& fit, AssignedStages& candidates) {
-  for (const FitPatch& patch : fit.patches) {
-    if (!patch.stage) continue;
-    const bool is_last = candidates.front()[*patch.stage].stage.direction == Direction::forward;
-    const std::size_t after = candidates.front().size() - *patch.stage;
-    for (auto& stages : candidates) stages[is_last ? stages.size() - after : *patch.stage].patch = &patch;
-  }
-}
-
-/// Marks the datum shifts that run as one, and returns them. A projection that has no patch does better with
-/// the sines and cosines that the separate stages hand it.
-std::vector<SmallShift> assign_shifts(AssignedStages& candidates) {
-  std::vector<SmallShift> shifts;
-  for (auto& assigned : candidates) {
-    std::vector<Stage> later;
-    for (auto each = assigned.rbegin(); each != assigned.rend() && each->general; ++each) {
-      if (each->stage.kind() == Step::Kind::projection && !each->patch) break;
-      later.insert(later.begin(), each->stage);
-      each->shift = SmallShift::at_start_of(later);
-      if (each->shift) shifts.push_back(*each->shift);
-    }
-  }
-  return shifts;
-}
-
-/// The stages that the candidates share, less those that would cut a shift in two.
-SharedStages shared_around_shifts(SharedStages shared, const AssignedStages& candidates) {
-  for (const auto& stages : candidates) {
-    for (std::size_t i = 0; i < stages.size(); ++i) {
-      if (!stages[i].shift) continue;
-      const std::size_t end = i + stages[i].shift->stage_count(), after = stages.size() - end;
-      if (i < shared.head && shared.head < end) shared.head = i;
-      if (after < shared.tail && shared.tail < stages.size() - i) shared.tail = after;
-    }
-  }
-  return shared;
-}
 
 /// One call of a plan. The same code traces the kernel and, given uniform inputs, is the reference.
 class Assembly {

@@ -22,7 +22,7 @@ def from_crs(source, target):
 
 
 def scatter(box, count, margin=0.0):
-    """Longitudes and latitudes in a box that may cross the antimeridian, and a share of its size around it."""
+    """Longitudes and latitudes in a box that may cross the antimeridian, and in a margin around it."""
     west, south, east, north = box
     size = np.array([east - west + 360 * (east < west), north - south])
     unit = np.random.default_rng(3).uniform(-margin, 1 + margin, (count, 2))
