@@ -96,9 +96,10 @@ bool is_dense(const Image& image) {
 
 }  // namespace
 
-Call::Call(const Mapping& mapping, const Filter& filter, const Positions& positions, const Image& source,
-           const Image& destination, const WarpOptions& options)
-    : tiles(positions.tiles), window(destination.window) {
+Call::Call(const Mapping& mapping, const Filter& filter, const Positions& positions,
+           const emit::Table* rim_table, const Image& source, const Image& destination,
+           const WarpOptions& options)
+    : tiles(positions.tiles), window(destination.window), table_(&positions.table), rim_table_(rim_table) {
   if (source.bands != destination.bands || source.bands < 0)
     fail("the source has {} bands, but the destination has {}", source.bands, destination.bands);
   const Window read = checked_window(mapping, source.window, positions.source_window);
@@ -114,7 +115,8 @@ Call::Call(const Mapping& mapping, const Filter& filter, const Positions& positi
                .source_mask = source.mask.has_value(),
                .destination_mask = destination.mask.has_value(),
                .dense_source = is_dense(source),
-               .dense_destination = is_dense(destination)};
+               .dense_destination = is_dense(destination),
+               .has_rim = rim_table != nullptr};
   describe_nodata(source, destination);
 
   const auto set = [&](int first_slot, std::initializer_list<std::int64_t> numbers) {
@@ -191,9 +193,10 @@ void Call::describe_nodata(const Image& source, const Image& destination) {
   parameters_[slot::beside_fill] = word_of(beside(*destination.nodata, type), type);
 }
 
-Parameters Call::parameters_with(std::uintptr_t table) const {
+Parameters Call::parameters_with(const std::function<std::uintptr_t(const emit::Table&)>& address_of) const {
   Parameters parameters = parameters_;
-  parameters[slot::tiles] = static_cast<std::int64_t>(table);
+  parameters[slot::tiles] = static_cast<std::int64_t>(address_of(*table_));
+  if (rim_table_) parameters[slot::rim] = static_cast<std::int64_t>(address_of(*rim_table_));
   parameters[slot::places] =
       parameters[slot::tiles] + std::int64_t{tiles.width} * tiles.height * std::int64_t{sizeof(Tile)};
   return parameters;

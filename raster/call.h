@@ -14,12 +14,12 @@ struct Extent {
 };
 
 struct Call {
-  /// Throws InvalidInput.
-  Call(const Mapping& mapping, const Filter& filter, const Positions& positions, const Image& source,
-       const Image& destination, const WarpOptions& options);
+  /// The table of the rim may be null. Throws InvalidInput.
+  Call(const Mapping& mapping, const Filter& filter, const Positions& positions, const emit::Table* rim_table,
+       const Image& source, const Image& destination, const WarpOptions& options);
 
-  /// The parameters, once it is known where the plan's table is.
-  Parameters parameters_with(std::uintptr_t table) const;
+  /// The parameters, once it is known where the tables are.
+  Parameters parameters_with(const std::function<std::uintptr_t(const emit::Table&)>& address_of) const;
 
   Structure structure{};
   /// The tiles, of which the kernel sees only these.
@@ -33,6 +33,7 @@ struct Call {
                       bool on_device);
   void describe_nodata(const Image& source, const Image& destination);
 
+  const emit::Table *table_, *rim_table_;
   Parameters parameters_{};
 };
 

@@ -16,7 +16,8 @@ class Footprint {
   Footprint(const Mapping& mapping, const Filter& filter)
       : size_{mapping.job.source.width, mapping.job.source.height},
         reach_(filter.reach),
-        period_(mapping.period) {}
+        period_(mapping.period),
+        margin_(mapping.may_have_rim ? 1 : 0) {}
 
   /// Whether all taps of positions in these cells lie in the source, and off its seam.
   bool is_interior(const Cells& cells) const {
@@ -47,10 +48,10 @@ class Footprint {
 
   Window window() const {
     if (rows_.first > rows_.last) return {};
-    const Range rows = rows_.within(size_[1]);
-    Range columns = columns_.within(size_[0]);
+    const Range rows = rows_.widened(margin_).within(size_[1]);
+    Range columns = columns_.widened(margin_).within(size_[0]);
     if (period_ != 0) {
-      columns = turned_columns_.length() < columns_.length() ? turned_columns_ : columns_;
+      columns = (turned_columns_.length() < columns_.length() ? turned_columns_ : columns_).widened(margin_);
       if (columns.length() >= period_) columns = {0, period_ - 1};
     }
     const std::int64_t first = period_ != 0 ? (columns.first % period_ + period_) % period_ : columns.first;
@@ -63,6 +64,7 @@ class Footprint {
 
     void include(const Range& other) { *this = {std::min(first, other.first), std::max(last, other.last)}; }
     std::int64_t length() const { return last - first + 1; }
+    Range widened(int margin) const { return {first - margin, last + margin}; }
     Range within(std::int64_t size) const {
       return {std::max<std::int64_t>(first, 0), std::min(last, size - 1)};
     }
@@ -77,6 +79,8 @@ class Footprint {
 
   std::array<int, 2> size_, reach_;
   int period_;
+  /// For the neighbours that stand in for a hole at a horizon.
+  int margin_;
   /// With the western half of a global source moved to its east, what lies about the seam is narrow.
   Range columns_, turned_columns_, rows_;
 };

@@ -20,11 +20,18 @@ class Columns {
   Columns(Unit& unit, const Structure& structure, const Value& tile_column, const Value& tile_row,
           const Value& x)
       : unit_(unit), structure_(structure), x_(x) {
-    const Value tile = advance(unit.parameter(slot::tiles, Type::s64),
-                               tile_row * number(slot::tiles_per_row) + tile_column, sizeof(Tile));
+    const Value tiles = unit.parameter(slot::tiles, Type::s64);
+    const Value index = tile_row * number(slot::tiles_per_row) + tile_column;
+    const Value tile = advance(tiles, index, sizeof(Tile));
     const Values terms = unit.load(Type::f32, tile, offsetof(Tile, origin) / sizeof(float), true);
     const Values words = unit.load(Type::s32, tile + offsetof(Tile, origin), 4, true);
     kind_ = words[2], block_ = words[3];
+    if (structure.has_rim) {
+      rim_offset_ = unit.load(
+          Type::s32, advance(unit.parameter(slot::rim, Type::s64), index, sizeof(std::int32_t)), 1, false)[0];
+      // Only the careful pass looks at neighbours.
+      kind_ = select(equal(kind_, Tile::interior) & (rim_offset_ > 0), Tile::border, kind_);
+    }
     for (int axis = 0; axis < 2; ++axis) {
       origin_[axis] = words[axis] - (std::bit_cast<std::int32_t>(step_rounder) >> step_bits);
       const Value* c = &terms[axis * Cubic().size()];
@@ -73,8 +80,10 @@ class Columns {
     const auto carefully = [&](const Value& y) {
       const Value wanted = in_window(y);
       const std::vector<Position> found = positions(y);
-      for_each_band(
-          [&](const Band& band) { store(y, band, sample(unit_, structure_, band, found, wanted), wanted); });
+      const InRim rim = structure_.has_rim ? InRim(in_rim(y)) : std::nullopt;
+      for_each_band([&](const Band& band) {
+        store(y, band, sample(unit_, structure_, band, found, rim, wanted), wanted);
+      });
     };
     when_any(*unfinished, [&] { each_row(1, carefully); });
   }
@@ -106,6 +115,19 @@ class Columns {
     return along(x_, 0) & along(y, 1);
   }
 
+  Value pixel_in_tile(const Value& y) const {
+    return (y & (tile_side - 1)) * tile_side + (x_ & (tile_side - 1));
+  }
+
+  Value in_rim(const Value& y) const {
+    const Variable flag(unit_, Type::s32);
+    when_any(rim_offset_ > 0, [&] {
+      const Value flags = advance(unit_.parameter(slot::rim, Type::s64), rim_offset_, tile_pixels);
+      flag.set(unit_.load(Type::u8, advance(flags, pixel_in_tile(y), 1), 1, false)[0]);
+    });
+    return *flag > 0;
+  }
+
   Value from_centre(const Value& index, int point) const {
     return convert(index & (tile_side - 1), Type::f32) + ((points() == 1 ? 0.5 : point) - tile_side / 2.0);
   }
@@ -131,8 +153,8 @@ class Columns {
       const int pixel_bytes = 2 * points() * static_cast<int>(sizeof(Place));
       const Value block =
           advance(unit_.parameter(slot::places, Type::s64), block_, tile_pixels * pixel_bytes);
-      const Value pixel = (y & (tile_side - 1)) * tile_side + (x_ & (tile_side - 1));
-      const Values listed = unit_.load(Type::s32, advance(block, pixel, pixel_bytes), 4 * points(), true);
+      const Values listed =
+          unit_.load(Type::s32, advance(block, pixel_in_tile(y), pixel_bytes), 4 * points(), true);
       for (std::size_t i = 0; i < words.size(); ++i) words[i].set(listed[i]);
     };
     unit_.when(equal(kind_, Tile::listed), from_list, [&] {
@@ -148,7 +170,7 @@ class Columns {
 
   Unit& unit_;
   const Structure& structure_;
-  Value x_, kind_, block_;
+  Value x_, kind_, block_, rim_offset_;
   std::array<Value, 2> origin_;
   /// The coefficients of the powers of y, by point and axis.
   std::array<std::array<std::array<Value, 4>, 2>, 2> in_y_;
@@ -186,7 +208,8 @@ std::string device_code(const Structure& structure, const Target& target) {
     Columns(unit, structure, tile_column, tile_row, tile_column * tile_side + place[3])
         .warp(top, rows, shape.lanes);
   };
-  return emit::lanes::device_code(target, slot::count, shape.max_registers, text);
+  return emit::lanes::device_code(target, structure.has_rim ? slot::count : slot::rim, shape.max_registers,
+                                  text);
 }
 
 }  // namespace warpsmith::raster

@@ -20,6 +20,8 @@ struct Structure {
   bool source_mask, destination_mask;
   /// Whether the numbers of a row follow each other, in the samples and in the mask.
   bool dense_source, dense_destination;
+  /// Whether there is a table that says which pixels lie in the rim, where neighbours stand in for holes.
+  bool has_rim;
 
   /// Whether a pixel has a small, fixed square of taps.
   bool has_fixed_taps() const { return resampling < Resampling::lanczos && !widened; }
@@ -49,7 +51,8 @@ enum Slot {
   source_nodata, fill, beside_fill,
   source, source_mask = source + array_size,
   destination = source_mask + array_size, destination_mask = destination + array_size,
-  count = destination_mask + array_size,
+  rim = destination_mask + array_size,                     // A GPU's kernel has this one only if it reads it.
+  count,
   // clang-format on
 };
 

@@ -93,6 +93,11 @@ Mapping::Mapping(const Job& given) : job(given) {
   source_turn_ = turn_of(description.input);
   destination_turn_ = turn_of(description.output);
   period = period_of(job.source, source_turn_);
+  if (job.resampling != Resampling::average && plan.runs(Direction::forward)) {
+    const double width = job.source.width, height = job.source.height;
+    may_have_rim =
+        std::ranges::count(beyond_horizon({{0, width, 0, width}, {0, 0, height, height}}), true) > 0;
+  }
   const auto reads_grid = [&](int candidate) {
     return candidate != projections::ChoiceRules::refused &&
            std::ranges::count(plan.candidates[candidate].pipeline.stages_for(Direction::inverse),
@@ -118,6 +123,13 @@ void Mapping::to_destination(Points& points) const {
   apply_affine(job.source.transform, points);
   transform(job, Direction::forward, points);
   undo_affine(job.destination, destination_turn_, points);
+}
+
+std::vector<bool> Mapping::beyond_horizon(Points points) const {
+  to_destination(points);
+  std::vector<bool> beyond(points.size());
+  for (std::size_t i = 0; i < points.size(); ++i) beyond[i] = !std::isfinite(points.x[i] + points.y[i]);
+  return beyond;
 }
 
 std::array<double, 2> Mapping::nearest_copy(std::array<double, 2> position,

@@ -34,6 +34,8 @@ class Mapping {
   /// are taken within half a turn of the source's centre.
   void to_source(Points& points) const;
   void to_destination(Points& points) const;
+  /// For each of these points of the source, whether it has no place in the destination's CRS.
+  std::vector<bool> beyond_horizon(Points points) const;
   /// The copy of a position in a geographic source that is nearest to another position.
   std::array<double, 2> nearest_copy(std::array<double, 2> position, std::array<double, 2> other) const;
   bool is_geographic() const { return source_turn_ != 0; }
@@ -45,6 +47,9 @@ class Mapping {
   const Job job;
   /// The columns after which a source that goes round the Earth repeats; otherwise 0.
   int period = 0;
+  /// Whether holes at a horizon are filled, as rim.h tells. As in GDAL, a corner of the source must lie
+  /// beyond one, and an average fills none.
+  bool may_have_rim = false;
 
  private:
   /// Where one of several operations competes, in the destination's coordinates.

@@ -1,5 +1,8 @@
 // The members of Plan.
+#include <mutex>
+
 #include "base/fail.h"
+#include "raster/rim.h"
 #include "raster/run.h"
 
 namespace warpsmith::raster {
@@ -29,10 +32,19 @@ struct Plan::State {
         filter(filter_of(mapping)),
         positions(find_positions(mapping, filter, window, threads)) {}
 
+  /// Null if there is no rim. Only a source with holes needs it, so it is found when the first one comes.
+  const emit::Table* rim_table(int threads) {
+    if (!mapping.may_have_rim) return nullptr;
+    std::call_once(rim_found, [&] { rim = find_rim(mapping, positions, threads); });
+    return rim ? &*rim : nullptr;
+  }
+
   const Mapping mapping;
   const Window window;
   const Filter filter;
   const Positions positions;
+  std::once_flag rim_found;
+  std::optional<emit::Table> rim;
   DeviceRunner device;
 };
 
@@ -59,10 +71,11 @@ void Plan::apply(const Image& source, const Image& destination, const WarpOption
         "{}",
         given.width, given.height, given.column, given.row, own.width, own.height, own.column, own.row);
   }
-  const Call call(state_->mapping, state_->filter, state_->positions, source, destination, options);
-  if (options.stream)
-    return state_->device.enqueue(call, state_->positions.table, *options.stream, options.producers);
-  run_on_host(call, state_->positions.table, checked_threads(options.threads));
+  const int threads = checked_threads(options.threads);
+  const emit::Table* rim = source.nodata || source.mask ? state_->rim_table(threads) : nullptr;
+  const Call call(state_->mapping, state_->filter, state_->positions, rim, source, destination, options);
+  if (options.stream) return state_->device.enqueue(call, *options.stream, options.producers);
+  run_on_host(call, threads);
 }
 
 void reproject(const Job& job, const Image& source, const Image& destination, const WarpOptions& options) {

@@ -11,11 +11,12 @@ namespace warpsmith::raster {
 
 using namespace runtime::cuda;
 
-void run_on_host(const Call& call, const emit::Table& table, int threads) {
+void run_on_host(const Call& call, int threads) {
   static auto& cache = *new runtime::Cache<emit::HostFunction, std::string>("o", 128);
   const auto function = cache.get("raster\n" + emit::host_signature() + "\n" + call.structure.key(),
                                   [&] { return host_object(call.structure); });
-  const Parameters parameters = call.parameters_with(reinterpret_cast<std::uintptr_t>(table.bytes().data()));
+  const Parameters parameters = call.parameters_with(
+      [](const emit::Table& table) { return reinterpret_cast<std::uintptr_t>(table.bytes().data()); });
   // A task's rows are long enough for the prefetchers, and what they read stays in the cache at any rotation.
   constexpr std::int64_t task_width = 32 * tile_side, task_height = 32;
   const std::int64_t right = call.window.column + call.window.width,
@@ -40,18 +41,17 @@ struct DeviceRunner::Uploads {
 
   Upload& to(const Context& context, const emit::Table& table) {
     const std::lock_guard lock(mutex);
-    return by_context.try_emplace(&context, context, table).first->second;
+    return by_context.try_emplace({&context, &table}, context, table).first->second;
   }
 
   std::mutex mutex;
-  std::map<const Context*, Upload> by_context;
+  std::map<std::pair<const Context*, const emit::Table*>, Upload> by_context;
 };
 
 DeviceRunner::DeviceRunner() : uploads_(std::make_unique<Uploads>()) {}
 DeviceRunner::~DeviceRunner() = default;
 
-void DeviceRunner::enqueue(const Call& call, const emit::Table& table, const Stream& stream,
-                           std::span<const Stream> producers) {
+void DeviceRunner::enqueue(const Call& call, const Stream& stream, std::span<const Stream> producers) {
   constexpr int most_tile_rows = 65535;
   if (call.tiles.height > most_tile_rows)
     fail<Unsupported>("a window on a GPU may have up to {} rows", (most_tile_rows - 1) * tile_side);
@@ -65,8 +65,12 @@ void DeviceRunner::enqueue(const Call& call, const emit::Table& table, const Str
     return *cache.get(context.target().name() + "\n" + key,
                       [&] { return device_code(call.structure, context.target()); });
   });
-  Uploads::Upload& upload = uploads_->to(context, table);
-  Parameters parameters = call.parameters_with(upload.address);
+  std::vector<DeviceTables*> read;
+  Parameters parameters = call.parameters_with([&](const emit::Table& table) {
+    Uploads::Upload& upload = uploads_->to(context, table);
+    read.push_back(&upload.tables);
+    return upload.address;
+  });
   std::array<void*, slot::count> arguments{};
   for (std::size_t i = 0; i < arguments.size(); ++i) arguments[i] = &parameters[i];
   const DeviceShape shape = device_shape(call.structure);
@@ -78,7 +82,7 @@ void DeviceRunner::enqueue(const Call& call, const emit::Table& table, const Str
     WARPSMITH_CU(cuLaunchKernel, function, call.tiles.width, shape.blocks_per_tile(), call.tiles.height,
                  tile_side, shape.groups, 1, 0, queue, arguments.data(), nullptr);
     try {
-      upload.tables.keep_for(stream);
+      for (DeviceTables* tables : read) tables->keep_for(stream);
       others.hand_back();
     } catch (...) {
       drain_and_rethrow(context, {&queue, 1});

@@ -5,16 +5,15 @@
 
 namespace warpsmith::raster {
 
-void run_on_host(const Call& call, const emit::Table& table, int threads);
+void run_on_host(const Call& call, int threads);
 
-/// Launches the kernels of one plan, and keeps its table on each device that they ran on.
+/// Launches the kernels of one plan, and keeps its tables on each device that they ran on.
 class DeviceRunner {
  public:
   DeviceRunner();
   ~DeviceRunner();
 
-  void enqueue(const Call& call, const emit::Table& table, const Stream& stream,
-               std::span<const Stream> producers);
+  void enqueue(const Call& call, const Stream& stream, std::span<const Stream> producers);
 
  private:
   struct Uploads;

@@ -54,16 +54,17 @@ struct Taps {
 
 class Sampler {
  public:
-  Sampler(Unit& unit, const Structure& structure, const Band& band)
+  Sampler(Unit& unit, const Structure& structure, const Band& band, const InRim& in_rim = {})
       : unit_(unit),
         structure_(structure),
         source_(unit, structure, band),
+        in_rim_(in_rim),
         working_(structure.sums_doubles() ? Type::f64 : Type::f32) {}
 
   Sample stored(std::span<const Position> points, const Value& wanted) const {
     const Position& centre = points[0];
     if (structure_.resampling == Resampling::nearest)
-      return copied(source_.pixel(centre[0].cell, centre[1].cell, wanted));
+      return copied(own_pixel(centre[0].cell, centre[1].cell, wanted));
     if (structure_.resampling == Resampling::average) return encode(average(points[0], points[1], wanted));
     if (structure_.resampling == Resampling::lanczos) return encode(filtered(centre, wanted, lanczos));
     if (!structure_.widened) return encode(interpolated(centre, wanted));
@@ -91,6 +92,23 @@ class Sampler {
     return is_cubic() ? coordinate.cell - 1 : coordinate.cell;
   }
   Value number(int index) const { return unit_.parameter(index, Type::s32); }
+
+  /// The pixel that holds a position. For a hole in the rim, it is the first with data of the pixels to the
+  /// right, below, to the left and above.
+  Sample own_pixel(const Value& column, const Value& row, const Value& wanted) const {
+    const Sample own = source_.pixel(column, row, wanted);
+    if (!in_rim_) return own;
+    const Variable value(unit_, own.value.type, own.value), present(unit_, Type::pred, own.present);
+    const Value is_hole = wanted & *in_rim_ & !own.present;
+    when_any(is_hole, [&] {
+      for (const auto& [right, down] : {std::pair{1, 0}, {0, 1}, {-1, 0}, {0, -1}}) {
+        const Sample neighbour = source_.pixel(column + right, row + down, is_hole & !*present);
+        value.set(select(neighbour.present, neighbour.value, *value));
+        present.set(*present | neighbour.present);
+      }
+    });
+    return {*value, *present};
+  }
 
   Value decode(const Value& loaded) const {
     return structure_.source == Type::u32 ? convert(loaded ^ -0x1p31, working_) + 0x1p31
@@ -190,7 +208,7 @@ class Sampler {
   /// filter is as wide as the job's.
   Sample filtered(const Position& position, const Value& wanted, Value (*filter)(const Value&),
                   std::optional<int> fixed_reach = {}) const {
-    const Sample own = source_.pixel(own_cell(position[0]), own_cell(position[1]), wanted);
+    const Sample own = own_pixel(own_cell(position[0]), own_cell(position[1]), wanted);
     const auto taps = [&](int axis) {
       const Value cell = position[axis].cell, offset = fraction(position[axis]);
       const Value reach =
@@ -271,6 +289,7 @@ class Sampler {
   Unit& unit_;
   const Structure& structure_;
   Source source_;
+  InRim in_rim_;
   Type working_;
 };
 
@@ -286,8 +305,8 @@ Sample with_nodata(Unit& unit, const Structure& structure, Sample sample) {
 }  // namespace
 
 Sample sample(Unit& unit, const Structure& structure, const Band& band, std::span<const Position> points,
-              const Value& wanted) {
-  return with_nodata(unit, structure, Sampler(unit, structure, band).stored(points, wanted));
+              const InRim& in_rim, const Value& wanted) {
+  return with_nodata(unit, structure, Sampler(unit, structure, band, in_rim).stored(points, wanted));
 }
 
 Sample sample_interior(Unit& unit, const Structure& structure, const Band& band, const Position& centre,

@@ -14,6 +14,9 @@ using emit::lanes::Values;
 /// The number of a band, which is absent if there is only one.
 using Band = std::optional<Value>;
 
+/// Whether the pixel that holds a position lies in the rim. It is absent if the structure has no rim.
+using InRim = std::optional<Value>;
+
 /// A Place in the kernel. Only the last `step_bits` of its steps count.
 struct Coordinate {
   Value cell, steps;
@@ -40,7 +43,7 @@ struct Array {
 
 /// One band of the destination's pixel, as it is stored, from the positions of the pixel's points.
 Sample sample(Unit& unit, const Structure& structure, const Band& band, std::span<const Position> points,
-              const Value& wanted);
+              const InRim& in_rim, const Value& wanted);
 
 /// The same for fixed taps that all lie in the source, without the checks. It gives up on the lanes that have
 /// data in only some taps, and sets them in `unsettled`.

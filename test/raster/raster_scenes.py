@@ -34,6 +34,12 @@ class Scene(NamedTuple):
     def zoomed(self, factor):
         return Scene(self.source, self.destination.zoomed(factor))
 
+    def moved(self, columns, rows):
+        """With the source moved by so many of its pixels."""
+        a, b, c, d, e, f = self.source.transform
+        transform = (a, b, c + a * columns + b * rows, d, e, f + d * columns + e * rows)
+        return Scene(self.source._replace(transform=transform), self.destination)
+
     @property
     def keywords(self):
         (src_crs, src_transform, _), (dst_crs, dst_transform, _) = self
@@ -85,6 +91,17 @@ SCENES = {
     ),
 }
 
+# Scenes in which neighbours stand in for the holes at a horizon.
+DISK = SCENES["from the disk"].source
+HORIZONS = {
+    "a whole disk": SCENES["from the disk"],
+    "a limb from close by": Scene(DISK, Grid.over("EPSG:4326", (-23.1, -47.2, -12.3, -36.1), (300, 310))),
+    "a world's outline": Scene(
+        Grid.over("+proj=moll", (-18.1e6, -9.1e6, 18.1e6, 9.1e6), (120, 240)),
+        Grid.over("EPSG:4326", (-179.9, -89.8, 179.7, 89.9), (150, 300)),
+    ),
+}
+
 
 def image(shape, dtype="float32", nodata=None, seed=0):
     """Noise from 10 to 110. With `nodata`, it has a large hole and many small ones."""
@@ -94,4 +111,11 @@ def image(shape, dtype="float32", nodata=None, seed=0):
         height, width = shape[-2:]
         values[random.random(shape) < 0.02] = nodata
         values[..., height // 8 : height // 4, width // 3 : width // 2] = nodata
+    return values
+
+
+def photograph(grid, dtype, nodata):
+    """An image that also has no data wherever a pixel's centre lies in space."""
+    values = image(grid.shape, dtype, nodata)
+    values[np.isnan(Scene(WORLD, grid).positions()[0])] = nodata
     return values

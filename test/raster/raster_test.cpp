@@ -81,7 +81,8 @@ TEST(Raster, EveryKindOfKernelAssembles) {
                                  .avoids_nodata = odd,
                                  .source_mask = i % 3 == 0,
                                  .destination_mask = i % 3 == 1,
-                                 .dense_source = i < 4};
+                                 .dense_source = i < 4,
+                                 .has_rim = i % 5 != 4 && i != 5};
     const char* target = odd ? "sm_75" : "sm_90";
     const test::ProcessResult result = test::assemble(device_code(structure, Target::parse(target)), target);
     EXPECT_EQ(result.status, 0) << i << result.output;

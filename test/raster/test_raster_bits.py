@@ -14,7 +14,7 @@ import pytest
 from warpsmith import raster
 
 sys.path.append(str(Path(__file__).parent))
-from raster_scenes import METHODS, SCENES, image
+from raster_scenes import HORIZONS, METHODS, SCENES, image, photograph
 
 pytestmark = pytest.mark.filterwarnings("ignore::warpsmith.WarpsmithWarning")
 
@@ -35,16 +35,31 @@ def random_windows(shape, random):
 
 @pytest.mark.parametrize("method", METHODS)
 @pytest.mark.parametrize("zoom", [1.3, 0.31])
-@pytest.mark.parametrize("name", SCENES)
+@pytest.mark.parametrize("name", [*SCENES, *HORIZONS])
 def test_a_tiling_gives_the_whole_images_bits_from_its_source_windows(name, zoom, method):
-    scene = SCENES[name].zoomed(zoom)
-    source = image(scene.source.shape, nodata=-9999)
+    scene = (SCENES | HORIZONS)[name].zoomed(zoom)
+    source = (
+        photograph(scene.source, "f4", -9999) if name in HORIZONS else image(scene.source.shape, nodata=-9999)
+    )
     whole = plan_for(scene, method, num_threads=1).apply(source, src_nodata=-9999, num_threads=1)
     for window in random_windows(whole.shape, np.random.default_rng(len(name) + len(method))):
         plan = plan_for(scene, method, window=window, num_threads=3)
         parts = [source[part.toslices()] for part in plan.source_parts] or [source[:0, :0]]
         tile = plan.apply(np.hstack(parts), src_nodata=-9999, num_threads=3)
         assert tile.tobytes() == whole[window.toslices()].tobytes(), window
+
+
+@pytest.mark.parametrize("method", ["nearest", "bilinear"])
+def test_the_source_window_of_one_pixel_holds_the_neighbours_of_a_hole(method):
+    scene = HORIZONS["a whole disk"]
+    source = photograph(scene.source, "f4", -9999)
+    whole = plan_for(scene, method).apply(source, src_nodata=-9999)
+    columns, rows = np.nan_to_num(scene.positions()).astype(int).clip(0, 239)
+    filled = np.argwhere((source[rows, columns] == -9999) & (whole != -9999))
+    assert len(filled) > 1000
+    for row, column in filled[::50]:
+        plan = plan_for(scene, method, window=(column, row, 1, 1))
+        assert plan.apply(source[plan.source_window.toslices()], src_nodata=-9999) == whole[row, column]
 
 
 def test_a_source_window_is_small_even_across_the_seam():
@@ -84,6 +99,17 @@ def cases(count):
             arrays = {name: np.moveaxis(each, 0, 2).copy() for name, each in arrays.items()}
         keywords = {"src_nodata": nodata, "dst_nodata": 60, "interleaved": interleaved}
         yield plan, arrays, keywords | {"init_dest_nodata": index % 9 != 8}
+    for index in range(count // 5):
+        scene = [*HORIZONS.values()][index % 3].zoomed(0.4 if index > 4 else 1.2)
+        source = np.stack([photograph(scene.source, types[index % 4], 0)] * (1 + index % 2))
+        arrays = {
+            "source": source,
+            "destination": np.ones((len(source), *scene.destination.shape), source.dtype),
+        }
+        is_masked = index % 3 == 1
+        if is_masked:
+            arrays["src_mask"] = source == 0
+        yield plan_for(scene, METHODS[index % 4]), arrays, {"src_nodata": None if is_masked else 0}
 
 
 def digest(count):

@@ -14,7 +14,19 @@ import warpsmith
 from warpsmith import raster
 
 sys.path.append(str(Path(__file__).parent))
-from raster_scenes import ARCTIC, GEOSTATIONARY, METHODS, SCENES, SINUSOIDAL, WORLD, Grid, Scene, image
+from raster_scenes import (
+    ARCTIC,
+    GEOSTATIONARY,
+    HORIZONS,
+    METHODS,
+    SCENES,
+    SINUSOIDAL,
+    WORLD,
+    Grid,
+    Scene,
+    image,
+    photograph,
+)
 
 pytestmark = pytest.mark.filterwarnings("ignore::warpsmith.WarpsmithWarning")
 HOLE = -9999
@@ -41,13 +53,12 @@ def is_near(positions, spacing):
 
 @pytest.mark.parametrize("method", METHODS)
 @pytest.mark.parametrize(("zoom", "scale"), [(1.3, (1, 1)), (0.31, (0.3, 0.42))], ids=["enlarged", "shrunk"])
-@pytest.mark.parametrize("name", SCENES)
+@pytest.mark.parametrize("name", [*SCENES, *HORIZONS])
 def test_pixels_are_gdals(name, zoom, scale, method):
-    scene = SCENES[name].zoomed(zoom)
-    source = image(scene.source.shape, nodata=HOLE)
-    if scene.source.crs == GEOSTATIONARY:
-        # At a horizon, GDAL fills a hole from its neighbour.
-        source[(np.hypot(*np.indices(source.shape) - 119.5) > 116) & (source == HOLE)] = 50
+    scene = (SCENES | HORIZONS)[name].zoomed(zoom)
+    source = (
+        photograph(scene.source, "f4", HOLE) if name in HORIZONS else image(scene.source.shape, nodata=HOLE)
+    )
     keywords = {"src_nodata": HOLE} | (
         {} if method == "average" else {"XSCALE": scale[0], "YSCALE": scale[1]}
     )
@@ -63,6 +74,11 @@ def test_pixels_are_gdals(name, zoom, scale, method):
         # Cubic turns into bilinear as a tap reaches a hole, which is at a centre.
         unsure = is_near(centres, 0.5 if method == "cubic" else 1)
         allowed = 0 if method == "nearest" else 0.2
+    if method == "lanczos" and any(scene.source == each.source for each in HORIZONS.values()):
+        # About a hole at a horizon the weights may nearly cancel. GDAL shows what 0.001 pixels do there.
+        in_hole = by_gdal((source == HOLE).astype("f4"), scene, "nearest") == 1
+        moved = (by_gdal(source, scene.moved(*step), method, **keywords) for step in np.eye(2) / 1000)
+        allowed += np.where(in_hole, sum(abs(each - theirs) for each in moved), 0)
     if scene.source == WORLD and method != "nearest":
         # GDAL does not filter across the seam.
         unsure |= abs(centres[0] - 360) > 360 - (3 / scale[0] + 1 if method != "average" else 0)
