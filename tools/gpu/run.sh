@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # On a GPU machine, from a checkout: unpacks what tools/gpu/pack.sh made into build/, and runs the named steps,
-# each into its own log. A step is `tests`, `bench`, `bench-cpu`, `layouts`, `kernels`, `latency`, `peer`, or the path of a script;
-# with a + in front it runs beside the steps that follow.
+# each into its own log. A step is `tests`, `real`, `bench`, `bench-cpu`, `layouts`, `kernels`, `latency`, `peer`,
+# or the path of a script; with a + in front it runs beside the steps that follow.
 #
 # usage: tools/gpu/run.sh BUNDLE.tar.xz LOG_FOLDER STEP…
 set -uo pipefail
@@ -28,6 +28,8 @@ tests() {
   tail -n 4 "$logs"/*gpu_tests.log "$logs"/*.pytest.log
   return $status
 }
+
+real() { build/bin/warpsmith bench --suite real --backend cuda --no-native -o "$logs/real-gpu.json"; }
 
 bench() { build/bin/warpsmith bench --backend cuda --outside -o "$logs/bench-gpu.json"; }
 
