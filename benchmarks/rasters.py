@@ -1,6 +1,6 @@
 """Warps a Sentinel-2 band of 10,980² pixels from UTM to Web Mercator, beside the peers in the same run.
 
-Usage: python benchmarks/rasters.py core | tile | gpu [SIDE]
+Usage: python benchmarks/rasters.py core | tile | grid | gpu [SIDE]
 """
 
 import functools
@@ -17,15 +17,17 @@ from warpsmith import raster
 METHODS = ("nearest", "bilinear", "cubic")
 
 
-def scene(side: int) -> dict[str, Any]:
-    """Tile 33UUS, and the box around its image with as many pixels."""
-    west, north, extent = 300000, 5700000, 109800
-    transformer = warpsmith.Transformer.from_crs(32633, 3857)
+def scene(
+    side: int, source: str = "EPSG:32633", destination: str = "EPSG:3857", west: int = 300000
+) -> dict[str, Any]:
+    """By default tile 33UUS, and the box around its image with as many pixels."""
+    north, extent = 5700000, 109800
+    transformer = warpsmith.Transformer.from_crs(source, destination, always_xy=True)
     left, bottom, right, top = transformer.transform_bounds(west, north - extent, west + extent, north)
     return {
-        "src_crs": "EPSG:32633",
+        "src_crs": source,
         "src_transform": (extent / side, 0, west, 0, -extent / side, north),
-        "dst_crs": "EPSG:3857",
+        "dst_crs": destination,
         "dst_transform": ((right - left) / side, 0, left, 0, (bottom - top) / side, top),
     }
 
@@ -64,6 +66,12 @@ def tile(side: int) -> None:
     beside_rasterio(np.random.default_rng(0).random((512, 512), np.float32), (256, 256), grids, rounds=100)
 
 
+def grid(side: int) -> None:
+    """A job that reads the datum grid BETA2007."""
+    source = np.random.default_rng(0).random((side, side), np.float32)
+    beside_rasterio(source, source.shape, scene(side, "EPSG:31467", "EPSG:25832", 3450000), rounds=3)
+
+
 def gpu(side: int) -> None:
     """A kept plan, as a share of the speed of a device-to-device copy of the source."""
     cupy = importlib.import_module("cupy")
@@ -82,4 +90,6 @@ def gpu(side: int) -> None:
 
 
 if __name__ == "__main__":
-    {"core": core, "tile": tile, "gpu": gpu}[sys.argv[1]](int(sys.argv[2]) if sys.argv[2:] else 10980)
+    {"core": core, "tile": tile, "grid": grid, "gpu": gpu}[sys.argv[1]](
+        int(sys.argv[2]) if sys.argv[2:] else 10980
+    )

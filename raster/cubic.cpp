@@ -10,6 +10,9 @@ namespace warpsmith::raster {
 namespace {
 
 constexpr double largest_residual = 0.0003;
+/// If the residuals are within r, their second differences are within 4r. Between two points, a crease adds
+/// up to half of that for each axis. So the error is within 5r, or 0.0007.
+constexpr double largest_residual_with_creases = 0.00014;
 
 /// The powers of x and y in each term of a Cubic.
 constexpr std::array<std::array<int, 2>, 10> powers = {
@@ -43,6 +46,18 @@ constexpr auto weights = [] {
   return table;
 }();
 
+bool is_close(const Tile& tile, int axis, const double* positions, double limit) {
+  bool all = true;
+  for (int row = 0; row < lattice_side; ++row) {
+    const Line line(tile.cubics[axis], lattice_node(row));
+    for (int column = 0; column < lattice_side; ++column) {
+      const double position = positions[row * lattice_side + column] - tile.origin[axis];
+      all &= std::abs(line.at(lattice_node(column)) - position) <= limit;
+    }
+  }
+  return all;
+}
+
 bool fit_axis(const double* positions, int axis, Tile& tile) {
   const double origin = std::floor(positions[lattice_points / 2 + lattice_side / 2]);
   if (!(std::abs(origin) < 1.5 * largest_side)) return false;
@@ -65,17 +80,10 @@ bool fit_axis(const double* positions, int axis, Tile& tile) {
                          [&](const auto& power) { return static_cast<float>(a[power[1]][power[0]]); });
   tile.origin[axis] = static_cast<std::int32_t>(origin);
 
-  bool is_close = true;
-  for (int row = 0; row < lattice_side; ++row) {
-    const Line line(cubic, lattice_node(row));
-    for (int column = 0; column < lattice_side; ++column) {
-      const double position = positions[row * lattice_side + column] - origin;
-      is_close &= std::abs(line.at(lattice_node(column)) - position) <= largest_residual;
-    }
-  }
   constexpr double half = tile_side / 2.0;
   const auto [low, high] = range_of(tile, axis, {-half, -half, half, half});
-  return is_close && std::max(origin - low, high - origin) < polynomial_range;
+  return is_close(tile, axis, positions, largest_residual) &&
+         std::max(origin - low, high - origin) < polynomial_range;
 }
 
 }  // namespace
@@ -97,6 +105,11 @@ std::optional<Tile> fit_tile(const double* columns, const double* rows) {
   Tile tile;
   if (fit_axis(columns, 0, tile) && fit_axis(rows, 1, tile)) return tile;
   return {};
+}
+
+bool fits_between_creases(const Tile& tile, const double* columns, const double* rows) {
+  return is_close(tile, 0, columns, largest_residual_with_creases) &&
+         is_close(tile, 1, rows, largest_residual_with_creases);
 }
 
 }  // namespace warpsmith::raster

@@ -30,4 +30,8 @@ std::array<double, 2> range_of(const Tile& tile, int axis, const Bounds& box);
 /// Takes the positions of the lattice, row by row. Gives nothing unless the cubics are close to all of them.
 std::optional<Tile> fit_tile(const double* columns, const double* rows);
 
+/// Whether the cubics are so close to the lattice that they hold between its points too, even if the
+/// transform bends sharply along lines that are at least two spacings apart.
+bool fits_between_creases(const Tile& tile, const double* columns, const double* rows);
+
 }  // namespace warpsmith::raster

@@ -4,7 +4,6 @@
 #include <cmath>
 
 #include "base/fail.h"
-#include "projections/select/chooser.h"
 #include "raster/tiles.h"
 #include "runtime/transformer_state.h"
 
@@ -98,19 +97,6 @@ Mapping::Mapping(const Job& given) : job(given) {
     may_have_rim =
         std::ranges::count(beyond_horizon({{0, width, 0, width}, {0, 0, height, height}}), true) > 0;
   }
-  const auto reads_grid = [&](int candidate) {
-    return candidate != projections::ChoiceRules::refused &&
-           std::ranges::count(plan.candidates[candidate].pipeline.stages_for(Direction::inverse),
-                              projections::Step::Kind::grid, &projections::Stage::kind) > 0;
-  };
-  if (!plan.chooser) {
-    is_rough_everywhere_ = reads_grid(0);
-    return;
-  }
-  const projections::ChoiceRules& rules = rules_of(*plan.chooser);
-  // Areas that are not given in the destination's own coordinates could end anywhere.
-  is_rough_everywhere_ = !rules.target.locate.empty();
-  for (const auto& region : rules.regions) areas_.push_back({region.target, reads_grid(region.candidate)});
 }
 
 void Mapping::to_source(Points& points) const {
@@ -141,24 +127,6 @@ std::array<double, 2> Mapping::nearest_copy(std::array<double, 2> position,
   if (!(std::abs(turns) > 0.5 + 1e-9)) return position;
   const double shift = std::round(turns) * source_turn_ / determinant(affine);
   return {position[0] - affine.e * shift, position[1] + affine.d * shift};
-}
-
-bool Mapping::may_be_rough(const Bounds& pixels) const {
-  if (areas_.empty() || is_rough_everywhere_) return is_rough_everywhere_;
-  Points corners{{pixels.xmin, pixels.xmax, pixels.xmin, pixels.xmax},
-                 {pixels.ymin, pixels.ymin, pixels.ymax, pixels.ymax}};
-  apply_affine(job.destination.transform, corners);
-  const auto [west, east] = std::ranges::minmax(corners.x);
-  const auto [south, north] = std::ranges::minmax(corners.y);
-  for (const auto& [box, reads_grid] : areas_) {
-    if (box.ymax < south || north < box.ymin) continue;
-    for (const int turns : {-1, 0, 1}) {
-      const double left = box.xmin + turns * destination_turn_, right = box.xmax + turns * destination_turn_;
-      const bool is_inside = left < west && east < right && box.ymin < south && north < box.ymax;
-      if (left <= east && west <= right && (reads_grid || !is_inside)) return true;
-    }
-  }
-  return false;
 }
 
 }  // namespace warpsmith::raster

@@ -39,10 +39,8 @@ class Mapping {
   /// The copy of a position in a geographic source that is nearest to another position.
   std::array<double, 2> nearest_copy(std::array<double, 2> position, std::array<double, 2> other) const;
   bool is_geographic() const { return source_turn_ != 0; }
-
-  /// Whether the transform may have features between any samples of this box of destination pixels: where it
-  /// reads a grid, or where the area of one operation ends.
-  bool may_be_rough(const Bounds& pixels) const;
+  /// A full turn of longitude if the destination is geographic, and otherwise 0.
+  double destination_turn() const { return destination_turn_; }
 
   const Job job;
   /// The columns after which a source that goes round the Earth repeats; otherwise 0.
@@ -52,15 +50,7 @@ class Mapping {
   bool may_have_rim = false;
 
  private:
-  /// Where one of several operations competes, in the destination's coordinates.
-  struct Area {
-    Bounds box;
-    bool reads_grid;
-  };
-
   double source_turn_ = 0, destination_turn_ = 0;
-  std::vector<Area> areas_;
-  bool is_rough_everywhere_ = false;
 };
 
 }  // namespace warpsmith::raster

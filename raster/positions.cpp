@@ -8,6 +8,7 @@
 #include "base/parallel.h"
 #include "raster/cubic.h"
 #include "raster/footprint.h"
+#include "raster/roughness.h"
 
 namespace warpsmith::raster {
 namespace {
@@ -39,7 +40,8 @@ void mend_tear(const Position& centre, Position& first, Position& second) {
 
 class Strip {
  public:
-  Strip(const Mapping& mapping, const Filter& filter) : footprint(mapping, filter), mapping_(&mapping) {}
+  Strip(const Mapping& mapping, const Filter& filter, const RoughnessMap& roughness)
+      : footprint(mapping, filter), mapping_(&mapping), roughness_(&roughness) {}
 
   /// Plans `count` tiles, from this one to the right.
   void plan(const Window& window, int first_column, int tile_row, int count) {
@@ -81,17 +83,19 @@ class Strip {
   /// `wanted` is the part of the tile that lies in the window. It has no say in how positions are found.
   Tile plan_tile(int left, int top, const Window& wanted, const double* columns, const double* rows) {
     const Job& job = mapping_->job;
-    const bool rough =
-        mapping_->may_be_rough({left - 1.0, top - 1.0, left + 1.0 + tile_side, top + 1.0 + tile_side});
+    const Roughness roughness = roughness_->of_tile(left, top);
+    const bool is_smooth = roughness == Roughness::smooth;
     // In a thumbnail, all that has a position may lie between the points of the lattice.
     const bool is_thumbnail = std::min(job.destination.width, job.destination.height) <= tile_side;
     const auto has_position = [](double column) { return std::isfinite(column); };
-    if (!rough && !is_thumbnail && !job.exact &&
+    if (is_smooth && !is_thumbnail && !job.exact &&
         std::none_of(columns, columns + lattice_points, has_position))
       return {};
 
     const std::optional<Tile> fitted = job.exact ? std::nullopt : fit_tile(columns, rows);
-    if (fitted && !rough) return with_cubics(*fitted, wanted);
+    if (fitted &&
+        (is_smooth || (roughness == Roughness::creased && fits_between_creases(*fitted, columns, rows))))
+      return with_cubics(*fitted, wanted);
     const std::vector<Position> exact = exact_positions(left, top);
     return fitted && agrees(*fitted, exact) ? with_cubics(*fitted, wanted) : with_places(exact, wanted);
   }
@@ -198,6 +202,7 @@ class Strip {
   }
 
   const Mapping* mapping_;
+  const RoughnessMap* roughness_;
 };
 
 }  // namespace
@@ -212,7 +217,8 @@ Positions find_positions(const Mapping& mapping, const Filter& filter, const Win
   }
 
   const int strips_per_row = (tiles.width + tiles_per_strip - 1) / tiles_per_strip;
-  std::vector<Strip> strips(std::size_t(strips_per_row) * tiles.height, Strip(mapping, filter));
+  const RoughnessMap roughness(mapping);
+  std::vector<Strip> strips(std::size_t(strips_per_row) * tiles.height, Strip(mapping, filter, roughness));
   parallel_for(strips.size(), threads, [&](std::size_t index) {
     const int first = static_cast<int>(index % strips_per_row) * tiles_per_strip;
     strips[index].plan(window, tiles.column + first, tiles.row + static_cast<int>(index / strips_per_row),

@@ -13,7 +13,8 @@ namespace warpsmith::raster {
 namespace {
 
 constexpr double half_tile = tile_side / 2.0;
-constexpr int square_side = 16;
+/// The squares have 16 by 16 pixels.
+constexpr int square_shift = 4;
 
 /// A column and a row of the source.
 using Cell = std::array<int, 2>;
@@ -45,52 +46,63 @@ bool is_near_horizon(const Mapping& mapping, const Tile& tile) {
 std::vector<Pixel> pixels_of(const Mapping& mapping, const Tile& tile, const Place* places) {
   const Grid& source = mapping.job.source;
   const double shift = position_shift(mapping.job.resampling);
-  const auto cell_of = [&](int index, int axis) {
-    if (tile.kind == Tile::listed) {
-      const Place place = places[2 * (std::int64_t{tile.block} * tile_pixels + index) + axis];
-      return place.cell + (place.steps + shift * steps_per_pixel >= steps_per_pixel);
-    }
-    const int row = index / tile_side, column = index % tile_side;
-    const double position = Line(tile.cubics[axis], row + 0.5 - half_tile).at(column + 0.5 - half_tile);
-    return tile.origin[axis] + static_cast<int>(std::floor(position + shift + 0.5 / steps_per_pixel));
-  };
   std::vector<Pixel> pixels;
-  for (int index = 0; index < tile_pixels; ++index) {
-    int column = cell_of(index, 0);
-    const int row = cell_of(index, 1), period = mapping.period;
-    if (period != 0) column = (column % period + period) % period;
+  pixels.reserve(tile_pixels);
+  const auto add = [&](int index, int column, int row) {
+    if (const int period = mapping.period; period != 0 && (column < 0 || column >= period))
+      column = (column % period + period) % period;
     if (column >= 0 && column < source.width && row >= 0 && row < source.height)
       pixels.push_back({index, {column, row}});
+  };
+  if (tile.kind == Tile::listed) {
+    const Place* block = places + 2 * std::int64_t{tile.block} * tile_pixels;
+    const int steps = static_cast<int>(shift * steps_per_pixel);
+    const auto cell = [&](const Place& place) { return place.cell + ((place.steps + steps) >> step_bits); };
+    for (int index = 0; index < tile_pixels; ++index)
+      add(index, cell(block[2 * index]), cell(block[2 * index + 1]));
+    return pixels;
+  }
+  // Moved to positive numbers and on by half a step, so that the conversion rounds as the kernel does.
+  constexpr int bias = 2 * static_cast<int>(polynomial_range);
+  const auto cell = [&](int axis, double position) {
+    return tile.origin[axis] - bias + static_cast<int>(position + (bias + shift + 0.5 / steps_per_pixel));
+  };
+  for (int row = 0; row < tile_side; ++row) {
+    const Line across(tile.cubics[0], row + 0.5 - half_tile), down(tile.cubics[1], row + 0.5 - half_tile);
+    for (int column = 0; column < tile_side; ++column) {
+      const double x = column + 0.5 - half_tile;
+      add(row * tile_side + column, cell(0, across.at(x)), cell(1, down.at(x)));
+    }
   }
   return pixels;
 }
 
-/// Cuts the source into squares of `side` pixels, and keeps the pixels in those that have one of their
-/// `corners` beyond a horizon.
-std::vector<Pixel> in_cut_squares(const Mapping& mapping, const std::vector<Pixel>& pixels, int side,
+/// Cuts the source into squares whose side is 2 to the power `shift`, and keeps the pixels in those that have
+/// one of their `corners` beyond a horizon.
+std::vector<Pixel> in_cut_squares(const Mapping& mapping, const std::vector<Pixel>& pixels, int shift,
                                   std::initializer_list<Cell> corners) {
   const Grid& source = mapping.job.source;
+  // A run of pixels in one square shares the corners.
+  std::vector<const Pixel*> runs;
   Points points;
-  // Where each pixel's corners end among the points. A run of pixels in one square shares them.
-  std::vector<std::ptrdiff_t> ends;
-  ends.reserve(pixels.size());
-  Cell last = {-1, -1};
+  int last_column = -1, last_row = -1;
   for (const Pixel& pixel : pixels) {
-    const Cell square = {pixel.cell[0] / side, pixel.cell[1] / side};
-    if (square != last) {
-      for (const auto& [right, down] : corners) {
-        points.add(std::min((square[0] + right) * side, source.width),
-                   std::min((square[1] + down) * side, source.height));
-      }
-    }
-    last = square;
-    ends.push_back(std::ssize(points));
+    const int column = pixel.cell[0] >> shift, row = pixel.cell[1] >> shift;
+    if (column == last_column && row == last_row) continue;
+    last_column = column, last_row = row;
+    runs.push_back(&pixel);
+    for (const auto& [right, down] : corners)
+      points.add(std::min((column + right) << shift, source.width),
+                 std::min((row + down) << shift, source.height));
   }
+  runs.push_back(pixels.data() + pixels.size());
   const std::vector<bool> beyond = mapping.beyond_horizon(std::move(points));
   std::vector<Pixel> kept;
-  for (std::size_t i = 0; i < pixels.size(); ++i) {
-    const auto end = beyond.begin() + ends[i];
-    if (std::find(end - std::ssize(corners), end, true) != end) kept.push_back(pixels[i]);
+  auto first = beyond.begin();
+  for (std::size_t run = 0; run + 1 < runs.size(); ++run) {
+    const auto end = first + std::ssize(corners);
+    if (std::find(first, end, true) != end) kept.insert(kept.end(), runs[run], runs[run + 1]);
+    first = end;
   }
   return kept;
 }
@@ -98,9 +110,9 @@ std::vector<Pixel> in_cut_squares(const Mapping& mapping, const std::vector<Pixe
 /// Empty if no pixel has its position in the rim.
 std::vector<std::uint8_t> flags_of(const Mapping& mapping, const Tile& tile, const Place* places) {
   if (tile.kind == Tile::outside || (tile.kind != Tile::listed && !is_near_horizon(mapping, tile))) return {};
-  const std::vector<Pixel> near = in_cut_squares(mapping, pixels_of(mapping, tile, places), square_side,
+  const std::vector<Pixel> near = in_cut_squares(mapping, pixels_of(mapping, tile, places), square_shift,
                                                  {{0, 0}, {1, 0}, {0, 1}, {1, 1}});
-  const std::vector<Pixel> in_rim = in_cut_squares(mapping, near, 1, {{0, 0}, {1, 0}, {0, 1}});
+  const std::vector<Pixel> in_rim = in_cut_squares(mapping, near, 0, {{0, 0}, {1, 0}, {0, 1}});
   std::vector<std::uint8_t> flags(in_rim.empty() ? 0 : tile_pixels);
   for (const Pixel& pixel : in_rim) flags[pixel.index] = 1;
   return flags;

@@ -49,6 +49,14 @@ GridSet::Cell GridSet::cell_at(const Word& patch, const Position& at) const {
   return cell;
 }
 
+std::optional<std::array<double, 2>> GridSet::finest_cell() const {
+  if (std::ranges::count(patches_, -1, &Patch::parent) != 1) return {};
+  std::array<double, 2> cell = {INFINITY, INFINITY};
+  for (const Patch& patch : patches_)
+    cell = {std::min(cell[0], patch.lattice.dx), std::min(cell[1], patch.lattice.dy)};
+  return cell;
+}
+
 bool GridSet::is_bilinear() const {
   return !empty() && std::ranges::none_of(
                          patches_, [](const Patch& patch) { return patch.biquadratic || patch.rank > 0; });

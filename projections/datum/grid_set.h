@@ -43,6 +43,9 @@ class GridSet {
   bool geographic() const { return empty() || patches_[0].lattice.geographic; }
   bool has_subgrids() const { return patches_.size() > 1; }
   const std::array<double, 2>& constant() const { return constant_; }
+  /// The least width and height of a cell. There is none unless one grid holds all the others, since the gap
+  /// between two could have any size.
+  std::optional<std::array<double, 2>> finest_cell() const;
 
   struct Place {
     Word patch;

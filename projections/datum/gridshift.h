@@ -15,6 +15,7 @@ class PlainGridShift : public GeographicStep {
   Kind kind() const override { return Kind::grid; }
   std::string fast_path_guard(Direction direction) const override;
   void fast_path(Direction direction, HotPath& path) const override;
+  const GridSet& grids() const { return grids_; }
 
  private:
   void apply(Direction direction, Point& point) const;

@@ -95,7 +95,7 @@ SCENES = {
 DISK = SCENES["from the disk"].source
 HORIZONS = {
     "a whole disk": SCENES["from the disk"],
-    "a limb from close by": Scene(DISK, Grid.over("EPSG:4326", (-23.1, -47.2, -12.3, -36.1), (300, 310))),
+    "a limb from close by": Scene(DISK, Grid.over("EPSG:4326", (-51.1, -44.2, 2.7, -40.1), (130, 1600))),
     "a world's outline": Scene(
         Grid.over("+proj=moll", (-18.1e6, -9.1e6, 18.1e6, 9.1e6), (120, 240)),
         Grid.over("EPSG:4326", (-179.9, -89.8, 179.7, 89.9), (150, 300)),

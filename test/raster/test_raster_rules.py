@@ -163,9 +163,11 @@ def test_borders_between_operations():
     assert exact_share > 0
 
 
-def test_a_bump_in_a_datum_grid_is_not_smoothed_over(tmp_path):
+@pytest.mark.parametrize(("cell", "bump"), [(2, 0.5), (70, 0.5), (70, 0.02)])
+def test_a_bump_in_a_datum_grid_is_not_smoothed_over(tmp_path, cell, bump):
+    """A `cell` of the grid is so many pixels wide. Only small ones make the planner check every pixel."""
     shifts = np.ones((2, 201, 201), np.float32)
-    shifts[:, 97, 104] += 0.5
+    shifts[:, 97, 104] += bump
     profile = {"width": 201, "height": 201, "count": 2, "dtype": "float32", "crs": "EPSG:4326"}
     with rasterio.open(
         tmp_path / "grid.tif", "w", transform=Affine(0.01, 0, 9, 0, -0.01, 51), **profile
@@ -174,15 +176,21 @@ def test_a_bump_in_a_datum_grid_is_not_smoothed_over(tmp_path):
         grid.descriptions = ("latitude_offset", "longitude_offset")
         grid.write(shifts)
     pipeline = f"+proj=hgridshift +grids={tmp_path / 'grid.tif'}"
-    area = (9.1, 49.1, 10.9, 50.9)
+    step = 0.01 / cell
+    west, north = 10.04 - 188 * step, 50.03 + 174 * step
+    area = (west, north - 360 * step, west + 360 * step, north)
     scene = Scene(Grid.over("EPSG:4326", area, (1800, 1800)), Grid.over("EPSG:4326", area, (360, 360)))
     rows, columns = np.indices((360, 360)) + 0.5
     x, y = pyproj.Transformer.from_pipeline(pipeline).transform(
-        9.1 + columns * 0.005, 50.9 - rows * 0.005, direction="INVERSE"
+        west + columns * step, north - rows * step, direction="INVERSE"
     )
     transformer = warpsmith.Transformer.from_pipeline(pipeline)
     error, exact_share = position_errors(
-        scene, ((x - 9.1) * 1000, (50.9 - y) * 1000), transformer=transformer, src_crs=None, dst_crs=None
+        scene,
+        ((x - west) * 5 / step, (north - y) * 5 / step),
+        transformer=transformer,
+        src_crs=None,
+        dst_crs=None,
     )
     assert error <= 0.001
     assert 0 < exact_share < 0.5
