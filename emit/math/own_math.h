@@ -1,5 +1,5 @@
 // Our math library. It uses only IEEE arithmetic and integer operations, so it gives the same bits on every
-// GPU and CPU. docs/performance.md has its errors, measured against mpmath.
+// GPU and CPU. docs/short-kernels.md has its errors, measured against mpmath.
 #pragma once
 
 #include "emit/math/math.h"

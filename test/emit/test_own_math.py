@@ -1,4 +1,4 @@
-"""Our math library against mpmath. `pytest -s` prints the errors that docs/performance.md quotes."""
+"""Our math library against mpmath. `pytest -s` prints the errors that docs/short-kernels.md quotes."""
 
 import itertools
 import math
