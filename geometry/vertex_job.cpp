@@ -4,6 +4,7 @@
 
 #include "base/fail.h"
 #include "base/parallel.h"
+#include "base/wide_vectors.h"
 #include "geometry/path.h"
 #include "runtime/crs/crs_record.h"
 #include "runtime/transformer_state.h"
@@ -14,7 +15,7 @@ namespace {
 double number_at(const Column& column, std::size_t i) { return load<double>(column.from(i).address, false); }
 
 /// A finite number less itself is +0, which has no bit set, and any other gives NaN.
-[[gnu::always_inline]] inline bool are_finite(const std::byte* numbers, std::size_t count) {
+bool are_finite(const std::byte* numbers, std::size_t count) {
   using Numbers [[gnu::vector_size(32)]] = double;
   using Bits [[gnu::vector_size(32)]] = std::uint64_t;
   Bits bits = {};
@@ -29,15 +30,11 @@ double number_at(const Column& column, std::size_t i) { return load<double>(colu
   return finite;
 }
 
-[[gnu::target("avx2")]] bool are_finite_with_avx2(const std::byte* numbers, std::size_t count) {
-  return are_finite(numbers, count);
-}
-
 /// Also reads the numbers that are interleaved with the column's, where a NaN is a false alarm.
 bool all_finite(const Column& column, std::size_t count) {
   const auto* first = static_cast<const std::byte*>(column.address);
   const std::size_t numbers = (count - 1) * column.stride / sizeof(double) + 1;
-  return __builtin_cpu_supports("avx2") ? are_finite_with_avx2(first, numbers) : are_finite(first, numbers);
+  return with_wide_vectors([&] { return are_finite(first, numbers); });
 }
 
 }  // namespace
@@ -136,7 +133,7 @@ Bounds VertexJob::image_of(const Bounds& box) const {
 std::size_t VertexJob::block_size() const {
   // The other back ends divide a call among their own threads and streams.
   const Backend backend = options_.transform.backend;
-  return backend == Backend::automatic || backend == Backend::cpu ? 2048 : std::size_t{1} << 48;
+  return backend == Backend::automatic || backend == Backend::cpu ? 8192 : std::size_t{1} << 48;
 }
 
 void VertexJob::in_parallel(std::size_t count, std::size_t vertices,

@@ -8,6 +8,7 @@
 #include <cstring>
 
 #include "base/fail.h"
+#include "base/wide_vectors.h"
 #include "emit/math/bytecode.h"
 #include "emit/math/native_math.h"
 
@@ -233,23 +234,6 @@ std::uint64_t run_points(const Bytecode& code, const Parameters& parameters, std
                              : Machine<batch>(code, parameters).run(columns, count);
 }
 
-#ifdef __x86_64__
-/// The library is built for any x86-64, where each fma would be a call into the C library.
-[[gnu::target("avx2,fma"), gnu::flatten]] std::uint64_t run_with_avx2(const Bytecode& code,
-                                                                      const Parameters& parameters,
-                                                                      std::span<double* const> columns,
-                                                                      std::size_t count) {
-  return run_points(code, parameters, columns, count);
-}
-
-const auto fastest_run = [] {
-  __builtin_cpu_init();
-  return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") ? run_with_avx2 : run_points;
-}();
-#else
-const auto fastest_run = run_points;
-#endif
-
 }  // namespace
 
 bool Interpreter::can_run(const Body& body) {
@@ -260,7 +244,8 @@ Interpreter::Interpreter(const Body& body) : code_(std::make_shared<const Byteco
 
 std::uint64_t Interpreter::run(const Parameters& parameters, std::span<double* const> columns,
                                std::size_t count) const {
-  const std::uint64_t steps = fastest_run(*code_, parameters, columns, count);
+  const std::uint64_t steps =
+      with_wide_vectors([&] { return run_points(*code_, parameters, columns, count); });
   for (const auto& [slot, table] : parameters.tables) {
     if (table.paged()) table.paged()->check();
   }
