@@ -15,6 +15,25 @@ sys.path.append(str(BUILD / "python"))
 os.environ["WARPSMITH_QUALIFICATION_DIR"] = str(BUILD / "no-qualifications")
 
 
+def links_current_proj():
+    """A bundle for a GPU machine has no CMake files, and comes from the default toolchain."""
+    if not (cache := BUILD / "CMakeCache.txt").exists():
+        return True
+    header = Path(re.search(r"^PROJ_INCLUDE_DIR:\w+=(.*)", cache.read_text(), re.M)[1]) / "proj.h"
+    version = re.findall(r"#define PROJ_VERSION_(?:MAJOR|MINOR) (\d+)", header.read_text())
+    return tuple(map(int, version)) >= (9, 9)
+
+
+def pytest_runtest_setup(item):
+    if item.get_closest_marker("default_toolchain") and not links_current_proj():
+        pytest.skip("needs the default toolchain's PROJ, pyproj, GDAL or LLVM")
+
+
+@pytest.fixture(scope="session")
+def is_current():
+    return links_current_proj()
+
+
 @pytest.fixture(scope="session")
 def root():
     return ROOT

@@ -58,6 +58,7 @@ def emitted(cli, job):
 
 
 @pytest.mark.parametrize("name", JOBS)
+@pytest.mark.default_toolchain
 def test_kernel_is_its_golden(cli, name):
     golden = HERE / f"{name}.ptx"
     ptx = emitted(cli, JOBS[name])

@@ -29,6 +29,7 @@ NESTED = [
 
 @pytest.mark.parametrize("policy", ["never", "always"])
 @pytest.mark.parametrize("steps", [there_and_back("aeqd", 63), NESTED], ids=["aeqd", "nested"])
+@pytest.mark.default_toolchain
 def test_it_agrees_with_proj(monkeypatch, steps, policy):
     monkeypatch.setenv("WARPSMITH_INTERPRET", policy)
     x, y, z = np.random.default_rng(6).uniform((-9, -60, 0), (9, 60, 900), (40, 3)).T

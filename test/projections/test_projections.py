@@ -45,6 +45,7 @@ def test_vectors_of_proj(cli, backend):
 
 
 @pytest.mark.parametrize("backend", ["cpu", "reference", CUDA])
+@pytest.mark.default_toolchain
 def test_every_branch_of_every_family(cli, root, tmp_path, backend):
     """The oracle is pyproj's PROJ, and stored results of 9.9 where the maths has changed since."""
     live = tmp_path / "live.gie"
@@ -55,6 +56,7 @@ def test_every_branch_of_every_family(cli, root, tmp_path, backend):
 
 
 @pytest.mark.parametrize("backend", ["cpu", CUDA])
+@pytest.mark.default_toolchain
 def test_a_sample_of_the_database(build, backend):
     """The script fails for a CRS that is refused, or that differs and is not on its list."""
     output = script("sweep.py", "--program", build / "bin/warpsmith", "--backend", backend, "--sample", "300")

@@ -83,6 +83,7 @@ def test_versions_of_the_notations():
             call()
 
 
+@pytest.mark.default_toolchain
 def test_with_several_operations_each_point_names_its_own():
     ours, theirs = (kind.from_crs(4230, 4326, True) for kind in (Transformer, pyproj.Transformer))
     assert (ours.name, ours.accuracy, ours.area_of_use, ours.to_wkt()) == ("unknown", -1, None, None)
@@ -98,6 +99,7 @@ def test_with_several_operations_each_point_names_its_own():
         ours.get_last_used_operation()
 
 
+@pytest.mark.default_toolchain
 def test_an_operation_in_xy_order():
     wanted = pyproj.Transformer.from_pipeline("EPSG:1133").transform(55, 10)[::-1]
     shift = Transformer.from_pipeline("EPSG:1133", always_xy=True)

@@ -90,6 +90,7 @@ def test_a_date_that_does_not_exist_fails():
         (4326, {"ellps": "WGS84", "zone": 33, "proj": "utm"}, {}, (14.0, 54.0)),
     ],
 )
+@pytest.mark.default_toolchain
 def test_options_as_in_pyproj(source, target, options, point):
     ours = pickle.loads(pickle.dumps(Transformer.from_crs(source, target, **options)))
     expected = pyproj.Transformer.from_crs(source, target, always_xy=True, **options).transform(*point)
@@ -150,6 +151,7 @@ def test_a_look_up_notices_a_link_that_comes_to_life(tmp_path, monkeypatch, cli,
     assert available()
 
 
+@pytest.mark.default_toolchain
 def test_a_look_up_notices_an_edited_auxiliary_database(tmp_path, monkeypatch, cli, proj_folder):
     path = tmp_path / "mine.db"
     with sqlite3.connect(f"file:{proj_folder / 'proj.db'}?mode=ro", uri=True) as main:
@@ -183,6 +185,7 @@ def test_a_look_up_notices_an_edited_auxiliary_database(tmp_path, monkeypatch, c
         ),
     ],
 )
+@pytest.mark.default_toolchain
 def test_the_ballpark_warning_says_where(source, target, words):
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always")

@@ -30,6 +30,7 @@ print(*{{kind.__module__.partition(".")[0] for kind in classes}})
     return {name: (ours[name], theirs[name]) for name in theirs}
 
 
+@pytest.mark.default_toolchain
 def test_cartopy_draws_coastlines_on_each_projection(results):
     names = [name.removeprefix("ink ") for name in results if name.startswith("ink ")]
     assert len(names) >= 35
@@ -43,6 +44,7 @@ def test_cartopy_draws_coastlines_on_each_projection(results):
 
 
 @pytest.mark.parametrize("library", ["cartopy", "geopandas", "odc-geo", "pyresample"])
+@pytest.mark.default_toolchain
 def test_the_usual_results(results, library):
     names = [name for name in results if name.startswith(library)]
     assert len(names) >= 3
@@ -50,6 +52,7 @@ def test_the_usual_results(results, library):
         np.testing.assert_allclose(*results[name], rtol=0, atol=1e-6, err_msg=name)
 
 
+@pytest.mark.default_toolchain
 def test_pyprojs_group_and_pickles_hold_our_transformers(run_python):
     script = f"""
 import pickle, pyproj, pyproj.transformer

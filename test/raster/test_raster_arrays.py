@@ -106,6 +106,7 @@ def test_alpha_bands(src_alpha, wanted):
     assert np.array_equal(result[3], np.where(wanted[0] == -1, 0, 255))
 
 
+@pytest.mark.default_toolchain
 def test_without_a_destination_the_grid_is_rasterios():
     keywords = {"src_transform": Affine(*UTM.transform), "src_crs": UTM.crs, "dst_crs": "EPSG:4326"}
     (ours, transform), (theirs, own) = (

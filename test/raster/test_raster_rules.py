@@ -54,6 +54,7 @@ def is_near(positions, spacing):
 @pytest.mark.parametrize("method", METHODS)
 @pytest.mark.parametrize(("zoom", "scale"), [(1.3, (1, 1)), (0.31, (0.3, 0.42))], ids=["enlarged", "shrunk"])
 @pytest.mark.parametrize("name", [*SCENES, *HORIZONS])
+@pytest.mark.default_toolchain
 def test_pixels_are_gdals(name, zoom, scale, method):
     scene = (SCENES | HORIZONS)[name].zoomed(zoom)
     source = (
@@ -94,6 +95,7 @@ def test_pixels_are_gdals(name, zoom, scale, method):
 
 @pytest.mark.parametrize("method", METHODS)
 @pytest.mark.parametrize("west", [-180, 0, -0.25])
+@pytest.mark.default_toolchain
 def test_a_global_source_has_no_seam(west, method):
     scene = Scene(Grid.over("EPSG:4326", (west, -90, west + 360, 90), WORLD.shape), ARCTIC)
     source = image(WORLD.shape)
@@ -223,6 +225,7 @@ def test_a_constant_stays_exact(method):
 
 
 @pytest.mark.parametrize("dtype", ["uint8", "int8", "uint16", "int16", "uint32", "int32"])
+@pytest.mark.default_toolchain
 def test_integers_are_clamped_and_step_off_no_data(dtype):
     low, high = np.iinfo(dtype).min, np.iinfo(dtype).max
     scene = SCENES["utm"]

@@ -42,6 +42,7 @@ def series():
     )
 
 
+@pytest.mark.default_toolchain
 def test_it_agrees_with_rioxarray(series, tmp_path):
     ours, theirs = reproject(series, 3857), series.rio.reproject(3857, tolerance=0)
     xr.testing.assert_allclose(ours.coords.to_dataset(), theirs.coords.to_dataset())
@@ -64,6 +65,7 @@ def test_the_order_of_dimensions_and_labels_is_free(series):
     assert (result != wanted).mean() < 1e-3
 
 
+@pytest.mark.default_toolchain
 def test_slicing_outdates_the_geotransform(series):
     part = series[0, 30:200:2, 10::3]
     ours = reproject(part, 4326, shape=(90, 80))

@@ -1,5 +1,6 @@
 #include "test/support/layout_cases.h"
 
+#include <algorithm>
 #include <cmath>
 #include <cstring>
 

@@ -56,7 +56,7 @@ TEST(Transpile, TakesATargetInPlaceOfTheFilesOwn) {
 
 TEST(Transpile, RebuildsOldAndUnusualPtx) {
   for (const auto& [rebuild, target] :
-       {std::pair{rebuild_old, "sm_75"}, {rebuild_modifier_order, "sm_120a"}}) {
+       {std::pair{&rebuild_old, "sm_75"}, {&rebuild_modifier_order, "sm_120a"}}) {
     const test::ProcessResult result = test::assemble(rebuild().ptx(), target);
     EXPECT_EQ(result.status, 0) << result.output;
   }

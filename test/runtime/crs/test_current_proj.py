@@ -1,7 +1,6 @@
 """Awkward jobs, with PROJ's results. Linked to an older libproj than 9.9, many are refused or warned of."""
 
 import json
-import re
 import warnings
 from pathlib import Path
 
@@ -11,13 +10,6 @@ import pytest
 from warpsmith import Error, Transformer
 
 CASES = json.loads((Path(__file__).resolve().parents[2] / "data/faults/crs.json").read_text())
-
-
-@pytest.fixture(scope="module")
-def is_current(build):
-    header = Path(re.search(r"^PROJ_INCLUDE_DIR:\w+=(.*)", (build / "CMakeCache.txt").read_text(), re.M)[1])
-    version = re.findall(r"#define PROJ_VERSION_(?:MAJOR|MINOR) (\d+)", (header / "proj.h").read_text())
-    return tuple(map(int, version)) >= (9, 9)
 
 
 @pytest.mark.parametrize("case", CASES, ids=lambda case: case["kind"].split()[0])
