@@ -1,10 +1,10 @@
 """Takes the arrays of any library through Arrow's capsules, and gives results back in the same kind."""
 
-import sys
 from typing import Any
 
 from warpsmith import _native
 from warpsmith._errors import InvalidInput
+from warpsmith._libraries import is_subclass
 
 
 class ArrowStream:
@@ -45,9 +45,7 @@ class ArrowDeviceArray:
 
 
 def is_instance(data: Any, module: str, *names: str) -> bool:
-    """Imports nothing: an object's library is loaded already."""
-    loaded = sys.modules.get(module)
-    return loaded is not None and isinstance(data, tuple(getattr(loaded, name) for name in names))
+    return any(is_subclass(type(data), module, name) for name in names)
 
 
 def borrow(data: Any) -> _native.ArrowChunks:

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from warpsmith import _functions, _native
 from warpsmith._containers import in_their_containers
-from warpsmith._options import Backend, options
+from warpsmith._options import Backend
 from warpsmith._records import Scaled
 
 _function = lru_cache(maxsize=32)(_native.utm_function)
@@ -34,7 +34,7 @@ def to_utm(
     Takes scalars or arrays, on the host or on a GPU. Zones that are found come back as int32, with 0 for a
     point that has no result. Such a point's coordinates are inf, as are those of one whose zone is no zone.
     """
-    settings = options("FORWARD", "auto", "auto", backend=backend, threads=threads)
+    settings = _functions.settings(backend, threads)
     if zone is not None:
         easting, northing = _functions.apply(
             _function("given", ellps, tolerance), (longitude, latitude, zone), settings
@@ -61,5 +61,5 @@ def from_utm(
     threads: int | None = None,
 ) -> tuple[Any, ...]:
     """The longitudes and latitudes of points that each have their zone, as `to_utm` gives them."""
-    settings = options("FORWARD", "auto", "auto", backend=backend, threads=threads)
+    settings = _functions.settings(backend, threads)
     return _functions.apply(_function("back", ellps, tolerance), (easting, northing, zone), settings)
