@@ -68,7 +68,7 @@ class End {
       axes_.turn = std::abs(turn - std::rint(turn)) < 1e-9 * turn ? std::rint(turn) : turn;
       axes_.latitude_first = used.direction == "north" || used.direction == "south";
     }
-    area_ = area_of_use(session, crs_.get());
+    area_ = all_areas_of_use(session, crs_.get());
     const Object flat(proj_crs_demote_to_2D(session_, nullptr, crs_.get()));
     if (flat && !take_own_projection(flat.get())) search_for_projection(flat.get());
   }
@@ -218,7 +218,7 @@ class Surveyor {
     find_pinned_name();
     for (Survey::Operation& operation : survey_.operations) {
       if (operation.offered && survey_.chooses_per_point) locate(operation);
-      if (operation.info.usable) operation.domain = domain_of(operation.info.area);
+      if (operation.info.usable) operation.domain = domain_of(operation.info);
       if (operation.domain) {
         operation.source_domain = source_.domain_box(*operation.domain);
         operation.target_domain = target_.domain_box(*operation.domain);
@@ -351,7 +351,13 @@ class Surveyor {
 
   /// Data spills over the edge of a zone, so an operation's own area is kept while it is not much larger than
   /// what the CRSs have in common with it.
-  std::optional<Bounds> domain_of(const std::optional<Bounds>& area) const {
+  std::optional<Bounds> domain_of(const OperationInfo& operation) const {
+    std::optional<Bounds> area = operation.area;
+    // A conversion holds wherever its CRSs are used, which may be far beyond the zone that it was made for.
+    const bool converts =
+        !survey_.chooses_per_point && !operation.ballpark && operation.accuracy.value_or(0) == 0;
+    if (converts && area && source_.area() && target_.area() && survey_.common_area)
+      area = enclose_areas(*area, *survey_.common_area);
     const auto size = [](const Bounds& box) {
       return (unwrapped_east(box) - box.xmin) * (box.ymax - box.ymin);
     };

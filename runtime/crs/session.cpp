@@ -8,7 +8,7 @@
 #include <mutex>
 
 #include "base/fail.h"
-#include "runtime/crs/lookup.h"
+#include "runtime/crs/area.h"
 #include "runtime/crs/query_plans.h"
 
 namespace warpsmith::runtime::libproj {
@@ -200,6 +200,21 @@ std::optional<Bounds> area_of_use(const Session& session, const PJ* object, std:
   if (name) *name = text_of(area_name);
   if (area.xmin < -999) return {};  // A named area without a box.
   return area;
+}
+
+std::optional<Bounds> all_areas_of_use(const Session& session, const PJ* object) {
+  std::optional<Bounds> all = area_of_use(session, object);
+#if PROJ_AT_LEAST_VERSION(9, 2, 0)
+  for (int i = 1; i < proj_get_domain_count(object); ++i) {
+    Bounds area;
+    if (proj_get_area_of_use_ex(session, object, i, &area.xmin, &area.ymin, &area.xmax, &area.ymax,
+                                nullptr) &&
+        area.xmin >= -999) {
+      all = enclose_areas(all.value_or(area), area);
+    }
+  }
+#endif
+  return all;
 }
 
 }  // namespace warpsmith::runtime::libproj

@@ -74,6 +74,9 @@ Object create_operation(const Session& session, const std::string& text);
 /// Null unless the text is an authority, a colon and the code of an operation.
 Object operation_by_code(const Session& session, const std::string& code);
 
+/// The first area of use, which is the one that libproj goes by.
 std::optional<Bounds> area_of_use(const Session& session, const PJ* object, std::string* name = nullptr);
+/// The box around all areas of use. Before 9.2, libproj gives only the first.
+std::optional<Bounds> all_areas_of_use(const Session& session, const PJ* object);
 
 }  // namespace warpsmith::runtime::libproj

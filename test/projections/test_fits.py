@@ -83,6 +83,19 @@ def test_awkward_jobs_are_fitted_and_keep_the_tolerance(code, dimensions, tolera
     there_and_back(transformer, points, tolerance)
 
 
+@pytest.mark.default_toolchain
+@pytest.mark.parametrize(("source", "code"), [(4326, 3021), (4124, 3021), (4123, 2393), (8237, 22213)])
+def test_a_crs_with_several_areas_of_use_is_fitted_over_them_all(source, code):
+    listed = pyproj.database.query_crs_info("EPSG", pyproj.enums.PJType.PROJECTED_CRS)
+    areas = np.array([crs.area_of_use.bounds for crs in listed if crs.code == str(code)])
+    transformer = from_crs(source, code)
+    domain = np.array(fits_of(transformer)[0].fit.domain)
+    assert len(areas) == 2
+    assert (domain[:2] <= areas[:, :2]).all()
+    assert (domain[2:] >= areas[:, 2:]).all()
+    there_and_back(transformer, np.hstack([scatter(area, 100) for area in areas]), 1e-8)
+
+
 def test_the_axes_may_come_in_the_authoritys_order():
     with warnings.catch_warnings(action="ignore"):
         ordered = warpsmith.Transformer.from_crs("EPSG:4326", "EPSG:2636", always_xy=False)
