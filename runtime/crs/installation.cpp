@@ -8,10 +8,10 @@
 #include <filesystem>
 #include <fstream>
 #include <mutex>
-#include <sstream>
 
 #include "base/files.h"
 #include "base/recent.h"
+#include "base/search_path.h"
 #include "runtime/crs/lookup.h"
 #include "warpsmith/grids.h"
 
@@ -23,15 +23,6 @@ namespace fs = std::filesystem;
 
 std::mutex installation_mutex;
 std::string own_data_path;
-
-std::vector<std::string> split_path(const char* list) {
-  std::istringstream stream(list ? list : "");
-  std::vector<std::string> parts;
-  for (std::string part; std::getline(stream, part, ':');) {
-    if (!part.empty()) parts.push_back(part);
-  }
-  return parts;
-}
 
 /// Listing a folder takes longer than most look-ups, so it is done once for each stamp.
 std::shared_ptr<const std::vector<std::string>> links_in(const std::string& folder,

@@ -4,7 +4,8 @@
 
 #include <algorithm>
 #include <numbers>
-#include <sstream>
+
+#include "base/search_path.h"
 
 namespace warpsmith::measure {
 namespace {
@@ -14,12 +15,7 @@ std::shared_ptr<PJ_CONTEXT> quiet_context() {
   proj_context_set_enable_network(context.get(), 0);
   proj_log_level(context.get(), PJ_LOG_NONE);
   // Outside an activated environment, conda-forge's libproj opens no grid unless it is told its own folders.
-  static const std::vector<std::string> folders = [] {
-    std::istringstream list(proj_info().searchpath);
-    std::vector<std::string> parts;
-    for (std::string part; std::getline(list, part, ':');) parts.push_back(part);
-    return parts;
-  }();
+  static const std::vector<std::string> folders = split_path(proj_info().searchpath);
   std::vector<const char*> names(folders.size());
   std::ranges::transform(folders, names.begin(), &std::string::c_str);
   proj_context_set_search_paths(context.get(), static_cast<int>(names.size()), names.data());
