@@ -1,5 +1,6 @@
 #include "emit/math/math.h"
 
+#include "base/quad_functions.h"
 #include "emit/math/own_math.h"
 #include "emit/trace/tracer.h"
 
@@ -43,7 +44,7 @@ Real apply(Function function, Quad (*exact)(Quad, Quad), const Real& x, const Re
 SinCos sincos(const Real& x) {
   if (!x.is_varying()) {
     Quad sine = 0, cosine = 0;
-    binary128::sincos(x.quad(), &sine, &cosine);
+    quad::sincos(x.quad(), &sine, &cosine);
     return {derived(sine, x, x), derived(cosine, x, x)};
   }
   Tracer& tracer = Tracer::current();
@@ -52,25 +53,25 @@ SinCos sincos(const Real& x) {
   return {sine, tracer.make<Real>({Op::cosine, tracer.type_for(x), {tracer.node(sine), no_node, no_node}})};
 }
 
-Real sin(const Real& x) { return apply(Function::sin, binary128::sin, x); }
-Real cos(const Real& x) { return apply(Function::cos, binary128::cos, x); }
-Real tan(const Real& x) { return apply(Function::tan, binary128::tan, x); }
-Real asin(const Real& x) { return apply(Function::asin, binary128::asin, x); }
-Real acos(const Real& x) { return apply(Function::acos, binary128::acos, x); }
-Real atan(const Real& x) { return apply(Function::atan, binary128::atan, x); }
-Real atan2(const Real& y, const Real& x) { return apply(Function::atan2, binary128::atan2, y, x); }
-Real sinh(const Real& x) { return apply(Function::sinh, binary128::sinh, x); }
-Real cosh(const Real& x) { return apply(Function::cosh, binary128::cosh, x); }
+Real sin(const Real& x) { return apply(Function::sin, quad::sin, x); }
+Real cos(const Real& x) { return apply(Function::cos, quad::cos, x); }
+Real tan(const Real& x) { return apply(Function::tan, quad::tan, x); }
+Real asin(const Real& x) { return apply(Function::asin, quad::asin, x); }
+Real acos(const Real& x) { return apply(Function::acos, quad::acos, x); }
+Real atan(const Real& x) { return apply(Function::atan, quad::atan, x); }
+Real atan2(const Real& y, const Real& x) { return apply(Function::atan2, quad::atan2, y, x); }
+Real sinh(const Real& x) { return apply(Function::sinh, quad::sinh, x); }
+Real cosh(const Real& x) { return apply(Function::cosh, quad::cosh, x); }
 Real tanh(const Real& x) { return apply(Function::tanh, binary128::tanh, x); }
-Real asinh(const Real& x) { return apply(Function::asinh, binary128::asinh, x); }
-Real atanh(const Real& x) { return apply(Function::atanh, binary128::atanh, x); }
-Real exp(const Real& x) { return apply(Function::exp, binary128::exp, x); }
+Real asinh(const Real& x) { return apply(Function::asinh, quad::asinh, x); }
+Real atanh(const Real& x) { return apply(Function::atanh, quad::atanh, x); }
+Real exp(const Real& x) { return apply(Function::exp, quad::exp, x); }
 Real expm1(const Real& x) { return apply(Function::expm1, binary128::expm1, x); }
-Real log(const Real& x) { return apply(Function::log, binary128::log, x); }
+Real log(const Real& x) { return apply(Function::log, quad::log, x); }
 Real log1p(const Real& x) { return apply(Function::log1p, binary128::log1p, x); }
 Real pow(const Real& x, const Real& y) { return apply(Function::pow, binary128::pow, x, y); }
 Real cbrt(const Real& x) { return apply(Function::cbrt, binary128::cbrt, x); }
-Real hypot(const Real& x, const Real& y) { return apply(Function::hypot, binary128::hypot, x, y); }
+Real hypot(const Real& x, const Real& y) { return apply(Function::hypot, quad::hypot, x, y); }
 
 Real polynomial(const Real& x, std::span<const Real> c) {
   if (c.empty()) return 0;

@@ -4,6 +4,7 @@
 #include <bit>
 
 #include "base/fail.h"
+#include "base/quad_arithmetic.h"
 #include "emit/trace/tracer.h"
 
 namespace warpsmith::emit {
@@ -64,20 +65,20 @@ Word Word::uniform(std::uint64_t value) {
 }
 
 Real operator+(const Real& a, const Real& b) {
-  if (known(a, b)) return known_real(a.quad() + b.quad(), a, b);
+  if (known(a, b)) return known_real(quad::sum(a.quad(), b.quad()), a, b);
   if (is_literal(a, 0)) return b;
   if (is_literal(b, 0)) return a;
   return record<Real>(Op::add, a, b);
 }
 
 Real operator-(const Real& a, const Real& b) {
-  if (known(a, b)) return known_real(a.quad() - b.quad(), a, b);
+  if (known(a, b)) return known_real(quad::sum(a.quad(), -b.quad()), a, b);
   if (is_literal(b, 0)) return a;
   return record<Real>(Op::subtract, a, b);
 }
 
 Real operator*(const Real& a, const Real& b) {
-  if (known(a, b)) return known_real(a.quad() * b.quad(), a, b);
+  if (known(a, b)) return known_real(quad::product(a.quad(), b.quad()), a, b);
   if (is_literal(a, 1)) return b;
   if (is_literal(b, 1)) return a;
   return record<Real>(Op::multiply, a, b);
@@ -101,7 +102,7 @@ Real fma(const Real& a, const Real& b, const Real& c) {
 }
 
 Real sqrt(const Real& a) {
-  return known(a) ? known_real(binary128::sqrt(a.quad()), a) : record<Real>(Op::sqrt, a);
+  return known(a) ? known_real(quad::sqrt(a.quad()), a) : record<Real>(Op::sqrt, a);
 }
 Real abs(const Real& a) {
   return known(a) ? known_real(binary128::abs(a.quad()), a) : record<Real>(Op::abs, a);

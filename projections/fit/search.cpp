@@ -5,7 +5,6 @@
 #include <random>
 
 #include "base/fail.h"
-#include "base/parallel.h"
 #include "emit/math/interpret.h"
 #include "projections/fit/forms.h"
 #include "projections/fit/shared_core.h"
@@ -63,29 +62,29 @@ std::vector<std::array<double, 3>> places_to_check(const FitPatch& patch) {
 std::vector<Complex> reference_images(const std::vector<Stage>& stages,
                                       const std::vector<std::array<double, 3>>& places) {
   std::vector<Complex> images(places.size());
-  // One projection takes too little time to wake other threads for.
-  const int threads = std::ranges::count(stages, false, &Stage::only_rearranges) == 1 ? 1 : 0;
-  parallel_for(places.size(), threads, [&](std::size_t i) {
-    images[i] = image_under(stages, {Real::uniform(places[i][0]), Real::uniform(places[i][1])},
-                            Real::uniform(places[i][2]));
+  std::ranges::transform(places, images.begin(), [&](const std::array<double, 3>& place) {
+    return image_under(stages, {Real::uniform(place[0]), Real::uniform(place[1])}, Real::uniform(place[2]));
   });
   return images;
 }
 
 /// In the arithmetic that the kernel will really use. Infinite if it serves few of the points.
 double worst_error(const FitProblem& problem, const FitPatch& patch, const Body& kernel) {
-  const Interpreter interpreter(kernel);
   const std::vector<std::array<double, 3>> places = places_to_check(patch);
   const std::vector<Complex> images = reference_images(with_shared_core(problem.stages), places);
   const std::vector<Complex> bases = patch.is_difference ? reference_images(problem.subtracted, places)
                                                          : std::vector<Complex>(places.size());
+  std::array<double, checked_points> x, y, z;
+  for (std::size_t i = 0; i < places.size(); ++i) std::tie(x[i], y[i], z[i]) = std::tuple_cat(places[i]);
+  // The results take the places' room, with the mark of a valid one where the height was.
+  const std::array columns = {x.data(), y.data(), z.data(), x.data(), y.data(), z.data()};
+  Interpreter(kernel).run(kernel.parameters, columns, checked_points);
   double worst = 0;
   int served = 0;
   for (std::size_t i = 0; i < places.size(); ++i) {
-    const std::vector<double> result = interpreter(kernel.parameters, places[i]);
-    if (result[2] == 0) continue;
+    if (z[i] == 0) continue;
     ++served;
-    const double error = problem.output.distance(images[i], bases[i] + Complex{result[0], result[1]});
+    const double error = problem.output.distance(images[i], bases[i] + Complex{x[i], y[i]});
     if (!std::isfinite(error)) return INFINITY;
     worst = std::max(worst, error);
   }

@@ -15,6 +15,8 @@ using Matrix = std::vector<Quads>;
 
 /// An edge is tried with the fewer nodes first.
 constexpr std::array edge_nodes = {13, 28};
+/// Fewer nodes take too little time to wake other threads for.
+constexpr std::size_t nodes_for_threads = 150;
 
 void change_columns(Matrix& matrix, const std::function<Quads(const Quads&)>& change) {
   for (std::size_t j = 0; j < matrix[0].size(); ++j) {
@@ -71,7 +73,7 @@ class SurfaceFitter {
   std::vector<Matrix> interpolate(const Quads& us, const Quads& vs, bool with_companions) const {
     const std::size_t columns = vs.size();
     std::vector<std::vector<Complex>> values(us.size() * columns);
-    parallel_for(values.size(), 0, [&](std::size_t node) {
+    parallel_for(values.size(), values.size() < nodes_for_threads ? 1 : 0, [&](std::size_t node) {
       const Real u = Real::uniform(us[node / columns] * reach_[0]),
                  v = Real::uniform(vs[node % columns] * reach_[1]);
       const Complex value = f_(u, v);

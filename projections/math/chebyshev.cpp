@@ -4,6 +4,8 @@
 #include <map>
 #include <mutex>
 
+#include "base/quad_arithmetic.h"
+
 namespace warpsmith::projections {
 namespace {
 
@@ -35,7 +37,8 @@ Quads chebyshev_coefficients(const Quads& values) {
   const Quads& table = cosines(count);
   Quads c(count);
   for (int k = 0; k < count; ++k) {
-    for (int j = 0; j < count; ++j) c[k] += values[j] * table[k * (2 * j + 1) % (4 * count)];
+    for (int j = 0; j < count; ++j)
+      c[k] = quad::sum(c[k], quad::product(values[j], table[k * (2 * j + 1) % (4 * count)]));
     c[k] *= Quad(k == 0 ? 1 : 2) / count;
   }
   return c;
