@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <mutex>
+#include <unordered_map>
 
 #include "emit/math/interpret.h"
 #include "emit/precision/savings.h"

@@ -22,16 +22,30 @@ std::uint64_t encode(std::uint64_t bits, Type type) {
   return std::bit_cast<std::uint64_t>(std::array{high, low});
 }
 
-std::vector<bool> reachable(const std::vector<Node>& nodes, std::vector<NodeId> pending) {
-  std::vector<bool> live(nodes.size());
+std::vector<char> reachable(const std::vector<Node>& nodes, const std::vector<NodeId>& outputs) {
+  std::vector<char> live(nodes.size());
+  std::vector<NodeId> pending;
+  pending.reserve(nodes.size());
+  const auto reach = [&](NodeId id) {
+    if (id != no_node && !std::exchange(live[id], true)) pending.push_back(id);
+  };
+  std::ranges::for_each(outputs, reach);
   while (!pending.empty()) {
     const NodeId id = pending.back();
     pending.pop_back();
-    if (id == no_node || live[id]) continue;
-    live[id] = true;
-    pending.insert(pending.end(), nodes[id].operands.begin(), nodes[id].operands.end());
+    std::ranges::for_each(nodes[id].operands, reach);
   }
   return live;
+}
+
+/// The first place of a hash table, from the node's own on, that is empty or whose node is accepted.
+NodeId& probe(std::vector<NodeId>& table, const Node& node, const auto& accepts) {
+  std::uint64_t hash = node.immediate ^ (std::uint64_t(node.op) << 8) ^ std::uint64_t(node.type);
+  for (const NodeId id : node.operands) hash = ((hash ^ (hash >> 29)) + id) * 0x9e3779b97f4a7c15;
+  for (hash >>= 32;; ++hash) {
+    NodeId& place = table[hash & (table.size() - 1)];
+    if (place == no_node || accepts(place)) return place;
+  }
 }
 
 }  // namespace
@@ -69,16 +83,10 @@ Tracer::Tracer(Format requested_format)
   constexpr std::size_t usual_nodes = 1024;
   nodes.reserve(usual_nodes);
   scopes_.reserve(usual_nodes);
-  known_.reserve(usual_nodes);
+  known_.assign(2 * usual_nodes, no_node);
 }
 
 Tracer::~Tracer() { current_or_null() = outer_; }
-
-std::size_t Tracer::NodeHash::operator()(const Node& node) const {
-  std::uint64_t hash = node.immediate ^ (std::uint64_t(node.op) << 8) ^ std::uint64_t(node.type);
-  for (const NodeId id : node.operands) hash = (hash ^ (hash >> 29)) * 0x9e3779b97f4a7c15 + id;
-  return hash;
-}
 
 Type Tracer::type_for(const Value& value) const {
   const Value::Sort sort = Access::sort(value);
@@ -105,11 +113,19 @@ NodeId Tracer::append(const Node& node) {
 }
 
 NodeId Tracer::add(const Node& node) {
-  std::vector<NodeId>& equal = known_[node];
+  if (2 * nodes.size() >= known_.size()) grow_known();
   // Rare code computes afresh: a value kept for it would hold a register throughout the hot path.
   const NodeId earliest = node.is_leaf() ? no_node : rare_region();
-  const auto found = std::ranges::find_if(equal, [&](NodeId id) { return id > earliest && in_scope(id); });
-  return found != equal.end() ? *found : equal.emplace_back(append(node));
+  NodeId& found =
+      probe(known_, node, [&](NodeId id) { return nodes[id] == node && id > earliest && in_scope(id); });
+  return found != no_node ? found : found = append(node);
+}
+
+void Tracer::grow_known() {
+  std::vector<NodeId> ids = std::exchange(known_, std::vector(2 * known_.size(), no_node));
+  std::erase(ids, no_node);
+  std::ranges::sort(ids);
+  for (const NodeId id : ids) probe(known_, nodes[id], [](NodeId) { return false; }) = id;
 }
 
 void Tracer::bind(Value& value, NodeId id) const {
@@ -196,7 +212,7 @@ std::array<NodeId, 2> Tracer::table_nodes(const Table& table) {
 }
 
 Body Tracer::finish(int input_count, const std::vector<NodeId>& outputs) {
-  const std::vector<bool> live = reachable(nodes, outputs);
+  const std::vector<char> live = reachable(nodes, outputs);
   std::vector<NodeId> renumbered(nodes.size());
   NodeId count = 0;
   for (std::size_t id = 0; id < nodes.size(); ++id) renumbered[id] = live[id] ? count++ : no_node;

@@ -2,8 +2,8 @@
 #pragma once
 
 #include <map>
+#include <memory_resource>
 #include <optional>
-#include <unordered_map>
 
 #include "emit/trace/body.h"
 #include "emit/trace/graph.h"
@@ -90,10 +90,8 @@ class Tracer {
   std::vector<SlotOverride*> overrides;
 
  private:
-  struct NodeHash {
-    std::size_t operator()(const Node& node) const;
-  };
-
+  /// Doubles the room in `known_`.
+  void grow_known();
   NodeId slot(std::uint64_t identity, Type type, std::uint64_t bits);
   NodeId literal(std::uint64_t bits, Type type);
   NodeId convert(NodeId id, Type type);
@@ -105,9 +103,12 @@ class Tracer {
   const std::uint64_t serial_;
   std::vector<NodeId> scopes_;  ///< For each node, its region or loop.
   std::vector<NodeId> open_;
-  std::unordered_map<Node, std::vector<NodeId>, NodeHash> known_;
-  std::map<std::pair<std::uint64_t, Type>, NodeId> slot_nodes_;
-  std::map<std::uint64_t, NodeId> literal_slots_;
+  /// The nodes that may be shared, as a hash table with linear probing. Of equal nodes, the earlier comes
+  /// first.
+  std::vector<NodeId> known_;
+  std::pmr::monotonic_buffer_resource arena_;
+  std::pmr::map<std::pair<std::uint64_t, Type>, NodeId> slot_nodes_{&arena_};
+  std::pmr::map<std::uint64_t, NodeId> literal_slots_{&arena_};
   std::map<const void*, std::array<NodeId, 2>> tables_;
 };
 
