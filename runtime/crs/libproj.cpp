@@ -13,6 +13,7 @@
 
 #include "base/fail.h"
 #include "base/files.h"
+#include "base/proj_syntax.h"
 #include "runtime/crs/area.h"
 #include "runtime/crs/session.h"
 
@@ -33,6 +34,17 @@ OperationInfo summary_of(const Session& session, const PJ* operation) {
   info.area = area_of_use(session, operation, &info.area_name);
   info.ballpark = proj_coordoperation_has_ballpark_transformation(session, operation);
   return info;
+}
+
+/// A pipeline without a first step, a last one or both that swap x and y. Nothing if it has no such steps, or
+/// fewer than two others.
+std::optional<std::string> without_outer_swaps(std::string_view steps, bool first, bool last) {
+  constexpr std::string_view head = "+proj=pipeline", swap = " +step +proj=axisswap +order=2,1";
+  if (!consume(steps, head) || (first && !consume(steps, swap)) || (last && !steps.ends_with(swap)))
+    return {};
+  if (last) steps.remove_suffix(swap.size());
+  if (!steps.starts_with(" +step ") || steps.rfind(" +step ") == 0) return {};
+  return std::string(head).append(steps);
 }
 
 /// The horizontal part of a CRS, without any transformation bound to it.
@@ -79,6 +91,16 @@ class End {
   bool geocentric() const { return geocentric_; }
   /// Whether the caller's first two coordinates are in the opposite order to the authority's.
   bool swapped() const { return swapped_; }
+
+  /// The conversion from the other CRS, if this one is defined as a projection of it. Otherwise null.
+  PJ* projection_of(const End& other) const {
+    if (!has_own_projection_ || proj_get_type(crs()) != PJ_TYPE_PROJECTED_CRS ||
+        proj_get_type(other.crs()) != PJ_TYPE_GEOGRAPHIC_2D_CRS) {
+      return nullptr;
+    }
+    const Object base(proj_crs_get_geodetic_crs(session_, crs()));
+    return proj_is_equivalent_to(base.get(), other.crs(), PJ_COMP_STRICT) ? from_geographic_.get() : nullptr;
+  }
 
   Survey::End describe() const {
     const bool locatable = geocentric_ && from_geographic_;
@@ -153,6 +175,7 @@ class End {
       return false;
     }
     if (projected) from_geographic_.reset(proj_crs_get_coordoperation(session_, flat));
+    has_own_projection_ = projected;
     is_geographic_ = !projected;
     takes_latitude_first_ = first.direction == "north";
     return true;
@@ -197,7 +220,7 @@ class End {
   Object named_, crs_, from_geographic_;
   std::optional<Bounds> area_;
   Axes axes_;
-  bool geocentric_ = false, swapped_ = false;
+  bool geocentric_ = false, swapped_ = false, has_own_projection_ = false;
   /// Whether an area needs no projection, and whether its latitudes go in first.
   bool is_geographic_ = false, takes_latitude_first_ = false;
 };
@@ -263,6 +286,14 @@ class Surveyor {
 
   Operations list(PROJ_GRID_AVAILABILITY_USE grids) {
     session_.take_log();
+    // Between a projected CRS and its base, a search would find only the conversion that is already at hand.
+    if (!options_.area_of_interest && !options_.accuracy) {
+      if (PJ* conversion = target_.projection_of(source_)) return {{describe(conversion)}};
+      if (const PJ* conversion = source_.projection_of(target_)) {
+        if (const Object back{proj_coordoperation_create_inverse(session_, conversion)})
+          return {{describe(back.get())}};
+      }
+    }
     const OperationList found(session_, source_.crs(), target_.crs(), options_, grids);
     Operations operations;
     for (int i = 0; i < found.size(); ++i) {
@@ -273,11 +304,8 @@ class Surveyor {
 
   OperationInfo describe(PJ* operation) {
     OperationInfo info = summary_of(session_, operation);
-    const bool reordered = source_.swapped() || target_.swapped();
-    const Object normalized(reordered ? proj_normalize_for_visualization(session_, operation) : nullptr);
-    info.pipeline =
-        text_of(proj_as_proj_string(session_, normalized ? normalized.get() : operation, PJ_PROJ_5, nullptr));
-    info.usable = !info.pipeline.empty() && (normalized || !reordered);
+    info.pipeline = text_of(proj_as_proj_string(session_, operation, PJ_PROJ_5, nullptr));
+    info.usable = put_in_callers_order(info.pipeline, operation) && !info.pipeline.empty();
     const int grid_count = proj_coordoperation_get_grid_used_count(session_, operation);
     for (int i = 0; i < grid_count; ++i) {
       const char *name = nullptr, *file = nullptr, *url = nullptr;
@@ -298,6 +326,19 @@ class Surveyor {
       if (std::ranges::count(info.grids, name, &GridInfo::name) == 0) info.usable = add_grid(info, name, "");
     }
     return info;
+  }
+
+  /// Returns whether that was possible. Mostly it is enough to drop the step that swaps the axes. libproj
+  /// would build the whole operation once more, and open its grids.
+  bool put_in_callers_order(std::string& pipeline, const PJ* operation) const {
+    if (!source_.swapped() && !target_.swapped()) return true;
+    if (auto shorter = without_outer_swaps(pipeline, source_.swapped(), target_.swapped())) {
+      pipeline = std::move(*shorter);
+      return true;
+    }
+    const Object normalized(proj_normalize_for_visualization(session_, operation));
+    if (normalized) pipeline = text_of(proj_as_proj_string(session_, normalized.get(), PJ_PROJ_5, nullptr));
+    return normalized != nullptr;
   }
 
   /// Returns whether the grid is available. libproj's word on that is not enough: it misses `null`, a grid in
