@@ -13,6 +13,7 @@ namespace {
 
 /// So few take too short a time to need an eye on signals, and never go to a GPU unless that is asked for.
 constexpr Py_ssize_t most_points = 8192;
+constexpr std::size_t most_axes = 4;
 
 /// A coordinate's result is of its own kind.
 enum class Kind { other, number, numpy_number, list, tuple, array };
@@ -20,7 +21,6 @@ enum class Kind { other, number, numpy_number, list, tuple, array };
 Kind find_kind(nb::handle type) {
   const NumPy& numpy = NumPy::get();
   const auto is_a = [&](nb::handle base) { return PyObject_IsSubclass(type.ptr(), base.ptr()) == 1; };
-  if (type.is(numpy.ndarray)) return Kind::array;
   if (type.is(&PyList_Type)) return Kind::list;
   if (type.is(&PyTuple_Type)) return Kind::tuple;
   if (type.is(&PyBool_Type) || is_a(numpy.timedelta64)) return Kind::other;
@@ -31,6 +31,7 @@ Kind find_kind(nb::handle type) {
 Kind kind_of(nb::handle object) {
   const nb::handle type = object.type();
   if (type.is(&PyFloat_Type)) return Kind::number;
+  if (type.is(NumPy::get().ndarray)) return Kind::array;
   static std::unordered_map<PyObject*, Kind> known;
   if (const auto found = known.find(type.ptr()); found != known.end()) return found->second;
   const Kind kind = find_kind(type);
@@ -82,8 +83,16 @@ class Coordinate {
     return true;
   }
 
-  nb::object result() const {
-    if (result_kind_ == Kind::array) return array_;
+  /// The arrays with no axes of one call lie side by side in `memory`, which the first of them makes. NumPy
+  /// would take longer to find room for each than we take to transform the point.
+  nb::object result(nb::object& memory, Py_ssize_t position) const {
+    if (array_) return array_;
+    if (result_kind_ == Kind::array) {
+      if (!memory) memory = nb::bytearray(std::array<double, most_axes>{}.data(), most_axes * sizeof(double));
+      double* place = reinterpret_cast<double*>(PyByteArray_AsString(memory.ptr())) + position;
+      *place = values[0];
+      return NumPy::get().view_of(place, memory);
+    }
     if (result_kind_ == Kind::number) return nb::float_(values[0]);
     if (result_kind_ == Kind::numpy_number) return NumPy::get().new_float64(values[0]);
     nb::list items;
@@ -99,7 +108,7 @@ class Coordinate {
   void make_room(const Coordinate& model) {
     result_kind_ = model.kind;
     double* room = &single_;
-    if (model.kind == Kind::array) {
+    if (model.kind == Kind::array && !model.shape.empty()) {
       array_ = NumPy::get().new_array(model.shape);
       room = reinterpret_cast<double*>(NumPyArray::of(array_).data);
     } else if (model.length_ > 1) {
@@ -176,7 +185,7 @@ bool FewPoints::run_one(std::span<double> point, nb::handle options) {
 nb::object FewPoints::run(nb::handle x, nb::handle y, nb::handle z, nb::handle t, nb::handle options,
                           nb::handle errcheck) {
   const std::array objects = {x, y, z, t};
-  std::array<Coordinate, objects.size()> axes;
+  std::array<Coordinate, most_axes> axes;
   const auto each_given = [&](const auto& step) {
     for (std::size_t axis = 0; axis < axes.size(); ++axis) {
       if ((axis < 2 || !objects[axis].is_none()) && !step(axes[axis], objects[axis])) return false;
@@ -192,7 +201,7 @@ nb::object FewPoints::run(nb::handle x, nb::handle y, nb::handle z, nb::handle t
   if (!is_read) return nb::none();
 
   const std::size_t dimensions = 2 + !z.is_none() + !t.is_none();
-  std::array<double, objects.size()> point;
+  std::array<double, most_axes> point;
   const bool is_one_point = axes[0].values.size() == 1 && (t.is_none() || !z.is_none());
   for (std::size_t axis = 0; is_one_point && axis < dimensions; ++axis) point[axis] = axes[axis].values[0];
   if (is_one_point && run_one(std::span(point).first(dimensions), options)) {
@@ -210,8 +219,10 @@ nb::object FewPoints::run(nb::handle x, nb::handle y, nb::handle z, nb::handle t
   nb::object results = nb::steal(PyTuple_New(Py_ssize_t(dimensions)));
   if (!results) throw nb::python_error();
   Py_ssize_t position = 0;
+  nb::object memory;
   each_given([&](const Coordinate& axis, nb::handle) {
-    return PyTuple_SetItem(results.ptr(), position++, axis.result().release().ptr()) == 0;
+    nb::object result = axis.result(memory, position);
+    return PyTuple_SetItem(results.ptr(), position++, result.release().ptr()) == 0;
   });
   return results;
 }

@@ -11,7 +11,8 @@ import numpy as np
 from warpsmith import _derivatives, _native, _options
 from warpsmith._errors import InvalidInput, Unsupported
 
-PLAIN_TYPES = frozenset({float, int, list, tuple, np.ndarray, np.float64, type(None)})
+_NUMPY_NUMBERS = {np.dtype(code).type for code in np.typecodes["AllInteger"] + np.typecodes["Float"]}
+PLAIN_TYPES = frozenset({float, int, list, tuple, np.ndarray, type(None), *_NUMPY_NUMBERS})
 """Coordinates of these types need no operator."""
 
 

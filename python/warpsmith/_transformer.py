@@ -31,12 +31,10 @@ from warpsmith._options import (
     options,
     to_box,
 )
-from warpsmith._records import (
-    Box,
-)
+from warpsmith._records import Box
+from warpsmith._short_way import with_short_way
 
 PICKLE_VERSION = 1
-_USUAL_OPTIONS = options("FORWARD", "auto", "auto")
 
 
 class Transformer(Facts, Geometries, Kernels, Derivatives):
@@ -130,6 +128,7 @@ class Transformer(Facts, Geometries, Kernels, Derivatives):
             warnings.warn(message, WarpsmithWarning, stacklevel=3)
         return self
 
+    @with_short_way
     def transform(
         self,
         xx: Any,
@@ -159,23 +158,11 @@ class Transformer(Facts, Geometries, Kernels, Derivatives):
         the inputs, and raises InvalidInput if they are not writable float64 arrays. `tolerance` is how
         many metres a result may lie from the exact answer, 1e-8 by default; a looser one is faster.
         """
-        # The usual call comes first: even a cached look-up of the options takes a third of a point's time.
-        # Only plain values may take it, because torch.compile cannot trace a call of the extension.
-        plain = type(xx) in PLAIN_TYPES and type(yy) in PLAIN_TYPES
-        if (
-            plain
-            and direction == "FORWARD"
-            and precision == transcendentals == backend == "auto"
-            and strategy is None
-            and z is tolerance is epoch is threads is None
-            and not (radians or inplace)
-            and (few := self._few_points.run(xx, yy, zz, tt, _USUAL_OPTIONS, errcheck))
-        ):
-            return few
         if z is not None:
             if zz is not None:
                 raise InvalidInput("give z or zz, not both")
             zz = z
+        plain = type(xx) in PLAIN_TYPES and type(yy) in PLAIN_TYPES
         if not plain and ((operator := operator_for(xx, yy, zz, tt)) or is_lazy(xx) or is_lazy(yy)):
             keywords = {"direction": direction, "radians": radians, "epoch": epoch, "tolerance": tolerance}
             keywords |= {"precision": precision, "transcendentals": transcendentals, "strategy": strategy}

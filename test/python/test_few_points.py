@@ -58,6 +58,15 @@ def test_every_pair_of_kinds(utm):
             assert_as_the_general_way(utm, x, y)
 
 
+def test_results_with_no_axes_can_be_written_one_by_one(utm):
+    expected = utm.transform(2.5, 48.0, 7.0)
+    x, y, z = utm.transform(np.array(2.5), np.array(48.0), np.array(7.0))
+    utm.transform(np.array(3.5), np.array(49.0))
+    y += 1
+    del x
+    assert (y, z) == (expected[1] + 1, expected[2])
+
+
 def test_heights_times_and_options():
     job = warpsmith.Transformer.from_pipeline(
         "+proj=pipeline +ellps=GRS80 +step +proj=cart +step +proj=helmert +x=9 +dx=1 +dz=2 +t_epoch=2000"
