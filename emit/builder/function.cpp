@@ -351,8 +351,10 @@ Results Function::call(const Function& callee, const std::vector<Operand>& argum
   for (std::size_t i = 0; i < arguments.size(); ++i) {
     const Parameter& parameter = target.parameters[i];
     const std::string place = fmt::format("argument {} of '{}'", i + 1, target.name());
-    values.push_back(state.unwrap(
-        value_as(*this, arguments[i], parameter.bytes != 0 ? Type::ptr : parameter.type, place)));
+    llvm::Value* value =
+        state.unwrap(value_as(*this, arguments[i], parameter.bytes != 0 ? Type::ptr : parameter.type, place));
+    // The casts do something only for a function of libdevice that was declared with untyped bits.
+    values.push_back(state.ir.CreateBitOrPointerCast(value, target.function.getArg(i)->getType()));
   }
   llvm::CallInst* call = state.ir.CreateCall(&target.function, values);
   call->setAttributes(target.function.getAttributes().removeFnAttributes(state.ir.getContext()));
@@ -361,6 +363,7 @@ Results Function::call(const Function& callee, const std::vector<Operand>& argum
   Results results;
   for (unsigned i = 0; i < target.results.size(); ++i) {
     llvm::Value* result = target.results.size() == 1 ? call : state.ir.CreateExtractValue(call, i);
+    result = state.ir.CreateBitOrPointerCast(result, llvm_type_of(state.ir.getContext(), target.results[i]));
     results.push_back(state.wrap(result, target.results[i]));
   }
   return results;

@@ -7,6 +7,7 @@
 #include "emit/builder/compile.h"
 #include "emit/builder/state.h"
 #include "emit/codegen/calls.h"
+#include "emit/codegen/libdevice.h"
 #include "emit/codegen/nvptx.h"
 
 namespace warpsmith::builder {
@@ -30,13 +31,36 @@ void check_name(const llvm::Module& module, std::string_view name) {
   if (module.getNamedValue(name)) fail("the module already has something named '{}'", name);
 }
 
+/// PTX declares a function of libdevice with .b32 and .b64, which stand for floats and pointers too. Returns
+/// libdevice's own type if the declared one differs from it only in that.
+llvm::FunctionType* as_in_libdevice(llvm::FunctionType* declared, std::string_view name,
+                                    const std::vector<Parameter>& parameters,
+                                    const std::vector<Type>& results) {
+  const std::unique_ptr<llvm::Module> library = emit::load_libdevice(declared->getContext());
+  const llvm::Function* known = library->getFunction(name);
+  if (!known || known->arg_size() != parameters.size() || results.size() > 1) return declared;
+  const auto stands_for = [&](Type type, llvm::Type* own) {
+    const bool untyped = type == Type::b32 || type == Type::b64;
+    return own == llvm_type_of(declared->getContext(), type) ||
+           (untyped && own->isSingleValueType() &&
+            library->getDataLayout().getTypeSizeInBits(own) == static_cast<unsigned>(bit_width(type)));
+  };
+  bool fits =
+      results.empty() ? known->getReturnType()->isVoidTy() : stands_for(results[0], known->getReturnType());
+  for (unsigned i = 0; i < parameters.size(); ++i)
+    fits &= parameters[i].bytes == 0 && stands_for(parameters[i].type, known->getArg(i)->getType());
+  return fits ? known->getFunctionType() : declared;
+}
+
+enum class Role { kernel, function, external };
+
 Function declare(const std::shared_ptr<ModuleState>& module, std::string_view name,
-                 const std::vector<Parameter>& parameters, const std::vector<Type>& results, bool is_kernel) {
+                 const std::vector<Parameter>& parameters, const std::vector<Type>& results, Role role) {
   llvm::LLVMContext& context = *alive(module)->context;
   check_name(*module->module, name);
   std::vector<llvm::Type*> inputs;
   for (const Parameter& parameter : parameters) {
-    if (parameter.is_grid_constant && !is_kernel)
+    if (parameter.is_grid_constant && role != Role::kernel)
       fail("only a kernel has grid constants, and '{}' is none", name);
     if (parameter.bytes != 0) check_array("a parameter block", parameter.bytes, parameter.alignment);
     if (parameter.bytes > most_parameter_bytes)
@@ -50,8 +74,10 @@ Function declare(const std::shared_ptr<ModuleState>& module, std::string_view na
                        : outputs.size() == 1 ? outputs[0]
                                              : llvm::StructType::get(context, outputs);
 
-  auto* function = llvm::Function::Create(llvm::FunctionType::get(result, inputs, false),
-                                          llvm::Function::ExternalLinkage, name, *module->module);
+  llvm::FunctionType* type = llvm::FunctionType::get(result, inputs, false);
+  if (role == Role::external && name.starts_with("__nv_"))
+    type = as_in_libdevice(type, name, parameters, results);
+  auto* function = llvm::Function::Create(type, llvm::Function::ExternalLinkage, name, *module->module);
   // The optimizer drops `convergent` from the functions that turn out not to need it.
   function->setConvergent();
   function->setDoesNotThrow();
@@ -265,7 +291,7 @@ Function Module::kernel(std::string_view name, const std::vector<Parameter>& par
     require("sm_90", "a cluster");
   const auto attributes = bound_attributes(bounds);
 
-  const Function kernel = declare(state_, name, parameters, {}, true);
+  const Function kernel = declare(state_, name, parameters, {}, Role::kernel);
   llvm::Function& function = begin_body(kernel);
   function.setCallingConv(llvm::CallingConv::PTX_Kernel);
   for (const auto& [attribute, value] : attributes) function.addFnAttr(attribute, value);
@@ -274,7 +300,7 @@ Function Module::kernel(std::string_view name, const std::vector<Parameter>& par
 
 Function Module::function(std::string_view name, const std::vector<Parameter>& parameters,
                           const std::vector<Type>& results, Linkage linkage) const {
-  const Function declared = declare(state_, name, parameters, results, false);
+  const Function declared = declare(state_, name, parameters, results, Role::function);
   llvm::Function& function = begin_body(declared);
   if (linkage != Linkage::visible) function.setLinkage(llvm::Function::InternalLinkage);
   if (linkage == Linkage::never_inline) function.addFnAttr(llvm::Attribute::NoInline);
@@ -285,7 +311,7 @@ Function Module::external(std::string_view name, const std::vector<Parameter>& p
                           const std::vector<Type>& results) const {
   // LLVM takes these for its own, and aborts on any use but libdevice's.
   if (name.starts_with("__nvvm_")) fail("'{}' is reserved by LLVM", name);
-  return declare(state_, name, parameters, results, false);
+  return declare(state_, name, parameters, results, Role::external);
 }
 
 Symbol Module::shared(std::string_view name, std::size_t bytes, std::size_t alignment) const {

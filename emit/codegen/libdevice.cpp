@@ -1,5 +1,10 @@
 #include "emit/codegen/libdevice.h"
 
+#include <llvm/Bitcode/BitcodeReader.h>
+#include <llvm/IR/Module.h>
+
+#include "base/fail.h"
+
 asm(".pushsection .rodata\n"
     ".balign 16\n"
     ".globl warpsmith_libdevice_begin, warpsmith_libdevice_end\n"
@@ -15,6 +20,11 @@ extern "C" const char warpsmith_libdevice_end[];
 
 namespace warpsmith::emit {
 
-std::string_view libdevice_bitcode() { return {warpsmith_libdevice_begin, warpsmith_libdevice_end}; }
+std::unique_ptr<llvm::Module> load_libdevice(llvm::LLVMContext& context) {
+  const std::string_view bitcode(warpsmith_libdevice_begin, warpsmith_libdevice_end);
+  auto library = llvm::getLazyBitcodeModule({bitcode, "libdevice"}, context);
+  if (!library) fail<InternalError>("cannot read libdevice: {}", llvm::toString(library.takeError()));
+  return std::move(*library);
+}
 
 }  // namespace warpsmith::emit

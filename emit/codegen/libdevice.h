@@ -1,10 +1,16 @@
 // NVIDIA's device math library, as embedded at build time.
 #pragma once
 
-#include <string_view>
+#include <memory>
+
+namespace llvm {
+class LLVMContext;
+class Module;
+}  // namespace llvm
 
 namespace warpsmith::emit {
 
-std::string_view libdevice_bitcode();
+/// The bodies of its functions are read when they are needed.
+std::unique_ptr<llvm::Module> load_libdevice(llvm::LLVMContext& context);
 
 }  // namespace warpsmith::emit

@@ -1,6 +1,5 @@
 #include "emit/codegen/nvptx.h"
 
-#include <llvm/Bitcode/BitcodeReader.h>
 #include <llvm/IR/DiagnosticHandler.h>
 #include <llvm/IR/DiagnosticInfo.h>
 #include <llvm/IR/DiagnosticPrinter.h>
@@ -112,12 +111,11 @@ bool link_libdevice(llvm::Module& module) {
   };
   if (llvm::none_of(module, wanted)) return false;
 
-  auto library = llvm::getLazyBitcodeModule({libdevice_bitcode(), "libdevice"}, module.getContext());
-  if (!library) fail<InternalError>("cannot read libdevice: {}", llvm::toString(library.takeError()));
-  (*library)->setTargetTriple(module.getTargetTriple());
-  (*library)->setDataLayout(module.getDataLayout());
+  std::unique_ptr<llvm::Module> library = load_libdevice(module.getContext());
+  library->setTargetTriple(module.getTargetTriple());
+  library->setDataLayout(module.getDataLayout());
   for (const llvm::Function& function : llvm::make_filter_range(module, wanted)) {
-    const llvm::Function* definition = (*library)->getFunction(function.getName());
+    const llvm::Function* definition = library->getFunction(function.getName());
     if (!definition || definition->getFunctionType() != function.getFunctionType()) {
       fail("libdevice has no function {} of these argument and result types", function.getName().str());
     }
@@ -135,7 +133,7 @@ bool link_libdevice(llvm::Module& module) {
       }
     }
   };
-  if (llvm::Linker::linkModules(module, std::move(*library), llvm::Linker::LinkOnlyNeeded, internalize)) {
+  if (llvm::Linker::linkModules(module, std::move(library), llvm::Linker::LinkOnlyNeeded, internalize)) {
     fail<InternalError>("cannot link libdevice");
   }
   return true;
