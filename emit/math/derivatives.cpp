@@ -4,7 +4,8 @@
 #include <bit>
 
 #include "base/fail.h"
-#include "emit/math/math.h"
+#include "emit/math/own_math.h"
+#include "emit/math/reciprocals.h"
 #include "emit/trace/tracer.h"
 
 namespace warpsmith::emit {
@@ -17,9 +18,9 @@ constexpr int most_extra_rounds = 4;
 
 bool is_zero(const Real& slope) { return slope.kind() == Value::Kind::literal && slope.quad() == 0; }
 
-/// slope·factor + rest. A slope that is zero in the source records nothing, and makes no NaN of an infinity.
-Real chain(const Real& slope, const Real& factor, const Real& rest = 0) {
-  return is_zero(slope) ? rest : fma(slope, factor, rest);
+/// a·b + rest. A factor that is zero in the source records nothing, and makes no NaN of an infinity.
+Real chain(const Real& a, const Real& b, const Real& rest = 0) {
+  return is_zero(a) || is_zero(b) ? rest : fma(a, b, rest);
 }
 
 /// A function's value, and its partial derivatives.
@@ -55,6 +56,32 @@ Rule rule(Function function, const Real& x, const Real& y) {
 }
 // clang-format on
 
+Rule fast_rule(Function function, const Real& x, const Real& y) {
+  switch (function) {
+    case Function::sincos:
+    case Function::sin: {
+      const SinCos both = fast::sincos(x);
+      return {both.sin, both.cos};
+    }
+    case Function::cbrt: {
+      const Real slope = square(fast::reciprocal_cbrt(x));
+      return {x * slope, slope * (1. / 3)};
+    }
+    case Function::hypot: {
+      const fast::Root root = fast::root(fma(x, x, square(y)));
+      return {root.value, x * root.reciprocal, y * root.reciprocal};
+    }
+    case Function::atan2: {
+      const Real r = fast::reciprocal(fma(x, x, square(y)));
+      return {fast::atan2(x, y), y * r, -x * r};
+    }
+    case Function::log:
+      return {fast::log_ratio(x, 1), fast::reciprocal(x)};
+    default:
+      return rule(function, x, y);
+  }
+}
+
 /// The nodes that reach an output other than through a comparison or a word.
 std::vector<bool> reach_outputs_smoothly(const Graph& graph) {
   std::vector<bool> reached(graph.nodes.size());
@@ -70,12 +97,13 @@ std::vector<bool> reach_outputs_smoothly(const Graph& graph) {
 
 class Replay {
  public:
-  Replay(const Body& body, std::span<const Real> inputs, int directions, const Real& scale)
+  Replay(const Body& body, std::span<const Real> inputs, int directions, const Real& scale, bool fast)
       : parameters_(body.parameters),
         nodes_(body.graph->nodes),
         users_(dependents(*body.graph)),
         inputs_(inputs),
         directions_(directions),
+        fast_(fast),
         near_(scale * 0x1p-20),
         touching_(scale * 0x1p-44),
         shapes_slopes_(reach_outputs_smoothly(*body.graph)),
@@ -86,8 +114,11 @@ class Replay {
     run(0, static_cast<NodeId>(nodes_.size()));
   }
 
-  const Dual& operator[](NodeId id) const { return held_[id].real; }
-  const Mask& doubtful() const { return doubtful_; }
+  Derivatives of(const std::vector<NodeId>& outputs) const {
+    std::vector<Dual> duals(outputs.size());
+    std::ranges::transform(outputs, duals.begin(), [&](NodeId id) { return held_[id].real; });
+    return {duals, doubtful_};
+  }
 
  private:
   /// What a node stands for. Its type says which member.
@@ -133,34 +164,44 @@ class Replay {
       } else if (node.op == Op::call || node.op == Op::subroutine) {
         call(id);
       } else if (!node.is_leaf() && !node.is_dependent()) {
-        operation(node, held_[id]);
+        if (!is_fast(id) || !fast_operation(node, held_[id].real)) operation(node, held_[id]);
       }
       if (shapes_slopes_[id]) watch(nodes_[id]);
     }
   }
 
-  /// Notes where the node is near its singularity.
+  /// A node that `watch` does not see keeps its exact arithmetic.
+  bool is_fast(NodeId id) const { return fast_ && shapes_slopes_[id]; }
+
+  /// Notes where the node is near its singularity, or beyond the range of its fast form.
   void watch(const Node& node) {
-    const auto vanishes = [&](std::initializer_list<int> positions, const Real& within) {
-      Real size = 0, rate = 0;
-      for (const int position : positions) {
-        const Dual& argument = operand(node, position);
-        size += abs(argument.value);
-        for (int i = 0; i < std::min(directions_, 2); ++i) rate += abs(argument.slopes[i]);
-      }
-      if (!is_zero(rate)) doubtful_ |= size < rate * within;
+    const auto is = [&](Function function) {
+      return (node.op == Op::call || node.op == Op::subroutine) && Function(node.immediate) == function;
     };
-    const bool is_call = node.op == Op::call || node.op == Op::subroutine;
-    if (node.op == Op::divide) vanishes({1}, near_);
-    if (node.op == Op::sqrt) vanishes({0}, near_);
-    if (node.op == Op::abs || node.op == Op::copysign) vanishes({0}, touching_);
-    if (is_call &&
-        (Function(node.immediate) == Function::hypot || Function(node.immediate) == Function::atan2))
-      vanishes({0, 1}, near_);
+    const auto rate = [&](const Dual& argument) {
+      Real sum = 0;
+      for (int i = 0; i < std::min(directions_, 2); ++i) sum += abs(argument.slopes[i]);
+      return sum;
+    };
+    const auto vanishes = [&](const Real& size, const Real& speed) {
+      if (fast_) {
+        doubtful_ |= !(size > chain(speed, near_, 1e-140));
+      } else if (!is_zero(speed)) {
+        doubtful_ |= size < speed * near_;
+      }
+    };
+    if (node.operands[0] == no_node) return;
+    const Dual &x = operand(node, 0), &y = operand(node, 1);
+    if (node.op == Op::divide) vanishes(abs(y.value), rate(y));
+    if (node.op == Op::sqrt) vanishes(fast_ ? x.value : abs(x.value), rate(x));
+    if (fast_ && (is(Function::cbrt) || is(Function::log))) vanishes(x.value, 0);
+    if (is(Function::hypot) || is(Function::atan2)) vanishes(abs(x.value) + abs(y.value), rate(x) + rate(y));
+    if ((node.op == Op::abs || node.op == Op::copysign) && !is_zero(rate(x)))
+      doubtful_ |= abs(x.value) < rate(x) * touching_;
   }
 
   const Dual& operand(const Node& node, int position) const {
-    return (*this)[node.operands[node.operands[position] == no_node ? 0 : position]];
+    return held_[node.operands[node.operands[position] == no_node ? 0 : position]].real;
   }
 
   void gather(const Node& node, Held& held) {
@@ -177,17 +218,35 @@ class Replay {
 
   void call(NodeId id) {
     const Dual &x = operand(nodes_[id], 0), &y = operand(nodes_[id], 1);
-    const Rule found = rule(Function(nodes_[id].immediate), x.value, y.value);
+    const Rule found = (is_fast(id) ? fast_rule : rule)(Function(nodes_[id].immediate), x.value, y.value);
     const auto set = [&](NodeId result, const Rule& by) {
       Dual& dual = held_[result].real;
       dual.value = by.value;
       for (int i = 0; i < directions_; ++i) {
-        const Real second = is_zero(by.by_second) ? 0 : chain(y.slopes[i], by.by_second);
-        dual.slopes[i] = chain(x.slopes[i], by.by_first, second);
+        dual.slopes[i] = chain(x.slopes[i], by.by_first, chain(y.slopes[i], by.by_second));
       }
     };
     set(id, found);
     for (const NodeId cosine : users_[id]) set(cosine, {found.by_first, -found.value});
+  }
+
+  /// False for an operation that has no fast form.
+  bool fast_operation(const Node& node, Dual& result) const {
+    const Dual &a = operand(node, 0), &b = operand(node, 1);
+    // clang-format off
+    switch (node.op) {
+      case Op::negate:   result.value = -a.value; break;
+      case Op::add:      result.value = a.value + b.value; break;
+      case Op::subtract: result.value = a.value - b.value; break;
+      case Op::multiply: result.value = chain(a.value, b.value); break;
+      case Op::fma:      result.value = chain(a.value, b.value, operand(node, 2).value); break;
+      case Op::divide:   result.value = chain(a.value, fast::reciprocal(b.value)); break;
+      case Op::sqrt:     result.value = fast::root(a.value).value; break;
+      default:           return false;
+    }
+    // clang-format on
+    for (int i = 0; i < directions_; ++i) result.slopes[i] = slope(node, result.value, i);
+    return true;
   }
 
   void operation(const Node& node, Held& held) {
@@ -220,8 +279,8 @@ class Replay {
       case Op::subtract: return is_zero(da) ? -db : da - db;
       case Op::multiply: return chain(da, b, chain(db, a));
       case Op::fma:      return chain(da, b, chain(db, a, dc));
-      case Op::divide:   return chain(db, -value, da) * (1 / b);
-      case Op::sqrt:     return da * (0.5 / value);
+      case Op::divide:   return chain(chain(db, -value, da), fast_ ? fast::reciprocal(b) : 1 / b);
+      case Op::sqrt:     return da * (fast_ ? 0.5 * fast::root(a).reciprocal : 0.5 / value);
       case Op::abs:      return da * copysign(1, a);
       case Op::copysign: return chain(da, copysign(1, a) * copysign(1, b));
       case Op::select:   return select(held_[node.operands[0]].mask, db, dc);
@@ -312,6 +371,7 @@ class Replay {
   const std::vector<std::vector<NodeId>> users_;
   const std::span<const Real> inputs_;
   const int directions_;
+  const bool fast_;
   const Real near_, touching_;
   const std::vector<bool> shapes_slopes_;
   std::vector<Held> held_;
@@ -321,10 +381,12 @@ class Replay {
 }  // namespace
 
 Derivatives differentiate(const Body& body, std::span<const Real> inputs, int directions, const Real& scale) {
-  const Replay replay(body, inputs, directions, scale);
-  std::vector<Dual> outputs(body.graph->outputs.size());
-  std::ranges::transform(body.graph->outputs, outputs.begin(), [&](NodeId id) { return replay[id]; });
-  return {outputs, replay.doubtful()};
+  return Replay(body, inputs, directions, scale, false).of(body.graph->outputs);
+}
+
+Derivatives differentiate_fast(const Body& body, std::span<const Real> inputs, int directions,
+                               const Real& scale) {
+  return Replay(body, inputs, directions, scale, true).of(body.graph->outputs);
 }
 
 Derivatives differences(const PointFunction& function, std::span<const Real> inputs, int directions) {

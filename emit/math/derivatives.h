@@ -29,7 +29,13 @@ struct Derivatives {
 /// two inputs.
 Derivatives differentiate(const Body& body, std::span<const Real> inputs, int directions, const Real& scale);
 
-/// The same for known inputs, from differences in quadruple precision.
+/// The same for ordinary points, at which every number is finite and of moderate size. That permits cheaper
+/// special functions, Newton's method for divisions and roots, and dropping the products of a literal zero.
+/// A point is also doubtful where an argument leaves the range of these.
+Derivatives differentiate_fast(const Body& body, std::span<const Real> inputs, int directions,
+                               const Real& scale);
+
+/// Derivatives for known inputs, from differences in quadruple precision.
 Derivatives differences(const PointFunction& function, std::span<const Real> inputs, int directions);
 
 /// x moved by a distance: towards zero, which stays inside a map's edges, or away from it if `reach` would

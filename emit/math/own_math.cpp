@@ -284,7 +284,7 @@ SinCos sincos(const Real& x) {
           negate_if_bit_1(select(even, r.cos, r.sin), k.low_bits + 1)};
 }
 
-Real sin_half(const Real& x) { return x.is_varying() ? odd_series(x, c::sin_half) : emit::sin(x); }
+Real sin_half(const Real& x) { return is_general(x) ? emit::sin(x) : odd_series(x, c::sin_half); }
 
 Real atan2(const Real& y, const Real& x) {
   if (is_general(x, y)) return emit::atan2(y, x);

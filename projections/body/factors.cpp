@@ -1,9 +1,15 @@
+// An ordinary point stays on the hot path, which has no divisions and no special cases, and where most of the
+// work on x and y is dead code because only their slopes are read. The map's symmetry says which slopes are
+// needed at all. Any other point is done again by the family's own formulas.
 #include "projections/body/factors.h"
 
 #include "emit/math/own_math.h"
+#include "emit/math/reciprocals.h"
 #include "emit/math/whole_functions.h"
+#include "emit/trace/tracer.h"
 #include "projections/body/linearization.h"
-#include "projections/math/numerics.h"
+#include "projections/body/symmetry.h"
+#include "projections/math/series.h"
 
 namespace warpsmith::projections {
 namespace {
@@ -11,62 +17,77 @@ namespace {
 /// A pole has no east, so it is moved this many radians along its meridian, as in PROJ.
 constexpr double pole_clearance = 1e-5;
 
-Real length(const Complex& z) { return hypot(z.re, z.im); }
+Real norm(const Complex& z) { return fma(z.re, z.re, square(z.im)); }
 
-Real degrees_of(const Real& y, const Real& x) { return fast::atan2(y, x + 1e-300) * (1 / degree); }
+/// Just over sin 22.5°.
+constexpr double small_sine = 0.383;
 
-/// A step of one semi-major axis on the ground is w·eastward radians of longitude, or w·northward of
-/// latitude. Roots and divisions are most of the time of a CPU, so w stays squared until a length takes a
-/// root anyway.
+Real small_arcsine(const Real& sine) {
+  return Series::excess([](const Real& x) { return asin(x); }, small_sine, 1e-15).odd(sine);
+}
+
+/// The degrees of an angle from 0° to 90°. With its sine and cosine at hand that takes no division: it is the
+/// nearest multiple of 45°, plus the arcsine of what is left.
+Real acute_degrees(const Real& sine, const Real& cosine) {
+  if (!tracing()) return atan2(sine, cosine) / degree;
+  const Mask low = sine < small_sine, high = cosine < small_sine;
+  const Real rest = select(low, sine, select(high, -cosine, (sine - cosine) * sqrt(Real(0.5))));
+  return fma(small_arcsine(rest), 1 / degree, select(low, 0, select(high, 90, 45)));
+}
+
+/// The degrees of atan2(y, x), given the root of x² + y².
+Real degrees(const Real& y, const Real& x, const fast::Root& length) {
+  const Real acute = acute_degrees(abs(y) * length.reciprocal, abs(x) * length.reciprocal);
+  return copysign(select(x < 0, 180 - acute, acute), y);
+}
+
+/// The angular distortion, from the difference of Tissot's axes, their product, and 1 over their sum.
+Real distortion(const Real& difference, const Real& area, const Real& per_sum) {
+  const Real sine = difference * per_sum;
+  // A kernel gets a small angle from its sine alone.
+  Real cosine = 1;
+  region(Frequency::fallback, (sine >= small_sine) | !tracing(), {cosine},
+         [&] { cosine = fast::root(4 * max(area, 0)).value * per_sum; });
+  return 2 * acute_degrees(sine, cosine);
+}
+
+/// A step of one semi-major axis on the ground is so many radians of longitude, or of latitude.
 struct Metric {
-  Metric(const Ellipsoid& ellipsoid, const Real& phi) {
-    const SinCos latitude = sincos(phi);
-    w2 = fma(-ellipsoid.es, square(latitude.sin), 1);
-    northward = w2 * (1 / ellipsoid.one_es);
-    ratio = 1 / (northward * latitude.cos);
-    eastward = ratio * northward;
+  Metric(const Ellipsoid& ellipsoid, const SinCos& phi) {
+    const Real w2 = ellipsoid.is_sphere() ? 1 : fma(-ellipsoid.es, square(phi.sin), 1);
+    const Real w = fast::root(w2).value, flatter = ellipsoid.is_sphere() ? 1 : w2 * (1 / ellipsoid.one_es);
+    ratio = fast::reciprocal(flatter * phi.cos);
+    northward = w * flatter;
+    eastward = northward * ratio;
   }
 
-  Real length(const Complex& step) const { return sqrt(w2 * fma(step.re, step.re, square(step.im))); }
-
-  Real w2, eastward, northward;
+  Real eastward, northward;
   Real ratio;  ///< eastward / northward.
 };
 
-/// Whether the Cauchy–Riemann equations hold, in quadruple precision, at points all over the globe. An
-/// analytic map that meets them at unrelated points meets them everywhere.
-bool is_conformal(const PointFunction& core, const Ellipsoid& ellipsoid) {
-  int confirmed = 0;
-  for (const double lam : {0.3, -0.9, 2.3}) {
-    for (const double phi : {0.7, -0.2, 1.3, -1.1}) {
-      const std::vector<Dual> image = differences(core, std::array<Real, 2>{lam, phi}, 2).outputs;
-      if (!is_finite(image[0].value)) continue;
-      const Real aspect = 1 / Metric(ellipsoid, phi).ratio;
-      const Complex east = {image[0].slopes[0], image[1].slopes[0]};
-      const Complex miss = {east.re - aspect * image[1].slopes[1], east.im + aspect * image[0].slopes[1]};
-      if (!(length(miss) < 1e-14 * length(east))) return false;
-      ++confirmed;
-    }
-  }
-  return confirmed >= 4;
-}
-
-/// From the derivatives of x + iy.
-std::vector<Real> general_factors(const Complex& by_lam, const Complex& by_phi, const Metric& metric) {
-  const Complex east = {by_lam.re * metric.eastward, by_lam.im * metric.eastward};
+std::vector<Real> general_factors(const Slopes& slopes, const Metric& metric) {
+  const auto& [by_lam, by_phi] = slopes;
+  // Where y is a function of the latitude alone, the parallels are level, which saves a root and an angle.
+  const bool level = by_lam.im.kind() == Value::Kind::literal && by_lam.im == 0;
+  const Complex east = {by_lam.re * metric.eastward, level ? 0 : by_lam.im * metric.eastward};
   const Complex north = {by_phi.re * metric.northward, by_phi.im * metric.northward};
-  const Real cross = fma(east.re, north.im, -(east.im * north.re)), area = metric.w2 * cross;
+  const fast::Root h = fast::root(norm(north)), k = fast::root(norm(east));
+  const Real area = level ? east.re * north.im : fma(east.re, north.im, -(east.im * north.re));
+  const Real dot = fma(east.re, north.re, east.im * north.im);
   // The sum and the difference of Tissot's axes, each without cancellation.
-  const Real sum = metric.length({east.re + north.im, east.im - north.re});
-  const Real difference = metric.length({east.re - north.im, east.im + north.re});
-  return {metric.length(north),
-          metric.length(east),
+  const fast::Root sum = fast::root(norm({east.re + north.im, north.re - east.im}));
+  const Real difference = fast::root(norm({east.re - north.im, east.im + north.re})).value;
+  const Real between =
+      level ? 90 - acute_degrees(abs(north.re) * h.reciprocal, abs(north.im) * h.reciprocal)
+            : acute_degrees(abs(area) * h.reciprocal * k.reciprocal, abs(dot) * h.reciprocal * k.reciprocal);
+  return {h.value,
+          level ? abs(east.re) : k.value,
           area,
-          2 * degrees_of(difference, 2 * sqrt(max(area, 0))),
-          degrees_of(cross, abs(fma(east.re, north.re, east.im * north.im))),
-          -degrees_of(by_phi.re, by_phi.im),
-          (sum + difference) / 2,
-          (sum - difference) / 2,
+          distortion(difference, area, sum.reciprocal),
+          copysign(between, area),
+          -degrees(north.re, north.im, h),
+          (sum.value + difference) / 2,
+          (sum.value - difference) / 2,
           by_lam.re,
           by_phi.re,
           by_lam.im,
@@ -74,14 +95,15 @@ std::vector<Real> general_factors(const Complex& by_lam, const Complex& by_phi, 
 }
 
 /// A conformal map needs one derivative: the other is at right angles to it, and the scale is the same.
-std::vector<Real> conformal_factors(const Complex& by_lam, const Metric& metric) {
-  const Real scale = metric.length(by_lam) * metric.eastward;
+std::vector<Real> conformal_factors(const Complex& by_lam, const Real& length, const Real& convergence,
+                                    const Metric& metric) {
+  const Real scale = length * metric.eastward;
   return {scale,
           scale,
           square(scale),
           0,
           90,
-          degrees_of(by_lam.im, by_lam.re),
+          convergence,
           scale,
           scale,
           by_lam.re,
@@ -90,47 +112,120 @@ std::vector<Real> conformal_factors(const Complex& by_lam, const Metric& metric)
           by_lam.re * metric.ratio};
 }
 
-/// The projection without its frame. Traced, it takes the fast path where there is one.
-PointFunction core_of(ProjectionStep step) {
-  step.frame = {.a = 1, .lon_0 = 0, .x_0 = 0, .y_0 = 0, .to_meter = 1, .over = true};
-  return [step](std::span<const Real> angles) {
-    HotPath path({angles[0], angles[1], 0, 0, false});
-    Mask done = false;
-    if (tracing() && !step.fast_path_guard(Direction::forward).empty()) {
-      const WholeFunctions differentiable;
-      step.fast_path(Direction::forward, path);
-      done = path.finish();
-    }
-    Real x = path.point.x, y = path.point.y;
-    when_rarely(!done, {x, y}, [&] {
-      const Planar planar = step.core->forward(angles[0], angles[1]);
-      x = select(planar.failed, infinity, planar.x), y = planar.y;
-    });
-    return std::vector{x, y};
+/// On a cone the meridians and parallels cross at right angles, so their scales are Tissot's axes. The slopes
+/// are those on the central meridian.
+std::vector<Real> conic_factors(const Slopes& central, const Real& angle, bool conformal,
+                                const Metric& metric) {
+  const Real &east = central.by_lam.re, &north = central.by_phi.im, convergence = angle * (1 / degree);
+  const SinCos turn = fast::sincos(angle);
+  const Complex by_lam = {east * turn.cos, east * turn.sin};
+  if (conformal) return conformal_factors(by_lam, east, convergence, metric);
+  const Real h = north * metric.northward, k = east * metric.eastward;
+  return {h,         k,
+          h * k,     distortion(abs(h - k), h * k, fast::reciprocal(h + k)),
+          90,        convergence,
+          max(h, k), min(h, k),
+          by_lam.re, 0 - north * turn.sin,
+          by_lam.im, north * turn.cos};
+}
+
+/// The projection without its frame.
+PointFunction core_of(const ProjectionStep& step) {
+  return [core = step.core](std::span<const Real> angles) {
+    const Planar planar = core->forward(angles[0], angles[1]);
+    return std::vector{select(planar.failed, infinity, planar.x), planar.y};
   };
 }
+
+/// The same for ordinary points, by the fast path if there is one. A third output is 1 where it serves.
+Body hot_path_of(ProjectionStep step) {
+  step.frame = {.a = 1, .lon_0 = 0, .x_0 = 0, .y_0 = 0, .to_meter = 1, .over = true};
+  return trace(2, [&](std::span<const Real> angles) {
+    const WholeFunctions differentiable;
+    HotPath path({angles[0], angles[1], 0, 0, false});
+    if (step.fast_path_guard(Direction::forward).empty()) {
+      const Planar planar = step.core->forward(angles[0], angles[1]);
+      return std::vector{planar.x, planar.y, select(planar.failed | !is_finite(planar.x + planar.y), 0, 1)};
+    }
+    step.fast_path(Direction::forward, path);
+    const Mask served = path.finish();
+    return std::vector{path.point.x, path.point.y, select(served, 1, 0)};
+  });
+}
+
+class Factors {
+ public:
+  explicit Factors(const ProjectionStep& step)
+      : frame_(step.frame),
+        ellipsoid_(step.ellipsoid),
+        symmetry_(core_of(step), ellipsoid_, frame_.over),
+        directions_(symmetry_.conformal ? 1 : 2),
+        hot_path_(hot_path_of(step)),
+        formulas_(trace(2, core_of(step)), core_of(step), directions_, 1) {}
+
+  /// The angles are in radians, and the longitude is from Greenwich.
+  std::vector<Real> at(const Real& longitude, const Real& latitude) const {
+    if (!tracing()) return by_formulas(longitude, latitude);
+    Mask served;
+    std::vector<Real> factors = by_hot_path(longitude, latitude, served);
+    when_rarely(!served, {factors.begin(), factors.end()},
+                [&] { std::ranges::copy(by_formulas(longitude, latitude), factors.begin()); });
+    return factors;
+  }
+
+ private:
+  std::vector<Real> by_hot_path(const Real& longitude, const Real& phi, Mask& served) const {
+    HotPath path({longitude, phi, 0, 0, false});
+    const Real lam = path.longitude(frame_.lon_0, frame_.over).radians();
+    path.assume_finite();
+    const Metric metric(ellipsoid_, fast::sincos(phi));
+    // A cone needs only its central meridian, on which most of a formula drops out.
+    const std::optional<Real>& n = symmetry_.cone;
+    const Derivatives image = differentiate_fast(hot_path_, std::array{n ? 0 : lam, phi}, directions_, 1);
+    const Slopes slopes = Slopes::of(image.outputs);
+    const Real angle = !n || *n == 0 ? 0 : *n * lam;
+    const std::vector<Real> factors =
+        n ? conic_factors(slopes, angle, symmetry_.conformal, metric) : from_slopes(slopes, metric);
+    // A special case of a formula may have made a slope zero, or not finite. A cone must not fold.
+    const Real area = n ? factors[2] : abs(factors[2]);
+    served = path.finish() & (image.outputs[2].value == 1) & !image.doubtful & (area > 0) &
+             (area < infinity) & (abs(phi) <= half_pi - pole_clearance);
+    if (frame_.over) served &= abs(angle) <= pi;
+    return factors;
+  }
+
+  std::vector<Real> by_formulas(const Real& longitude, const Real& latitude) const {
+    Point point{longitude, latitude, 0, 0, false};
+    frame_.geographic_to_core(point);
+    const Real phi = clamp(point.y, pole_clearance - half_pi, half_pi - pole_clearance);
+    const Slopes slopes = Slopes::of(formulas_.at(std::array{point.x, phi}));
+    std::vector<Real> factors = from_slopes(slopes, Metric(ellipsoid_, sincos(phi)));
+    const Mask good = is_finite(slopes.by_lam.re) & is_finite(longitude + latitude) & !point.failed;
+    const Real bad = select(is_nan(longitude) | is_nan(latitude), not_a_number, infinity);
+    for (Real& factor : factors) factor = select(good, factor, bad);
+    return factors;
+  }
+
+  std::vector<Real> from_slopes(const Slopes& slopes, const Metric& metric) const {
+    if (!symmetry_.conformal) return general_factors(slopes, metric);
+    const Complex& by_lam = slopes.by_lam;
+    const fast::Root length = fast::root(norm(by_lam));
+    return conformal_factors(by_lam, length.value, degrees(by_lam.im, by_lam.re, length), metric);
+  }
+
+  Frame frame_;
+  Ellipsoid ellipsoid_;
+  Symmetry symmetry_;
+  int directions_;
+  Body hot_path_;
+  Linearization formulas_;
+};
 
 }  // namespace
 
 PointFunction factors_of(const ProjectionStep& step, const Real& unit, const Real& meridian) {
-  const PointFunction core = core_of(step);
-  const bool conformal = is_conformal(core, step.ellipsoid);
-  return [map = Linearization(trace(2, core), core, conformal ? 1 : 2, 1), frame = step.frame,
-          ellipsoid = step.ellipsoid, unit, meridian, conformal](std::span<const Real> inputs) {
-    Point point{fma(inputs[0], unit, meridian), inputs[1] * unit, 0, 0, false};
-    frame.geographic_to_core(point);
-    point.y = clamp(point.y, pole_clearance - half_pi, half_pi - pole_clearance);
-    const std::vector<Dual> image = map.at(std::array{point.x, point.y});
-    const auto slope = [&](int direction) {
-      return Complex{image[0].slopes[direction], image[1].slopes[direction]};
-    };
-    const Metric metric(ellipsoid, point.y);
-    std::vector<Real> factors =
-        conformal ? conformal_factors(slope(0), metric) : general_factors(slope(0), slope(1), metric);
-    const Mask good = is_finite(slope(0).re) & is_finite(inputs[0] + inputs[1]) & !point.failed;
-    const Real bad = select(is_nan(inputs[0]) | is_nan(inputs[1]), not_a_number, infinity);
-    for (Real& factor : factors) factor = select(good, factor, bad);
-    return factors;
+  return [factors = Factors(step), unit, meridian](std::span<const Real> inputs) {
+    return factors.at(fma(inputs[0], unit, meridian), inputs[1] * unit);
   };
 }
 
