@@ -4,6 +4,7 @@ import contextlib
 import importlib
 import importlib.util
 import itertools
+import math
 import sys
 from collections.abc import Sequence
 from functools import lru_cache
@@ -11,6 +12,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
+from warpsmith import _native
 from warpsmith._errors import InvalidInput, Unsupported
 from warpsmith._records import Scaled
 
@@ -122,6 +124,10 @@ class Host(Library):
     def doubles(self, value: Any, name: str) -> Any:
         array = super().doubles(value, name)
         return array if array.flags.aligned else array.copy()
+
+    def empty(self, like: Any, shape: Shape, kind: str = "float64") -> Any:
+        is_large = kind == "float64" and math.prod(shape) >= 2**13
+        return _native.large_output(shape) if is_large else np.empty(shape, kind)
 
     def integers(self, array: Any) -> Any | None:
         return np.require(array, array.dtype.kind + "8", ("C", "A")) if array.dtype.kind in "iu" else None
