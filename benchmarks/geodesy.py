@@ -1,14 +1,17 @@
 """Geod and the derivatives: on the CPU beside pyproj in the same run, or on a GPU with CuPy's arrays.
 
-Usage: python benchmarks/geodesy.py core | cores | gpu
+Usage: python benchmarks/geodesy.py core | cores | gpu | sizes | families | points
 
-Every call makes its own outputs, as pyproj's do.
+Every call makes its own outputs, as pyproj's do, and both libraries get the same points.
 """
 
 import importlib
+import json
 import sys
-from collections.abc import Callable
+import timeit
+from collections.abc import Callable, Sequence
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -26,8 +29,9 @@ PROJECTIONS = {
     "Albers": ("EPSG:5070", (-125, 25, -67, 49)),
     "Mollweide": ("ESRI:54009", (-180, -89, 180, 89)),
 }
-# pyproj's time for a point does not depend on their number.
-PEER_POINTS = 200_000
+FAMILIES = Path(__file__).parents[1] / "test/golden/families.json"
+# Of the ten million points of all cores, pyproj takes the first so many.
+PEER_POINTS = 1_000_000
 
 Case = tuple[Callable[..., object], Callable[..., object] | None, list[Any]]
 """Our function, pyproj's, and their arguments."""
@@ -59,8 +63,8 @@ def cases(xp: Any, count: int) -> dict[str, Case]:
     }
     for name, (crs, (west, south, east, north)) in PROJECTIONS.items():
         peer, points = pyproj.Proj(crs), [between(west, east), between(south, north)]
-        ours = warpsmith.Transformer.from_pipeline(peer.srs)
-        found[f"factors, {name}"] = (ours.factors, peer.get_factors, points)
+        ours = warpsmith.Proj(crs)
+        found[f"factors, {name}"] = (ours.get_factors, peer.get_factors, points)
         if name == "UTM":
             found[f"jacobian, {name}"] = (ours.jacobian, None, points)
     return found
@@ -73,8 +77,66 @@ def on_cpu(threads: int | None, count: int) -> None:
         if peer:
             calls["peer"] = partial(peer, *(column[:PEER_POINTS] for column in points))
         seconds = race(calls, wall_seconds, 3)
-        own, theirs = seconds["ours"] / count * 1e9, seconds.get("peer", 0) / PEER_POINTS * 1e9
+        own, theirs = seconds["ours"] / count * 1e9, seconds.get("peer", 0) / min(count, PEER_POINTS) * 1e9
         print(f"| {name} | {own:.1f} | " + (f"{theirs:.0f} | {theirs / own:.0f} |" if peer else "| |"))
+
+
+def race_factors(definition: str, box: Sequence[float], count: int, rounds: int) -> dict[str, float]:
+    """The ns a point of pyproj, of our calls whose results are dropped, and of those whose results are kept,
+    which get fresh memory."""
+    points = np.random.uniform(box[:2], box[2:], (count, 2)).T.copy()
+    ours = partial(warpsmith.Transformer.from_pipeline(definition).factors, *points, backend="cpu", threads=1)
+    # Enough points to have the kernel compiled.
+    for _ in range(1_000_000 // count):
+        ours()
+    seconds = race(
+        {"ours": ours, "peer": partial(pyproj.Proj(definition).get_factors, *points)}, wall_seconds, rounds
+    )
+    kept = [ours(), ours()]
+    seconds |= race({"kept": lambda: kept.append(ours())}, wall_seconds, rounds)
+    return {name: each / count * 1e9 for name, each in seconds.items()}
+
+
+def by_size() -> None:
+    counts = (1_000, 10_000, 100_000, 1_000_000)
+    print("Times pyproj, and in brackets with every result kept\n")
+    print("| Factors |", *(f"{count:,} points |" for count in counts), "\n|---" + "|---" * len(counts) + "|")
+    for name, (crs, box) in PROJECTIONS.items():
+        times = [
+            race_factors(pyproj.Proj(crs).srs, box, count, 3 if count > 10_000 else 15) for count in counts
+        ]
+        print(
+            f"| {name} |",
+            *(f"{ns['peer'] / ns['ours']:.0f} ({ns['peer'] / ns['kept']:.0f}) |" for ns in times),
+        )
+
+
+def by_family() -> None:
+    print("| Factors | ns a point | pyproj's | Ratio |\n|---|---|---|---|")
+    for name, family in json.loads(FAMILIES.read_text()).items():
+        # pyproj gives no factors of these.
+        if name not in ("ob_tran", "tmerczoned"):
+            ns = race_factors(*family["example"], 100_000, 3)
+            print(f"| {name} | {ns['ours']:.1f} | {ns['peer']:.0f} | {ns['peer'] / ns['ours']:.0f} |")
+
+
+def on_points() -> None:
+    statements = (
+        "geod.inv(2.0, 49.0, -74.0, 40.7)",
+        "geod.inv(2.0, 49.0, 2.3, 48.7)",
+        "geod.fwd(2.0, 49.0, 30.0, 1e6)",
+        "proj(2.0, 49.0)",
+        "proj.get_factors(2.0, 49.0)",
+    )
+    modules, repeats = ("pyproj", "warpsmith", "warpsmith.pyproj"), 10_000
+    print("| µs a call |", *(f"{name} |" for name in modules), "\n|---|---|---|---|")
+    for statement in statements:
+        calls = {}
+        for module in map(importlib.import_module, modules):
+            names = {"geod": module.Geod(ellps="WGS84"), "proj": module.Proj("EPSG:32631")}
+            calls[module.__name__] = partial(timeit.Timer(statement, globals=names).timeit, repeats)
+        seconds = race(calls, wall_seconds, 5)
+        print(f"| {statement} |", *(f"{seconds[name] / repeats * 1e6:.2f} |" for name in modules))
 
 
 def on_gpu(count: int) -> None:
@@ -97,6 +159,12 @@ def main() -> None:
             on_cpu(None, 10_000_000)
         case ["gpu"]:
             on_gpu(1 << 26)
+        case ["sizes"]:
+            by_size()
+        case ["families"]:
+            by_family()
+        case ["points"]:
+            on_points()
         case _:
             sys.exit(__doc__)
 

@@ -10,7 +10,6 @@ import importlib
 import importlib.util
 import json
 import os
-import resource
 import subprocess
 import sys
 import tempfile
@@ -21,7 +20,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 from layouts import UTM
-from timing import Call, cpu_seconds, race, wall_seconds
+from timing import Call, child_seconds, cpu_seconds, race, wall_seconds
 
 RING = 33
 PEERS = {
@@ -172,20 +171,16 @@ FILES: dict[str, tuple[str, Callable[[Path, int], None]]] = {
 }
 
 
-def run(*words: object) -> resource.struct_rusage:
-    """A whole process, from the interpreter's start."""
+def run(*words: object) -> int:
+    """Runs a whole process, from the interpreter's start, and returns its peak memory in MB."""
     child = subprocess.Popen([sys.executable, *map(str, words)])
     _, child.returncode, usage = os.wait4(child.pid, 0)
     if child.returncode:
         sys.exit(f"failed: {words}")
-    return usage
+    return usage.ru_maxrss // 1024
 
 
-def seconds_of(usage: resource.struct_rusage) -> float:
-    return usage.ru_utime + usage.ru_stime
-
-
-def transform(source: Path) -> resource.struct_rusage:
+def transform(source: Path) -> int:
     source.with_stem("out").unlink(missing_ok=True)
     return run("-m", "warpsmith", "transform", "--to", 32631, source, "-o", source.with_stem("out"))
 
@@ -195,23 +190,29 @@ def files() -> None:
     for (name, (file, write)), count in zip(FILES.items(), (5, 30, 30), strict=True):
         with tempfile.TemporaryDirectory() as folder:
             write(source := Path(folder, file), count * 10**6)
-            ours = min(seconds_of(transform(source)) for _ in range(2))
+            ours = min(child_seconds(functools.partial(transform, source)) for _ in range(2))
             source.with_stem("out").unlink()
-            theirs = seconds_of(run("-c", PEERS[source.suffix], source, source.with_stem("out")))
+            theirs = child_seconds(
+                functools.partial(run, "-c", PEERS[source.suffix], source, source.with_stem("out"))
+            )
             print(f"| {name} | {count} | {ours:.2f} | {theirs / ours:.1f} |")
 
 
 def growth() -> None:
+    def note_peak(source: Path, peaks: list[int]) -> None:
+        peaks.append(transform(source))
+
     print("| File | CPU seconds for 0, 4 and 40 million vertices | Peak MB for 4 and 40 |\n|---|---|---|")
     for name, (file, _) in FILES.items():
-        usages = []
+        times: list[float] = []
+        peaks: list[int] = []
         for count in (0, 4, 40):
             with tempfile.TemporaryDirectory() as folder:
                 # In a process of its own, since a child's peak starts from that of its parent.
                 run(__file__, "write", name, source := Path(folder, file), count * 10**6)
-                usages.append(transform(source))
-        seconds = ", ".join(f"{seconds_of(usage):.2f}" for usage in usages)
-        print(f"| {name} | {seconds} | {', '.join(str(usage.ru_maxrss // 1024) for usage in usages[1:])} |")
+                times.append(child_seconds(functools.partial(note_peak, source, peaks)))
+        seconds = ", ".join(f"{each:.2f}" for each in times)
+        print(f"| {name} | {seconds} | {', '.join(map(str, peaks[1:]))} |")
 
 
 def gpu() -> None:

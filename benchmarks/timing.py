@@ -1,6 +1,7 @@
 """The clocks that the benchmarks share."""
 
 import importlib
+import resource
 import statistics
 import time
 from collections.abc import Callable, Mapping
@@ -18,6 +19,11 @@ def _host_seconds(clock: Callable[[], float], call: Call) -> float:
 
 def cpu_seconds(call: Call) -> float:
     return _host_seconds(time.process_time, call)
+
+
+def child_seconds(call: Call) -> float:
+    """The CPU time of the processes that the call starts and waits for."""
+    return _host_seconds(lambda: sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]), call)
 
 
 def wall_seconds(call: Call) -> float:
