@@ -2,6 +2,7 @@
 
 #include "base/fail.h"
 #include "runtime/cuda/executor.h"
+#include "runtime/executor/host_runner.h"
 
 namespace warpsmith {
 
@@ -18,12 +19,16 @@ struct ColumnFunction::State : runtime::ProgramSource {
     return function;
   }
 
+  void check_counts(std::size_t from, std::size_t to) const {
+    if (from != inputs.size() || to != outputs.size()) {
+      fail("the function has {} inputs and {} outputs, but was given {} and {}", inputs.size(),
+           outputs.size(), from, to);
+    }
+  }
+
   runtime::CallColumns columns(std::span<const Column> from, std::span<const Column> to,
                                std::size_t count) const {
-    if (from.size() != inputs.size() || to.size() != outputs.size()) {
-      fail("the function has {} inputs and {} outputs, but was given {} and {}", inputs.size(),
-           outputs.size(), from.size(), to.size());
-    }
+    check_counts(from.size(), to.size());
     return {from, inputs, to, outputs, count};
   }
 
@@ -33,6 +38,7 @@ struct ColumnFunction::State : runtime::ProgramSource {
   runtime::CpuExecutor cpu{*this};
   runtime::CudaExecutor cuda{*this};
   runtime::ReferenceExecutor reference{*this};
+  runtime::HostRunner points;
 };
 
 ColumnFunction runtime::column_function(std::vector<std::string> inputs, std::vector<std::string> outputs,
@@ -71,6 +77,15 @@ Backend ColumnFunction::run(std::initializer_list<std::span<const double>> input
   for (const std::span<double> array : outputs) add(array);
   return run(std::span(columns).first(inputs.size()), std::span(columns).last(outputs.size()), count,
              options);
+}
+
+void ColumnFunction::run_point(std::span<const double> inputs, std::span<double> outputs) const {
+  state_->check_counts(inputs.size(), outputs.size());
+  std::array<Column, runtime::max_columns> columns;
+  std::size_t count = 0;
+  for (const double& input : inputs) columns.at(count++) = Column::of(&input, 0);
+  for (const double& output : outputs) columns.at(count++) = Column::of(&output, 0);
+  state_->points.run_point(state_->program->body(), std::span(columns).first(count));
 }
 
 void ColumnFunction::enqueue(std::span<const Column> inputs, std::span<const Column> outputs,

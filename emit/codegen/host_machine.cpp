@@ -64,9 +64,9 @@ Results HostMachine::call(Function function, llvm::ArrayRef<llvm::Value*> argume
           function == Function::sincos ? ir.CreateLoad(type, buffers_[1]) : nullptr};
 }
 
-std::string compile_for_host(HostIsa isa, int argument_count, llvm::function_ref<void(HostMachine&)> build) {
+std::string compile_for_host(const InstructionSet& set, int argument_count,
+                             llvm::function_ref<void(HostMachine&)> build) {
   initialize_llvm();
-  const InstructionSet set = instruction_set(isa);
   const llvm::Triple triple(llvm::sys::getProcessTriple());
   std::string problem;
   const llvm::Target* backend = llvm::TargetRegistry::lookupTarget(triple, problem);

@@ -32,6 +32,7 @@ class HostMachine : public Machine {
 };
 
 /// A relocatable object of the function that `build` writes, for HostFunction to load.
-std::string compile_for_host(HostIsa isa, int argument_count, llvm::function_ref<void(HostMachine&)> build);
+std::string compile_for_host(const InstructionSet& set, int argument_count,
+                             llvm::function_ref<void(HostMachine&)> build);
 
 }  // namespace warpsmith::emit

@@ -47,16 +47,32 @@ ColumnLayout::ColumnLayout(std::span<const Column> columns, int input_count, Ali
   }
 }
 
+ColumnLayout ColumnLayout::on_cpu(std::span<const Column> columns, int input_count, std::size_t count) {
+  // The processor keeps up with fewer outputs, and smaller ones had better stay in the cache for their
+  // reader.
+  constexpr std::size_t fewest_outputs = 8, fewest_bytes = 8 << 20;
+  ColumnLayout layout(columns, input_count, Alignment::ignored);
+  const std::span outputs = columns.subspan(input_count);
+  const bool pays =
+      layout.is_plain() && outputs.size() >= fewest_outputs &&
+      outputs.size() * count * sizeof(double) >= fewest_bytes &&
+      std::ranges::all_of(outputs, [](const Column& output) { return address_of(output) % cache_line == 0; });
+  return pays ? ColumnLayout(Kind::streamed) : layout;
+}
+
 std::vector<Run> ColumnLayout::runs(const Body& body) const {
   if (!is_plain()) return runs_;
   std::vector<Run> plain(body.input_count() + body.output_count());
-  for (std::size_t i = 0; i < plain.size(); ++i) plain[i].columns[0] = i;
+  for (std::size_t i = 0; i < plain.size(); ++i) {
+    plain[i].columns[0] = i;
+    plain[i].dense = kind_ != Kind::one_point;
+  }
   return plain;
 }
 
 std::string ColumnLayout::key() const {
   static_assert(alignof(Run) == 1, "padding would make equal layouts differ");
-  return std::to_string(runs_.size()) + ":" +
+  return std::to_string(runs_.size()) + ":sp"[static_cast<int>(kind_)] +
          std::string(reinterpret_cast<const char*>(runs_.data()), runs_.size() * sizeof(Run));
 }
 

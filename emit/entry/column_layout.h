@@ -33,13 +33,26 @@ struct Run {
 
 class ColumnLayout {
  public:
+  /// The last two are for the CPU, and have separate arrays of doubles.
+  enum class Kind : char {
+    usual,
+    streamed,   ///< Each output starts at a cache line, and is written past the cache.
+    one_point,  ///< Each column has a stride of zero, so that every lane of one vector has the same point.
+  };
+
   /// Separate arrays of doubles.
   ColumnLayout() = default;
+  explicit ColumnLayout(Kind kind) : kind_(kind) {}
   /// A CPU reads from any address, so its layouts need not differ by alignment.
   enum class Alignment { matters, ignored };
   ColumnLayout(std::span<const Column> columns, int input_count, Alignment alignment);
+  /// That of a call on the CPU, which is streamed where that pays.
+  static ColumnLayout on_cpu(std::span<const Column> columns, int input_count, std::size_t count);
+
+  static constexpr std::size_t cache_line = 64;
 
   bool is_plain() const { return runs_.empty(); }
+  Kind kind() const { return kind_; }
   /// Those of the inputs come first.
   std::vector<Run> runs(const Body& body) const;
   /// The runs of a layout that is not plain.
@@ -50,6 +63,7 @@ class ColumnLayout {
 
  private:
   std::vector<Run> runs_;
+  Kind kind_ = Kind::usual;
 };
 
 }  // namespace warpsmith::emit

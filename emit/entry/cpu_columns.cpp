@@ -6,7 +6,7 @@
 #include <cstring>
 
 #include "base/parallel.h"
-#include "emit/codegen/host_machine.h"
+#include "emit/entry/streamed_stores.h"
 
 namespace warpsmith::emit {
 namespace {
@@ -18,10 +18,19 @@ constexpr std::size_t batch = 32;
 /// vector of a run is its numbers in the order of memory, which shuffles take apart into columns.
 class ColumnLoop {
  public:
-  ColumnLoop(HostMachine& machine, const Body& body, const std::vector<Run>& runs)
+  ColumnLoop(HostMachine& machine, const Body& body, const ColumnLayout& layout)
       : machine_(machine), ir_(machine.ir) {
+    std::vector<Run> runs = layout.runs(body);
     const int input_count = body.input_count();
     for (int column = 0; column < input_count + body.output_count(); ++column) read_arguments(column);
+    std::optional<StreamedStores> streamed;
+    if (layout.kind() == ColumnLayout::Kind::streamed) {
+      std::vector<llvm::Value*> addresses;
+      for (const Arguments& output : llvm::drop_begin(arguments_, input_count))
+        addresses.push_back(output.address);
+      streamed.emplace(machine, addresses, machine.argument(1), machine.argument(2));
+      runs.resize(input_count);
+    }
     machine.for_each_batch(machine.argument(1), machine.argument(2), [&](llvm::Value* first) {
       for (const Run& run : runs) prefetch(run, first);
       std::vector<Parts> inputs(input_count);
@@ -35,7 +44,9 @@ class ColumnLoop {
           }
         }
       }
-      const std::vector<Parts> outputs = lower(*body.graph, machine, inputs);
+      const auto compute = [&] { return lower(*body.graph, machine, inputs); };
+      if (streamed) return streamed->run_batch(first, compute);
+      const std::vector<Parts> outputs = compute();
       for (const Run& run : runs) {
         for (int part = 0; part < machine.parts && run.columns[0] >= input_count; ++part) {
           Parts columns;
@@ -46,6 +57,7 @@ class ColumnLoop {
         }
       }
     });
+    if (streamed) streamed->finish();
   }
 
  private:
@@ -193,11 +205,19 @@ std::size_t task_points(std::size_t count, int threads) {
   return std::clamp<std::size_t>(std::bit_floor(count / tasks), 1 << 14, 1 << 18);
 }
 
+void check_tables(const Parameters& parameters) {
+  for (const auto& [slot, table] : parameters.tables) {
+    if (table.paged()) table.paged()->check();
+  }
+}
+
 }  // namespace
 
 std::string host_object(const Body& body, const ColumnLayout& layout, HostIsa isa) {
-  return compile_for_host(isa, 3,
-                          [&](HostMachine& machine) { ColumnLoop(machine, body, layout.runs(body)); });
+  InstructionSet set = instruction_set(isa);
+  // The narrowest vector has the least latency.
+  if (layout.kind() == ColumnLayout::Kind::one_point) set.lanes = 2, set.parts = 1;
+  return compile_for_host(set, 3, [&](HostMachine& machine) { ColumnLoop(machine, body, layout); });
 }
 
 void HostCode::run(const Parameters& parameters, std::span<const Column> columns, std::size_t count,
@@ -211,18 +231,23 @@ void HostCode::run(const Parameters& parameters, std::span<const Column> columns
     });
   }
   if (whole < count) run_padded(parameters, columns, whole, count);
-  for (const auto& [slot, table] : parameters.tables) {
-    if (table.paged()) table.paged()->check();
-  }
+  check_tables(parameters);
+}
+
+void HostCode::run_point(const Parameters& parameters, std::span<const Column> columns) const {
+  (*function_)(parameters.block.data(), columns.data(), std::size_t{0}, std::size_t{1});
+  check_tables(parameters);
 }
 
 /// The last points are padded to a batch with copies of the very last, which cannot wake a rare region.
 void HostCode::run_padded(const Parameters& parameters, std::span<const Column> columns, std::size_t first,
                           std::size_t end) const {
-  llvm::SmallVector<std::byte, 8 * batch * sizeof(double)> storage;
-  storage.resize_for_overwrite(columns.size() * batch * sizeof(double));
+  constexpr std::size_t line = ColumnLayout::cache_line;
+  llvm::SmallVector<std::byte, 8 * batch * sizeof(double) + line> storage;
+  storage.resize_for_overwrite(columns.size() * batch * sizeof(double) + line);
   llvm::SmallVector<Column, 8> padded(columns.begin(), columns.end());
-  std::byte* next = storage.data();
+  // A streamed layout needs its outputs at the start of a cache line.
+  std::byte* next = storage.data() + llvm::offsetToAlignedAddr(storage.data(), llvm::Align(line));
   for (const Run& run : runs_) {
     const int column = run.columns[0];
     padded[column].address = next;

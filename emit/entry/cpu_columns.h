@@ -20,6 +20,8 @@ class HostCode {
   /// `threads` cores; 0 means all.
   void run(const Parameters& parameters, std::span<const Column> columns, std::size_t count,
            int threads = 0) const;
+  /// The only way to run the layout for one point.
+  void run_point(const Parameters& parameters, std::span<const Column> columns) const;
 
  private:
   void run_padded(const Parameters& parameters, std::span<const Column> columns, std::size_t first,

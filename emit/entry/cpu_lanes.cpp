@@ -263,7 +263,7 @@ class CpuUnit final : public Unit {
 }  // namespace
 
 std::string host_object(int place_count, const Text& text) {
-  return compile_for_host(HostIsa::best, place_count, [&](HostMachine& machine) {
+  return compile_for_host(instruction_set(HostIsa::best), place_count, [&](HostMachine& machine) {
     CpuUnit unit(machine);
     Values place(place_count);
     for (int i = 0; i < place_count; ++i) place[i] = unit.argument(i);

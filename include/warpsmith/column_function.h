@@ -21,6 +21,8 @@ class ColumnFunction {
   /// The same for arrays of doubles, which must be equally long.
   Backend run(std::initializer_list<std::span<const double>> inputs,
               std::initializer_list<std::span<double>> outputs, const TransformOptions& options = {}) const;
+  /// One point, on the CPU, in a fraction of the time of `run` and with the same bits.
+  void run_point(std::span<const double> inputs, std::span<double> outputs) const;
   /// Columns in device memory: enqueues one kernel on the stream and returns. The kernel also waits for the
   /// work now on the producers' streams, and they for it.
   void enqueue(std::span<const Column> inputs, std::span<const Column> outputs, std::size_t count,

@@ -3,6 +3,8 @@
 
 #include "python/native/calls.h"
 #include "python/native/columns.h"
+#include "python/native/numpy.h"
+#include "python/native/output_memory.h"
 #include "warpsmith/utm.h"
 
 namespace warpsmith::python {
@@ -37,15 +39,36 @@ void run(const ColumnFunction& function, const nb::tuple& given, const Transform
   });
 }
 
-nb::tuple run_point(const ColumnFunction& function, std::vector<double> point,
-                    const TransformOptions& options) {
-  const std::size_t first_output = point.size();
-  point.resize(first_output + function.outputs().size());
-  std::vector<Column> columns(point.size());
-  for (std::size_t i = 0; i < point.size(); ++i) columns[i] = Column::of(&point[i]);
-  const std::span all(columns);
-  without_gil([&] { return function.run(all.first(first_output), all.subspan(first_output), 1, options); });
-  return tuple_of(std::span(point).subspan(first_output));
+/// False for anything but a float, an int within a double's range, or a NumPy float64.
+bool read_number(nb::handle object, double& number) {
+  const nb::handle type = object.type();
+  if (!type.is(&PyFloat_Type) && !type.is(&PyLong_Type) && !type.is(NumPy::get().float64)) return false;
+  return nb::try_cast(object, number);
+}
+
+/// None unless all the values are plain numbers.
+nb::object run_point(const ColumnFunction& function, const nb::tuple& values,
+                     const TransformOptions& options) {
+  constexpr std::size_t most_columns = 16;
+  std::array<double, most_columns> numbers;
+  const std::size_t first_output = values.size(), count = first_output + function.outputs().size();
+  if (count > most_columns) fail<InternalError>("a call has {} columns", count);
+  for (std::size_t i = 0; i < first_output; ++i) {
+    if (!read_number(values[i], numbers[i])) return nb::none();
+  }
+  const std::span inputs(numbers.data(), first_output), outputs(inputs.end(), count - first_output);
+  without_gil([&] {
+    if (options.backend == Backend::automatic || options.backend == Backend::cpu)
+      return function.run_point(inputs, outputs);
+    std::array<Column, most_columns> columns;
+    for (std::size_t i = 0; i < count; ++i) columns[i] = Column::of(&numbers[i]);
+    function.run({columns.data(), inputs.size()}, {&columns[first_output], outputs.size()}, 1, options);
+  });
+  nb::object results = nb::steal(PyTuple_New(std::ssize(outputs)));
+  if (!results) throw nb::python_error();
+  for (Py_ssize_t i = 0; i < std::ssize(outputs); ++i)
+    PyTuple_SetItem(results.ptr(), i, nb::float_(outputs[i]).release().ptr());
+  return results;
 }
 
 ColumnFunction utm_function(std::string_view kind, const std::string& ellipsoid,
@@ -60,6 +83,7 @@ ColumnFunction utm_function(std::string_view kind, const std::string& ellipsoid,
 void bind_column_function(nb::module_& module) {
   module.def("utm_function", utm_function, nb::arg(), nb::arg(), nb::arg().none(),
              nb::call_guard<WithoutGil>());
+  module.def("large_output", large_output);
   nb::class_<ColumnFunction>(module, "ColumnFunction")
       .def("inputs", &ColumnFunction::inputs)
       .def("outputs", &ColumnFunction::outputs)

@@ -14,8 +14,6 @@ from warpsmith._errors import InvalidInput
 from warpsmith._libraries import HOST
 from warpsmith._options import Backend, options
 
-_SCALARS = frozenset({float, int, np.float64})
-
 
 @lru_cache(maxsize=64)
 def settings(backend: Backend = "auto", threads: int | None = None, radians: bool = False) -> _native.Options:
@@ -48,11 +46,13 @@ class Call:
         return self.library.empty(self._like, (*self.shape, *more_axes), kind)
 
     def _new_outputs(self) -> list[Any]:
-        count = len(self._function.outputs())
-        # Fresh memory is cheapest in huge pages, which arrays of a few megabytes fill only if they share one
-        # block. Larger ones stay apart, so that each is freed when its caller drops it.
-        if self.library is HOST and 2**15 <= math.prod(self.shape) <= 2**21:
-            return list(np.empty((count, *self.shape)))
+        count, size = len(self._function.outputs()), math.prod(self.shape)
+        # Fresh memory is cheapest in huge pages, which arrays below 4 MiB fill only if they share one block.
+        # Larger ones stay apart, so that each is freed when its caller drops it.
+        if self.library is HOST and 2**15 <= size < 2**19:
+            # Each row starts five cache lines further into a page than the one before.
+            block = HOST.empty(None, (count, size + -size % 512 + 40))
+            return [row[:size].reshape(self.shape) for row in block]
         return [self.empty() for _ in range(count)]
 
     def overwritable(self, value: Any) -> Any | None:
@@ -89,8 +89,8 @@ def apply(
 ) -> tuple[Any, ...]:
     """One float64 result for each of the function's outputs, of the inputs' kind. With `inplace`, a result
     overwrites the input in its position, if that can hold it."""
-    if _SCALARS.issuperset(map(type, values)):
-        return function.run_point(values, settings)
+    if point := function.run_point(tuple(values), settings):
+        return point
     on_arrays = partial(_apply_to_arrays, function, settings, inplace)
     return tuple(in_their_containers(on_arrays, values, len(function.outputs())))
 

@@ -26,7 +26,7 @@ def _problem(
     core: _native.Geod, which: Callable[..., _native.ColumnFunction], radians: bool, back_azimuth: bool
 ) -> _native.ColumnFunction:
     """Cached, because asking the extension takes as long as solving for one point."""
-    return which(core, radians, back_azimuth)
+    return which(core, bool(radians), bool(back_azimuth))
 
 
 class GeodIntermediateReturn(NamedTuple):
@@ -140,10 +140,9 @@ class Geod:
         The azimuth looks back along the path, unless `return_back_azimuth` is False. With `inplace`, the
         results overwrite those of the first three arguments that are writable float64 arrays.
         """
-        function = _problem(self._core, _native.Geod.fwd, bool(radians), bool(return_back_azimuth))
-        return _functions.apply(
-            function, (lons, lats, az, dist), _functions.settings(backend, threads), inplace
-        )
+        function = _problem(self._core, _native.Geod.fwd, radians, return_back_azimuth)
+        values, settings = (lons, lats, az, dist), _functions.settings(backend, threads)
+        return function.run_point(values, settings) or _functions.apply(function, values, settings, inplace)
 
     def inv(
         self,
@@ -160,10 +159,9 @@ class Geod:
     ) -> tuple[Any, ...]:
         """The azimuths at the start and at the end of the shortest paths, and their lengths. The keywords
         are those of `fwd`."""
-        function = _problem(self._core, _native.Geod.inv, bool(radians), bool(return_back_azimuth))
-        return _functions.apply(
-            function, (lons1, lats1, lons2, lats2), _functions.settings(backend, threads), inplace
-        )
+        function = _problem(self._core, _native.Geod.inv, radians, return_back_azimuth)
+        values, settings = (lons1, lats1, lons2, lats2), _functions.settings(backend, threads)
+        return function.run_point(values, settings) or _functions.apply(function, values, settings, inplace)
 
     def npts(
         self,
@@ -206,7 +204,7 @@ class Geod:
             raise InvalidInput("npts and del_s are mutually exclusive: exactly one of them must not be 0")
         ends = [_number(name, value) for name, value in zip(_ENDS, (lon1, lat1, lon2, lat2), strict=True)]
         azimuth, _, length = _functions.apply(
-            _problem(self._core, _native.Geod.inv, bool(radians), True), ends, _functions.settings()
+            _problem(self._core, _native.Geod.inv, radians, True), ends, _functions.settings()
         )
         left_out = initial_idx + terminus_idx - 1
         if npts == 0:
@@ -265,9 +263,7 @@ class Geod:
                 raise InvalidInput(f"an output must be a writable float64 array, not {type(output).__name__}")
             if target is not None and target.size < count:
                 raise InvalidInput(f"Arrays are not long enough: {target.size} < {count}")
-        function = _problem(
-            self._core, _native.Geod.fwd, bool(radians), back_azimuth is None or bool(back_azimuth)
-        )
+        function = _problem(self._core, _native.Geod.fwd, radians, back_azimuth is None or back_azimuth)
         distances = np.arange(first, first + count) * step
         results = _functions.apply(function, (*start, distances), _functions.settings())
         for target, result in zip(targets, results, strict=True):
@@ -289,7 +285,7 @@ class Geod:
         threads: int | None = None,
     ) -> Any:
         """The length of each segment of a line. The vertices lie along the last axis."""
-        function = _problem(self._core, _native.Geod.distance, bool(radians), True)
+        function = _problem(self._core, _native.Geod.distance, radians, True)
         return _geod_parts.segment_lengths(function, lons, lats, _functions.settings(backend, threads))
 
     def line_length(
@@ -327,7 +323,7 @@ class Geod:
         settings = _functions.settings(backend, threads, radians)
         if offsets is None and library_of(lons) is not HOST:
             edges = _geod_parts.ring_edges(
-                _problem(self._core, _native.Geod.edge, bool(radians), True), lons, lats, settings
+                _problem(self._core, _native.Geod.edge, radians, True), lons, lats, settings
             )
             perimeter, areas, turns = (float(column.sum()) for column in edges)
             return self._core.ring_area(areas, turns), perimeter

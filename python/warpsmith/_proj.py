@@ -8,6 +8,7 @@ from warpsmith._derivatives import Factors
 from warpsmith._errors import InvalidInput
 from warpsmith._facts import Recipe, crs_object
 from warpsmith._options import Crs, crs_text, proj_notation, proj_parameters
+from warpsmith._short_way import _FORWARD, _INVERSE
 from warpsmith._transformer import Transformer
 
 
@@ -64,6 +65,9 @@ class Proj(Transformer):
         **keywords: Any,
     ) -> Any:
         """x and y, or with `inverse` the way back. The other keywords are those of `transform`."""
+        if type(longitude) is type(latitude) is float and not (keywords or errcheck or radians):
+            usual = _INVERSE if inverse else _FORWARD
+            return self._few_points.run(longitude, latitude, None, None, usual, False)
         direction = "INVERSE" if inverse else "FORWARD"
         return self.transform(longitude, latitude, None, None, radians, errcheck, direction, **keywords)
 

@@ -11,6 +11,7 @@ from warpsmith._pyproj_arrays import as_pyproj
 from warpsmith._pyproj_errors import InvalidGeodInput, raising
 
 _translated = raising(InvalidGeodInput)
+_as_pyproj = _translated(as_pyproj)
 
 
 def _with_notice(method: Callable[..., Any]) -> Callable[..., Any]:
@@ -42,7 +43,6 @@ class Geod(_geod.Geod):
         else:
             super().__init__(initstring, **kwargs)
 
-    @_translated
     def fwd(
         self,
         lons: Any,
@@ -54,12 +54,13 @@ class Geod(_geod.Geod):
         return_back_azimuth: bool = True,
         **keywords: Any,
     ) -> Any:
+        if type(lons) is type(lats) is type(az) is type(dist) is float and not keywords:
+            return _geod.Geod.fwd(self, lons, lats, az, dist, radians, False, return_back_azimuth)
         call = functools.partial(
             super().fwd, radians=radians, return_back_azimuth=return_back_azimuth, **keywords
         )
-        return as_pyproj(call, {"lons": lons, "lats": lats, "az": az, "dist": dist}, inplace)
+        return _as_pyproj(call, {"lons": lons, "lats": lats, "az": az, "dist": dist}, inplace)
 
-    @_translated
     def inv(
         self,
         lons1: Any,
@@ -71,10 +72,12 @@ class Geod(_geod.Geod):
         return_back_azimuth: bool = True,
         **keywords: Any,
     ) -> Any:
+        if type(lons1) is type(lats1) is type(lons2) is type(lats2) is float and not keywords:
+            return _geod.Geod.inv(self, lons1, lats1, lons2, lats2, radians, False, return_back_azimuth)
         call = functools.partial(
             super().inv, radians=radians, return_back_azimuth=return_back_azimuth, **keywords
         )
-        return as_pyproj(call, {"lons1": lons1, "lats1": lats1, "lons2": lons2, "lats2": lats2}, inplace)
+        return _as_pyproj(call, {"lons1": lons1, "lats1": lats1, "lons2": lons2, "lats2": lats2}, inplace)
 
     npts = _translated(_geod.Geod.npts)
     inv_intermediate = _with_notice(_translated(_geod.Geod.inv_intermediate))

@@ -19,6 +19,7 @@ from warpsmith._errors import Error, FailedPoints, InvalidInput
 from warpsmith._facts import Recipe
 from warpsmith._libraries import HOST, library_of
 from warpsmith._options import Area, Crs, Direction, crs_text, is_identity, proj_parameters, wkt_notation
+from warpsmith._short_way import _FORWARD, _INVERSE
 from warpsmith._pyproj_arrays import as_pyproj, count_infinite, last_point
 from warpsmith._pyproj_errors import (
     InvalidCrs,
@@ -314,11 +315,32 @@ class Proj(Transformer, warpsmith.Proj):
     def _build(cls, recipe: Recipe) -> Any:
         return Transformer._build(recipe)
 
+    def __call__(
+        self,
+        longitude: Any,
+        latitude: Any,
+        inverse: bool = False,
+        errcheck: bool = False,
+        radians: bool = False,
+        **keywords: Any,
+    ) -> Any:
+        direction = "INVERSE" if inverse else "FORWARD"
+        if type(longitude) is type(latitude) is float and not (
+            keywords or errcheck or radians or self._is_noop
+        ):
+            self._last.found = (longitude, latitude), direction, radians
+            usual = _INVERSE if inverse else _FORWARD
+            return self._few_points.run(longitude, latitude, None, None, usual, False)
+        return self.transform(longitude, latitude, None, None, radians, errcheck, direction, **keywords)
+
     @raising(InvalidProjInput)
     def get_factors(
         self, longitude: Any, latitude: Any, radians: bool = False, errcheck: bool = False, **keywords: Any
     ) -> warpsmith.Factors:
         """The results have pyproj's kinds, and are inf where a coordinate is NaN."""
+
+        if type(longitude) is type(latitude) is float and not math.isnan(longitude + latitude):
+            return self.factors(longitude, latitude, radians, errcheck, **keywords)
 
         def call(longitude: Any, latitude: Any) -> Any:
             factors = self.factors(longitude, latitude, radians, errcheck, **keywords)

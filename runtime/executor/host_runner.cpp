@@ -127,13 +127,27 @@ const emit::HostCode& HostRunner::code(const emit::Body& body, const emit::Colum
   return *found.code;
 }
 
+void HostRunner::run_point(const emit::Body& body, std::span<const Column> columns) {
+  const emit::ColumnLayout layout(emit::ColumnLayout::Kind::one_point);
+  std::unique_lock lock(mutex_);
+  const Route& found = route(body, layout);
+  const emit::HostCode* compiled = found.code ? &*found.code : nullptr;
+  lock.unlock();
+
+  if (!compiled) {
+    if (found.policy != Interpreting::never && found.kernel->interpret(body, columns, 1, found.policy) == 1)
+      return;
+    compiled = &code(body, layout);
+  }
+  compiled->run_point(body.parameters, columns);
+}
+
 void HostRunner::run(const emit::Body& body, std::span<const Column> columns, std::size_t count,
                      int threads) {
   if (columns.size() > max_columns) fail<InternalError>("a call has {} columns", columns.size());
-  const emit::ColumnLayout layout =
-      count <= few_points
-          ? emit::ColumnLayout()
-          : emit::ColumnLayout(columns, body.input_count(), emit::ColumnLayout::Alignment::ignored);
+  const emit::ColumnLayout layout = count <= few_points
+                                        ? emit::ColumnLayout()
+                                        : emit::ColumnLayout::on_cpu(columns, body.input_count(), count);
   std::unique_lock lock(mutex_);
   const Route& found = route(body, layout);
   const emit::HostCode* compiled = found.code ? &*found.code : nullptr;

@@ -15,6 +15,9 @@ enum class Interpreting { until_compiling_pays, never, always };
 class HostRunner {
  public:
   void run(const emit::Body& body, std::span<const Column> columns, std::size_t count, int threads);
+  /// For a caller that has one point at a time, by a kernel that computes no more. The columns are doubles,
+  /// with a stride of zero.
+  void run_point(const emit::Body& body, std::span<const Column> columns);
   /// Compiles, unless that has been done.
   const emit::HostCode& code(const emit::Body& body, const emit::ColumnLayout& layout);
 

@@ -142,7 +142,7 @@ TEST(MixedPrecision, RegionsLoopsAndTablesComeThrough) {
 /// As run_on_host, for whole batches of two inputs, with the code that a GPU with weak fp64 gets.
 Columns run_with_weak_fp64(const Body& body, const Columns& inputs) {
   const std::size_t size = inputs[0].size();
-  const HostFunction function(compile_for_host(HostIsa::best, 1, [&](HostMachine& machine) {
+  const HostFunction function(compile_for_host(instruction_set(HostIsa::best), 1, [&](HostMachine& machine) {
     machine.weak_fp64 = true;
     llvm::IRBuilder<>& ir = machine.ir;
     llvm::Value* first = ir.CreateIntToPtr(machine.argument(0), ir.getPtrTy());

@@ -177,9 +177,29 @@ def test_factors_are_projs(definition):
         np.testing.assert_allclose(ours, theirs, rtol=0, atol=tolerance, err_msg=name)
 
 
+def assert_follow_from_the_slopes(factors, definition):
+    """Tissot's axes are the singular values of the steps east and north."""
+    h, k, area, distortion, between, convergence, major, minor, *slopes = factors
+    steps = np.transpose(slopes).reshape(-1, 2, 2)
+    steps = steps / np.linalg.norm(steps, axis=1, keepdims=True) * np.transpose([k, h])[:, None]
+    (a, b), det = np.linalg.svd(steps, compute_uv=False).T, np.linalg.det(steps)
+    # A mirrored map has a negative area and minor axis.
+    mirrored = det < 0
+    for ours, exact in ((area / a, det / a), (major, a), (abs(minor), b)):
+        assert (abs(ours - exact) <= 1e-13 * a).all(), definition
+    east, north = steps.transpose(2, 1, 0)
+    for ours, exact in (
+        (distortion, np.where(mirrored, np.pi, 2 * np.arctan2(a - b, 2 * np.sqrt(a * b)))),
+        (between, np.arctan2(det, abs((east * north).sum(axis=0)))),
+        (convergence, -np.arctan2(*north)),
+    ):
+        np.testing.assert_allclose(ours, np.degrees(exact), rtol=0, atol=1e-11, err_msg=definition)
+
+
 @pytest.mark.parametrize("family", FAMILIES)
 def test_the_factors_of_every_family_are_those_of_the_reference(family):
-    """They come from the fast paths, and from one derivative where a map is conformal."""
+    """They come from the fast paths, from one derivative where a map is conformal, and from one meridian
+    where it is conic."""
     for definition, box in (FAMILIES[family]["example"], *FAMILIES[family]["setups"]):
         transformer, point = Transformer.from_pipeline(definition), scattered(box)
         found, expected = (
@@ -190,12 +210,52 @@ def test_the_factors_of_every_family_are_those_of_the_reference(family):
         for rows in ([0, 1, 6, 7], [8, 9, 10, 11]):
             ours, exact = found[rows][:, good], expected[rows][:, good]
             assert (abs(ours - exact) <= 1e-9 * abs(exact).max(axis=0)).all(), definition
+        for factors in (found, expected):
+            assert_follow_from_the_slopes(factors[:, good], definition)
         if "+pm" in definition:
             continue
         # The reference takes the same short cut, so the areas are held to the Jacobian's too.
         matrices = transformer.jacobian(*point)[good]
         ratio = np.linalg.det(matrices) / np.linalg.det(found[8:, good].T.reshape(-1, 2, 2))
         assert ratio == pytest.approx(ratio[:1].repeat(len(ratio)), rel=1e-8), definition
+
+
+@pytest.mark.parametrize(
+    "definition",
+    [
+        "+proj=lcc +lat_1=50 +lat_2=60 +lon_0=20 +over",
+        "+proj=aea +lat_1=-20 +lat_2=-60",
+        "+proj=aeqd +lat_0=90",
+        "+proj=ortho +lat_0=-90",
+        "+proj=lcc +lat_1=30 +a=10 +b=7",
+        "+proj=ob_tran +o_proj=laea +o_lat_p=90 +o_lon_p=30",
+        "+proj=somerc +R=1",
+        "+proj=healpix +R=1",
+    ],
+)
+def test_the_factors_of_cones_and_of_maps_that_only_begin_as_one(definition):
+    point = np.meshgrid([-260, -179, -100, 0, 33, 140, 350], [-80, -30, -1, 20, 75])
+    transformer = Transformer.from_pipeline(definition)
+    found, expected = (transformer.factors(*point, backend=each) for each in ("cpu", "reference"))
+    np.testing.assert_allclose(found, expected, rtol=1e-9, atol=1e-9)
+
+
+@pytest.mark.parametrize("isa", ["", "baseline"])
+def test_factors_have_the_same_bits_for_any_number_of_points(isa, monkeypatch):
+    """A long call streams its results, and one point has a kernel of its own."""
+    monkeypatch.setenv("WARPSMITH_CPU_ISA", isa)
+    lon, lat = scattered((-180, -90, 180, 90), 100_003)
+    lat[:3], lon[-1] = (90, 91, np.nan), 500
+    monkeypatch.setenv("WARPSMITH_INTERPRET", "always")
+    pieces = zip(np.array_split(lon, 9), np.array_split(lat, 9), strict=True)
+    interpreted = Transformer.from_pipeline("+proj=wag4 +R=1")
+    expected = np.hstack([interpreted.factors(*piece, backend="cpu") for piece in pieces])
+    monkeypatch.setenv("WARPSMITH_INTERPRET", "never")
+    compiled = Transformer.from_pipeline("+proj=wag4 +R=1")
+    for threads in (1, 3):
+        np.testing.assert_array_equal(compiled.factors(lon, lat, backend="cpu", threads=threads), expected)
+    for i in range(-2, 6):
+        np.testing.assert_array_equal(compiled.factors(lon[i], lat[i]), expected[:, i])
 
 
 def test_factors_have_the_properties_of_their_projections(utm):

@@ -143,6 +143,14 @@ def test_a_point_does_not_depend_on_its_neighbours_or_the_back_end():
     assert abs(together[2] - WGS84.inv(*mixed, backend="reference")[2]).max() < 1e-8
 
 
+def test_the_kernel_for_one_point_gives_the_bits_of_arrays(monkeypatch):
+    monkeypatch.setenv("WARPSMITH_INTERPRET", "never")
+    geod, mixed = Geod(a=6378137, rf=299), np.concatenate([pairs(kind, 10) for kind in KINDS[:-1]], axis=1)
+    for method in (geod.inv, geod.fwd):
+        assert np.array_equal(np.transpose(method(*mixed)), [method(*point) for point in mixed.T.tolist()])
+    assert geod.inv(2, np.float64(49), 3.0, 50) == geod.inv(2.0, 49.0, 3.0, 50.0)
+
+
 def test_bad_points_give_nan():
     for bad in (math.nan, math.inf, 1e300):
         for position in range(4):
