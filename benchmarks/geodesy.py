@@ -2,7 +2,8 @@
 
 Usage: python benchmarks/geodesy.py core | cores | gpu | sizes | families | points
 
-Every call makes its own outputs, as pyproj's do, and both libraries get the same points.
+Every call makes its own outputs, as pyproj's do. Both libraries get the same points, except that in `cores`
+pyproj, which uses one core, gets only the first few.
 """
 
 import importlib
@@ -30,8 +31,6 @@ PROJECTIONS = {
     "Mollweide": ("ESRI:54009", (-180, -89, 180, 89)),
 }
 FAMILIES = Path(__file__).parents[1] / "test/golden/families.json"
-# Of the ten million points of all cores, pyproj takes the first so many.
-PEER_POINTS = 1_000_000
 
 Case = tuple[Callable[..., object], Callable[..., object] | None, list[Any]]
 """Our function, pyproj's, and their arguments."""
@@ -70,14 +69,14 @@ def cases(xp: Any, count: int) -> dict[str, Case]:
     return found
 
 
-def on_cpu(threads: int | None, count: int) -> None:
+def on_cpu(threads: int | None, count: int, peer_count: int) -> None:
     print("| Case | ns a point | pyproj's | Ratio |\n|---|---|---|---|")
     for name, (ours, peer, points) in cases(np, count).items():
         calls = {"ours": partial(ours, *points, backend="cpu", threads=threads)}
         if peer:
-            calls["peer"] = partial(peer, *(column[:PEER_POINTS] for column in points))
+            calls["peer"] = partial(peer, *(column[:peer_count] for column in points))
         seconds = race(calls, wall_seconds, 3)
-        own, theirs = seconds["ours"] / count * 1e9, seconds.get("peer", 0) / min(count, PEER_POINTS) * 1e9
+        own, theirs = seconds["ours"] / count * 1e9, seconds.get("peer", 0) / peer_count * 1e9
         print(f"| {name} | {own:.1f} | " + (f"{theirs:.0f} | {theirs / own:.0f} |" if peer else "| |"))
 
 
@@ -116,7 +115,8 @@ def by_family() -> None:
     for name, family in json.loads(FAMILIES.read_text()).items():
         # pyproj gives no factors of these.
         if name not in ("ob_tran", "tmerczoned"):
-            ns = race_factors(*family["example"], 100_000, 3)
+            definition, box = family["example"]
+            ns = race_factors(definition, box, 100_000, 3)
             print(f"| {name} | {ns['ours']:.1f} | {ns['peer']:.0f} | {ns['peer'] / ns['ours']:.0f} |")
 
 
@@ -154,9 +154,9 @@ def on_gpu(count: int) -> None:
 def main() -> None:
     match sys.argv[1:]:
         case ["core"]:
-            on_cpu(1, 1_000_000)
+            on_cpu(1, 1_000_000, 1_000_000)
         case ["cores"]:
-            on_cpu(None, 10_000_000)
+            on_cpu(None, 10_000_000, 200_000)
         case ["gpu"]:
             on_gpu(1 << 26)
         case ["sizes"]:

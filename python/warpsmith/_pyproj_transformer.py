@@ -19,7 +19,6 @@ from warpsmith._errors import Error, FailedPoints, InvalidInput
 from warpsmith._facts import Recipe
 from warpsmith._libraries import HOST, library_of
 from warpsmith._options import Area, Crs, Direction, crs_text, is_identity, proj_parameters, wkt_notation
-from warpsmith._short_way import _FORWARD, _INVERSE
 from warpsmith._pyproj_arrays import as_pyproj, count_infinite, last_point
 from warpsmith._pyproj_errors import (
     InvalidCrs,
@@ -29,6 +28,7 @@ from warpsmith._pyproj_errors import (
     raising,
     translated,
 )
+from warpsmith._short_way import _FORWARD, _INVERSE
 
 try:
     _pyproj: Any = importlib.import_module("pyproj")
