@@ -4,6 +4,7 @@
 #pragma once
 
 #include "emit/trace/tracer.h"
+#include "projections/math/polynomials.h"
 #include "projections/step/family.h"
 #include "projections/step/longitude.h"
 
@@ -118,7 +119,7 @@ class TransverseMercator : public FastProjection {
   }
 
   /// Σ c[k]·sin(2(k + 1)ζ) at ζ = ξ + iη, from the functions of 2ξ and 2η. It is sin 2ζ times a real
-  /// polynomial in cos 2ζ, and that takes two instructions a term (Knuth, TAOCP 4.6.4) where Clenshaw's sum
+  /// polynomial in cos 2ζ, and that takes two instructions a term where Clenshaw's sum
   /// takes four.
   static Complex krueger_sum(const LatitudeSeries& series, const SinCos& xi, const fast::SinhCosh& eta) {
     const auto& c = series.coefficients;
@@ -129,15 +130,7 @@ class TransverseMercator : public FastProjection {
                                         16 * c[4],
                                         32 * c[5]};
     const Complex cosine = {xi.cos * eta.cosh, -xi.sin * eta.sinh};
-    const Real trace = cosine.re + cosine.re, norm = fma(cosine.re, cosine.re, square(cosine.im));
-    Real upper = powers[5], lower = powers[4];
-    for (int k = 3; k >= 0; --k) {
-      const Real next = fma(trace, upper, lower);
-      lower = fma(-norm, upper, powers[k]);
-      upper = next;
-    }
-    return Complex{xi.sin * eta.cosh, xi.cos * eta.sinh} *
-           Complex{fma(cosine.re, upper, lower), cosine.im * upper};
+    return Complex{xi.sin * eta.cosh, xi.cos * eta.sinh} * real_polynomial(cosine, powers);
   }
 
   /// The fast path reaches about 4,400 km from the central meridian.

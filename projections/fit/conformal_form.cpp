@@ -13,6 +13,7 @@
 
 #include "projections/fit/forms.h"
 #include "projections/math/latitude.h"
+#include "projections/math/polynomials.h"
 
 namespace warpsmith::projections {
 namespace {
@@ -43,29 +44,6 @@ class Ordinate {
   Real radians_;
 };
 
-/// A polynomial with real coefficients at w, as lower + upper·w.
-struct Remainder {
-  Remainder(const Curve& curve, const Complex& w) {
-    const std::vector<Real> c = as_uniforms(curve.coefficients);
-    if (!c.empty()) lower = c.back();
-    if (c.size() < 2) return;
-    upper = c.back();
-    lower = c[c.size() - 2];
-    const Real trace = w.re + w.re, norm = fma(w.re, w.re, square(w.im));
-    for (std::size_t k = c.size() - 2; k-- > 0;) {
-      const Real next = fma(trace, *upper, lower);
-      lower = fma(-norm, *upper, c[k]);
-      upper = next;
-    }
-  }
-
-  /// sum + upper·x.
-  Real add_to(const Real& sum, const Real& x) const { return upper ? fma(x, *upper, sum) : sum; }
-
-  Real lower = 0;
-  std::optional<Real> upper;
-};
-
 Complex apply_powers(const FitPatch& patch, const Complex& w) {
   const Curve &re = patch.curves[real_parts], &im = patch.curves[imaginary_parts];
   if (re.coefficients.size() == im.coefficients.size()) {
@@ -75,7 +53,7 @@ Complex apply_powers(const FitPatch& patch, const Complex& w) {
       z = {fma(z.re, w.re, fma(z.im, -w.im, a[k])), fma(z.re, w.im, fma(z.im, w.re, b[k]))};
     return z;
   }
-  const Remainder a(re, w), b(im, w);
+  const Remainder a(as_uniforms(re.coefficients), w), b(as_uniforms(im.coefficients), w);
   return {a.add_to(b.add_to(a.lower, -w.im), w.re), a.add_to(b.add_to(b.lower, w.re), w.im)};
 }
 
