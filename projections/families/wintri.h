@@ -1,12 +1,23 @@
 // Winkel tripel, on a sphere: the mean of the Aitoff and equirectangular projections (Snyder and Voxland
 // 1989).
+//
+// For the way back, take the equirectangular half away: u = x − λ·cos φ₁ / 2 and v = 2y − φ. That leaves the
+// azimuthal equidistant image of (λ/2, φ), whose radius is α. With t = tan(λ/4) and τ = tan(φ/2), the
+// stereographic image of the same place is (t + iτ) / (1 − itτ), and the two differ by the factor
+// M = α·cot(α/2). So
+//
+//   u + (vτ − M)·t = 0      v − (ut + M)·τ = 0
+//
+// which are regular on the whole map, and in which M is a short series in u² + v².
+//
 // Error: 6 nm forward and 7 nm back, at worst in the example's box, against quadruple precision.
 #pragma once
 
-#include <cmath>
+#include <numeric>
 
 #include "projections/families/shared/numerical_inverse.h"
 #include "projections/math/least_squares.h"
+#include "projections/math/polynomials.h"
 
 namespace warpsmith::projections {
 
@@ -34,135 +45,158 @@ class WinkelTripel : public FastProjection {
   /// With cos α = cos φ·cos(λ/2), Aitoff's factor α / sin α is a series in cos α, in place of a root, an arc
   /// tangent and a division.
   Projected fast_forward(HotPath& /*path*/, const Angle& lam, const Angle& phi) const override {
-    const Image image(*this, lam.radians(), phi.radians(), series_tolerance);
-    return {{image.x}, {image.twice_y, 0.5}};
+    const SinCos half = sincos_within(0.5 * lam.radians()), latitude = sincos_within(phi.radians());
+    const Real k = Series::of([](const Real& c) { return acos(c) / sqrt(1 - square(c)); }, 0,
+                              1)(latitude.cos * half.cos);
+    return {{fma(k, latitude.cos * half.sin, cos_1 / 2 * lam.radians())},
+            {fma(k, latitude.sin, phi.radians()), 0.5}};
   }
 
-  /// A least-squares polynomial guesses the point to about 0.01. A round of Chebyshev's method cubes the
-  /// error, so one in single precision and one in double are enough.
+  /// A rational function guesses the point to about 2e-6. Newton's step squares that error, and a second step
+  /// with the same derivatives cubes it.
   Located fast_inverse(HotPath& path, const Scaled& x, const Scaled& y) const override {
-    const auto guess = fit_guess();
-    const Real easting = x.get(), twice_northing = y.times(2);
-    Real lam, phi;
-    {
-      const UseFormat format(Format::fp32);
-      lam = easting * evaluate_guess(guess[0], easting, twice_northing);
-      phi = twice_northing * evaluate_guess(guess[1], easting, twice_northing);
-      const Geodetic step = step_towards({easting, 1}, {twice_northing, 0.5}, lam, phi, 2e-7);
-      lam += step.lam, phi += step.phi;
-    }
-    const auto improve = [&] {
-      const Geodetic step = step_towards(x, y, lam, phi, series_tolerance);
-      lam += step.lam, phi += step.phi;
-      return !(abs(step.lam) + abs(step.phi) < 3e-6);
-    };
-    Mask unsettled = improve();
-    when_rarely(unsettled, {lam, phi, unsettled}, [&] { unsettled = improve(); });
-    path.require(!unsettled);
-    path.require(abs(phi) < half_pi - 1e-7);
-    return {lam, phi};
+    Angles angles = guess(x.get(), y.times(2));
+    Mask unsettled = improve(x, y, angles);
+    when_rarely(unsettled, {angles.h, angles.g, unsettled},
+                [&] { unsettled = iterate(4, {angles.h, angles.g}, [&] { return improve(x, y, angles); }); });
+    path.require((!unsettled) & (abs(angles.g) < quarter_pi - HotPath::margin / 2));
+    return {4 * angles.h, 2 * angles.g};
   }
 
   Real cos_1;  ///< Of the equirectangular half's standard parallel.
 
  private:
-  /// α / sin α and its two derivatives, as functions of cos α, which is never negative on the map.
-  static Real arc_over_sine(const Real& cosine) { return acos(cosine) / sqrt(1 - square(cosine)); }
-  static Real its_slope(const Real& cosine) {
-    return (cosine * arc_over_sine(cosine) - 1) / (1 - square(cosine));
-  }
-  static Real its_bend(const Real& cosine) {
-    return (arc_over_sine(cosine) + 3 * cosine * its_slope(cosine)) / (1 - square(cosine));
-  }
-
   /// For an angle within ±π/2.
-  static SinCos sincos_within(const Real& angle, double tolerance) {
-    return {Series::excess([](const Real& x) { return sin(x); }, half_pi, tolerance).odd(angle),
-            Series::even([](const Real& x) { return cos(x); }, half_pi, tolerance)(angle)};
+  static SinCos sincos_within(const Real& angle) {
+    return {Series::excess([](const Real& x) { return sin(x); }, half_pi).odd(angle),
+            Series::even([](const Real& x) { return cos(x); }, half_pi)(angle)};
   }
 
-  /// The forward formulas, with what their derivatives need.
-  struct Image {
-    Image(const WinkelTripel& map, const Real& lam, const Real& phi, double tolerance)
-        : half(sincos_within(0.5 * lam, tolerance)), latitude(sincos_within(phi, tolerance)) {
-      cosine = latitude.cos * half.cos;
-      east = latitude.cos * half.sin;
-      k = Series::of(arc_over_sine, 0, 1, tolerance)(cosine);
-      x = fma(k, east, map.cos_1 / 2 * lam);
-      twice_y = fma(k, latitude.sin, phi);
-    }
-
-    SinCos half, latitude;
-    Real cosine, east, k, x, twice_y;
+  /// λ/4 and φ/2.
+  struct Angles {
+    Real h, g;
   };
 
-  /// Newton's step towards the point whose image is (x, y), less what the map's curvature adds to it. What is
-  /// left of the error is its cube, so each derivative may be coarser by the tolerance's cube root.
-  Geodetic step_towards(const Scaled& x, const Scaled& y, const Real& lam, const Real& phi,
-                        double tolerance) const {
-    const Image at(*this, lam, phi, tolerance);
-    const Real slope = Series::of(its_slope, 0, 1, std::cbrt(tolerance * tolerance))(at.cosine);
-    const Real bend = Series::of(its_bend, 0, 1, std::cbrt(tolerance))(at.cosine);
-    const Real &sin_phi = at.latitude.sin, sin_cos = sin_phi * at.half.cos, sin_sin = sin_phi * at.half.sin;
-    // The derivatives of x and 2y by φ and by a = λ/2. Those of k come with the opposite sign.
-    const Real k_a = slope * at.east, k_phi = slope * sin_cos;
-    const Real x_a = fma(-k_a, at.east, fma(at.k, at.cosine, cos_1)),
-               x_phi = fma(-k_phi, at.east, -at.k * sin_sin);
-    const Real y_a = -k_a * sin_phi, y_phi = fma(-k_phi, sin_phi, fma(at.k, at.latitude.cos, 1));
-    const Real reciprocal = 1 / fma(x_a, y_phi, -x_phi * y_a);
-    const auto solve = [&](const Real& dx, const Real& dy) {
-      return std::array{reciprocal * fma(dx, y_phi, -dy * x_phi), reciprocal * fma(dy, x_a, -dx * y_a)};
-    };
-    const Real dx = fma(x.value, x.scale, -at.x), dy = fma(y.value, 2 * y.scale, -at.twice_y);
-    const auto [a, b] = solve(dx, dy);
+  /// No point of the map has a greater α².
+  static constexpr double greatest_arc2 = 2.47;
 
-    // Along that step, the first derivatives of east, cos α and k, and half of the second ones.
-    const Real across = a * b, half_b2 = 0.5 * b * b, half_length2 = fma(0.5 * a, a, half_b2);
-    const Real east_1 = fma(at.cosine, a, -sin_sin * b),
-               east_2 = -fma(at.east, half_length2, sin_cos * across);
-    const Real cosine_1 = -fma(at.east, a, sin_cos * b),
-               cosine_2 = fma(sin_sin, across, -at.cosine * half_length2);
-    const Real k_1 = slope * cosine_1, k_2 = fma(0.5 * bend * cosine_1, cosine_1, slope * cosine_2);
-    const auto [half_lam_step, phi_step] =
-        solve(fma(-k_2, at.east, fma(-k_1, east_1, fma(-at.k, east_2, dx))),
-              fma(fma(at.k, half_b2, -k_2), sin_phi, fma(-k_1 * b, at.latitude.cos, dy)));
-    return {2 * half_lam_step, phi_step};
+  /// M = α·cot(α/2) and its derivative, as functions of α².
+  static Real arc_over_tangent(const Real& arc2) { return sqrt(arc2) / tan(sqrt(arc2) / 2); }
+  static Real its_slope(const Real& arc2) {
+    const Real m = arc_over_tangent(arc2);
+    return (2 * m - square(m) - arc2) / (4 * arc2);
   }
 
-  /// λ/x and φ/2y are guessed by polynomials of this total degree in x² and (2y)².
-  static constexpr int guess_degree = 5;
+  /// By how much some angles miss the two equations at the head of this file, given t and τ.
+  struct Miss {
+    Miss(const WinkelTripel& map, const Scaled& x, const Scaled& y, const Angles& angles, const Real& t,
+         const Real& tau, double tolerance)
+        : u(fma(x.value, x.scale, -2 * map.cos_1 * angles.h)),
+          v(fma(y.value, 2 * y.scale, -2 * angles.g)),
+          arc2(fma(u, u, square(v))),
+          m(Series::of(arc_over_tangent, 0, greatest_arc2, tolerance)(arc2)),
+          across(fma(fma(v, tau, -m), t, u)),
+          along(fma(fma(u, t, m), -tau, v)) {}
 
-  /// Their coefficients, from a lattice over one quadrant of the map.
-  std::array<std::vector<Real>, 2> fit_guess() const {
+    Real u, v, arc2, m, across, along;
+  };
+
+  /// The derivatives of the two equations by h and g. They only ever scale a small miss, so floats suffice.
+  struct Slopes {
+    Slopes(const Real& cos_1, const Miss& at, const Real& t, const Real& tau) {
+      const UseFormat format(Format::fp32);
+      const Real t_rate = fma(t, t, 1), tau_rate = fma(tau, tau, 1);
+      // Those of −M.
+      const Real slope =
+          Series::of([](const Real& w) { return 4 * its_slope(w); }, 0, greatest_arc2, 3e-6)(at.arc2);
+      const Real m_h = slope * cos_1 * at.u, m_g = slope * at.v;
+      across_h = fma(fma(at.v, tau, -at.m), t_rate, fma(m_h, t, -2 * cos_1));
+      across_g = t * fma(at.v, tau_rate, fma(tau, -2, m_g));
+      along_h = tau * fma(-at.u, t_rate, fma(t, 2 * cos_1, m_h));
+      along_g = fma(fma(at.u, t, at.m), -tau_rate, fma(m_g, tau, -2));
+      reciprocal = 1 / fma(across_g, along_h, -across_h * along_g);
+    }
+
+    Angles step(const Miss& miss) const {
+      const UseFormat format(Format::fp32);
+      return {reciprocal * fma(miss.across, along_g, -miss.along * across_g),
+              reciprocal * fma(miss.along, across_h, -miss.across * along_h)};
+    }
+
+    Real across_h, across_g, along_h, along_g, reciprocal;
+  };
+
+  /// Takes both steps. Returns where the first was too long for them to be enough.
+  Mask improve(const Scaled& x, const Scaled& y, Angles& angles) const {
+    const Series tangent = Series::excess([](const Real& angle) { return tan(angle); }, quarter_pi, 5e-17);
+    const Real t = tangent.odd(angles.h), tau = tangent.odd(angles.g);
+    const Miss first(*this, x, y, angles, t, tau, 1e-11);
+    const Slopes slopes(cos_1, first, t, tau);
+    const Angles step = slopes.step(first);
+    angles = {angles.h + step.h, angles.g + step.g};
+    // Taylor's series moves the tangents.
+    const auto moved = [](const Real& from, const Real& by) {
+      return fma(fma(from, from, 1) * by, fma(from, by, 1), from);
+    };
+    const Angles last = slopes.step(Miss(*this, x, y, angles, moved(t, step.h), moved(tau, step.g), 5e-17));
+    angles = {angles.h + last.h, angles.g + last.g};
+    return !((abs(step.h) + abs(step.g) < 3e-6) & (first.arc2 < greatest_arc2));
+  }
+
+  /// h/x and g/2y are ratios of polynomials in x² and π² − (2y)², with one denominator. That follows the fold
+  /// which the formulas have just beyond the poles, where no short polynomial does.
+  Angles guess(const Real& x, const Real& twice_y) const {
+    const Monomials terms({6, 5, 4, 2});
+    const std::vector<Real> coefficients = fit_guess(terms);
+    const std::size_t count = coefficients.size() / 3;
+    const UseFormat format(Format::fp32);
+    const auto part = [&](std::size_t which) {
+      return terms.sum(square(x), fma(-twice_y, twice_y, pi * pi),
+                       std::span(coefficients).subspan(which * count));
+    };
+    const Real reciprocal = 1 / part(2);
+    return {x * part(0) * reciprocal, twice_y * part(1) * reciprocal};
+  }
+
+  /// The two numerators and the denominator, from a lattice over one quadrant of the map. Least squares makes
+  /// numerator − angle·denominator small, and a second round weighs that by the first round's denominator.
+  std::vector<Real> fit_guess(const Monomials& terms) const {
     const Untraced untraced;
-    std::vector<std::vector<double>> rows;
-    std::array<std::vector<double>, 2> ratios;
-    const Quads nodes = chebyshev_nodes(24);
-    for (const Quad across : std::span(nodes).first(12)) {
-      for (const Quad up : std::span(nodes).first(12)) {
-        const Real lam = pi * Real::uniform(across), phi = half_pi * Real::uniform(up);
-        const Planar image = forward(lam, phi);
-        const double x = image.x.value(), twice_y = 2 * image.y.value();
-        std::vector<double>& row = rows.emplace_back();
-        double x_power = 1;
-        for (int i = 0; i <= guess_degree; ++i, x_power *= x * x) {
-          double term = x_power;
-          for (int j = 0; i + j <= guess_degree; ++j, term *= twice_y * twice_y) row.push_back(term);
-        }
-        ratios[0].push_back(lam.value() / x);
-        ratios[1].push_back(phi.value() / twice_y);
+    const Quads nodes = chebyshev_nodes(20);
+    std::vector<std::array<double, 4>> samples;
+    for (const Quad across : std::span(nodes).first(10)) {
+      for (const Quad up : std::span(nodes).first(10)) {
+        const Real h = quarter_pi * Real::uniform(across), g = quarter_pi * Real::uniform(up);
+        const Planar image = forward(4 * h, 2 * g);
+        samples.push_back({image.x.value(), 2 * image.y.value(), h.value(), g.value()});
       }
     }
-    return {as_uniforms(least_squares(rows, ratios[0])), as_uniforms(least_squares(rows, ratios[1]))};
-  }
-
-  static Real evaluate_guess(std::span<const Real> terms, const Real& x, const Real& y) {
-    std::array<Real, guess_degree + 1> rows;
-    for (std::size_t i = 0; i < rows.size(); ++i) {
-      rows[i] = polynomial(square(y), terms.first(rows.size() - i));
-      terms = terms.subspan(rows.size() - i);
+    const std::size_t count = terms.at(0, 0).size();
+    std::vector<double> found;
+    for (int round = 0; round < 2; ++round) {
+      std::vector<std::vector<double>> rows;
+      std::vector<double> targets;
+      for (const std::array<double, 4>& sample : samples) {
+        const double below_pole = square(pi).value() - sample[1] * sample[1];
+        const std::vector<double> values = terms.at(sample[0] * sample[0], below_pole);
+        const double weight =
+            1 / (round == 0 ? (2 + below_pole) * (2 + below_pole)
+                            : std::inner_product(values.begin(), values.end(), &found[2 * count], 0.0));
+        for (const std::size_t axis : {0, 1}) {
+          std::vector<double>& row = rows.emplace_back(3 * count);
+          for (std::size_t i = 0; i < count; ++i) {
+            row[axis * count + i] = weight * sample[axis] * values[i];
+            row[2 * count + i] = -weight * sample[2 + axis] * values[i];
+          }
+          // The denominator's constant term is 1.
+          targets.push_back(-row[2 * count]);
+          row.erase(row.begin() + std::ssize(values) * 2);
+        }
+      }
+      found = least_squares(rows, targets);
+      found.insert(found.end() - static_cast<std::ptrdiff_t>(count - 1), 1);
     }
-    return polynomial(square(x), rows);
+    return as_uniforms(found);
   }
 };
 
@@ -171,8 +205,7 @@ inline Family wintri_family() {
           .title = "Winkel tripel",
           .parameters = "lat_1",
           .make = make_core<WinkelTripel>,
-          .fast_path = {.forward = any_point,
-                        .inverse = "on the map, where three rounds of Chebyshev's method converge"},
+          .fast_path = {.forward = any_point, .inverse = "on the map, where Newton's method converges"},
           .example = {"+proj=wintri +lat_1=50.467 +ellps=WGS84", most_of_world},
           .setups = {{""}, {"+lat_1=40"}}};
 }
