@@ -55,9 +55,8 @@ class Geostationary : public FastProjection {
         by_series::times_normal_radius(ellipsoid, ellipsoid.one_es * latitude.sin, latitude.sin);
     const Real east = parallel * longitude.sin, range = fma(-parallel, longitude.cos, distance);
     path.require(range < distance - (1 + 1e-9) / distance);
-    const Real slant = hypot(sweep_x ? north : east, range);
-    return {{scanning_angle(east, sweep_x ? slant : range), height},
-            {scanning_angle(north, sweep_x ? range : slant), height}};
+    const auto [swept, tilted] = scanning_angles(sweep_x ? north : east, sweep_x ? east : north, range);
+    return {{sweep_x ? tilted : swept, height}, {sweep_x ? swept : tilted, height}};
   }
 
   /// The scanning angles are small, so their tangents are series, and so is √(1 + tan²) = sec.
@@ -74,16 +73,20 @@ class Geostationary : public FastProjection {
     const Real discriminant = fma(-slant, height * (height + 2), 1), root = sqrt(discriminant);
     path.require(discriminant > 1e-9);
     const Real range = distance - root;
-    const Bearing bearing(path, {fma(distance, slant, root), range * east, range * raised});
-    return {bearing.longitude, bearing.latitude};
+    // The visible side faces the satellite, so the normal's first component is positive.
+    const Global normal = {fma(distance, slant, root), range * east, range * raised};
+    return {fast::atan2_right(normal.y, normal.x), fast::atan2_right(normal.z, hypot(normal.x, normal.y))};
   }
 
-  /// From as high as a real satellite, the whole disk is small enough for a short series in the tangent.
-  Real scanning_angle(const Real& rise, const Real& run) const {
-    if (distance < 4) return fast::atan2_right(rise, run);
-    return Series::excess([](const Real& t) { return atan(t); }, 1 / sqrt(square(distance) - 1),
-                          series_tolerance / 4)
-        .odd(rise / run);
+  /// The angle of (range, first), and that of `second` out of their plane. From as high as a real satellite,
+  /// the whole disk is small enough for short series in the tangents.
+  std::array<Real, 2> scanning_angles(const Real& first, const Real& second, const Real& range) const {
+    if (distance < 4)
+      return {fast::atan2_right(first, range), fast::atan2_right(second, hypot(first, range))};
+    const Real reach = 1 / sqrt(square(distance) - 1), reciprocal = 1 / range, tangent = first * reciprocal;
+    const Series angle = Series::excess([](const Real& t) { return atan(t); }, reach, 5e-17);
+    const Series cosine = Series::even([](const Real& t) { return 1 / sqrt(1 + t * t) - 1; }, reach, 5e-17);
+    return {angle.odd(tangent), angle.odd(cosine.stretch(second * reciprocal, tangent))};
   }
 
   Known known() const override { return this; }

@@ -53,8 +53,8 @@ class LambertAzimuthalEqualArea : public FastProjection {
     const Real east = x.times(1 / x_scale), north = y.times(1 / y_scale);
     const Real chord2 = fma(east, east, square(north)), k = sqrt(fma(chord2, -0.25, 1));
     path.require(chord2 < 3.999998);
-    const Bearing bearing(path, aspect.to_global({k * east, k * north, fma(chord2, -0.5, 1)}));
-    return {bearing.longitude, by_series::from_authalic(authalic, bearing.latitude)};
+    return place_of(path, aspect.to_global({k * east, k * north, fma(chord2, -0.5, 1)}),
+                    [this](const Real& xi) { return authalic.geodetic(xi); });
   }
 
   Known known() const override { return this; }

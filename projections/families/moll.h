@@ -54,15 +54,20 @@ class Mollweide : public FastProjection {
             {height.stretch(phi.sin(), v), profile.equator_slope}};
   }
 
-  /// 1 − |sin φ| is (2d − sin 2d) / π with d = π/2 − |θ|. As d³ times a series it keeps its digits at the
-  /// pole.
+  /// With v = tan(π/4 − |θ|/2), the colatitude goes as v to the power 3/2 near the pole, and their ratio is a
+  /// series in v.
   Located fast_inverse(HotPath& path, const Scaled& x, const Scaled& y) const override {
     const Height height(path, y, y_scale);
-    const Real cosine = sqrt(height.gap * (2 - height.gap)), delta = half_pi - abs(height.angle);
-    const Series cap =
-        Series::even([](const Real& d) { return (2 * d - sin(2 * d)) / (pi * d * d * d); }, half_pi);
-    const Real sin_phi = fma(height.fraction, cosine, height.angle) * (2 / pi);
-    return {x.times(1 / x_scale) / cosine, fast::asin(sin_phi, delta * square(delta) * cap(delta))};
+    const Real cosine = sqrt(height.gap * (2 - height.gap)), v = height.gap / cosine;
+    // What the ratio lacks of π/2, over |sin θ|, so that the equator is exact.
+    const Series shortfall = Series::of(
+        [](const Real& t) {
+          const Real theta = half_pi - 2 * atan(t), colatitude = acos((2 * theta + sin(2 * theta)) / pi);
+          return (half_pi - colatitude / (t * sqrt(t))) / sin(theta);
+        },
+        0, 1, 1e-16);
+    const Real phi = fma(v * sqrt(v), fma(abs(height.fraction), shortfall(v), -half_pi), half_pi);
+    return {x.times(1 / x_scale) / cosine, copysign(phi, height.fraction)};
   }
 
   Real y_scale = sqrt(Real(2)), x_scale = y_scale / half_pi;

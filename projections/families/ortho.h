@@ -42,6 +42,7 @@ class Orthographic : public FastProjection {
   Located fast_inverse(HotPath& path, const Scaled& x, const Scaled& y) const override {
     const auto [normal, depth2] = sight(x.get(), y.get(), [](const Real& squared) { return sqrt(squared); });
     path.require(depth2 > 1e-9);
+    if (ellipsoid.is_sphere()) return place_of(path, normal);
     const Bearing bearing(path, normal);
     return {bearing.longitude, bearing.latitude};
   }

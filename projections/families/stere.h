@@ -3,6 +3,7 @@
 // Error: 3 nm forward and 4 nm back, at worst in the example's box, against quadruple precision.
 #pragma once
 
+#include "emit/trace/tracer.h"
 #include "projections/families/shared/directions.h"
 
 namespace warpsmith::projections {
@@ -67,9 +68,22 @@ class Stereographic : public FastProjection {
     return {{local.east / nearness, scale}, {local.north / nearness, scale}};
   }
 
+  /// In the hemisphere of a polar aspect, the colatitude is an odd series in the radius.
   Located fast_inverse(HotPath& path, const Scaled& x, const Scaled& y) const override {
-    const Bearing bearing(path, aspect.to_global(Stereogram(path, x, y, scale).local));
-    return {bearing.longitude, by_series::from_conformal(conformal.ellipsoid, bearing.latitude)};
+    const Local local = Stereogram(path, x, y, scale).local;
+    const Global point = aspect.to_global(local);
+    if (!aspect.is_polar()) {
+      const Bearing bearing(path, point);
+      return {bearing.longitude, by_series::from_conformal(conformal.ellipsoid, bearing.latitude)};
+    }
+    const Real radius = hypot(local.east, local.north);
+    path.require(radius > HotPath::margin);
+    const Series colatitude = Series::excess(
+        [this](const Real& r) { return half_pi - conformal.from_tangent(1 / r - r / 4); }, 2, 5e-17);
+    Real phi = fma(colatitude.odd(radius), -aspect.origin.sin, aspect.origin.sin * half_pi);
+    region(Frequency::fallback, radius > 2, {phi},
+           [&] { phi = by_series::from_conformal(conformal.ellipsoid, fast::atan2_right(point.z, radius)); });
+    return {fast::atan2(point.y, point.x), phi};
   }
 
   Known known() const override { return this; }

@@ -9,6 +9,13 @@ Bearing::Bearing(HotPath& path, const Global& direction)
   path.require(parallel > 1e-7);
 }
 
+Located place_of(HotPath& path, const Global& unit, const RealFunction& geodetic) {
+  const Bearing bearing(path, unit);
+  const Series excess = Series::of(
+      [&](const Real& cosine) { return geodetic(acos(cosine)) / sqrt(1 - square(cosine)) - 1; }, 0, 1, 1e-16);
+  return {bearing.longitude, excess.stretch(unit.z, bearing.parallel)};
+}
+
 Stereogram::Stereogram(HotPath& path, const Scaled& x, const Scaled& y, const Real& scale) {
   const Real east = x.times(2 / scale), north = y.times(2 / scale), chord2 = fma(east, east, square(north));
   path.require(chord2 < 1e6);

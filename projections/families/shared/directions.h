@@ -17,6 +17,10 @@ struct Bearing {
   Real longitude, latitude;
 };
 
+/// The same for a direction of unit length, where `geodetic` gives the latitude from the sphere's. That
+/// latitude over the sphere's sine is a series in the sphere's cosine, so it takes no arc tangent.
+Located place_of(HotPath& path, const Global& unit, const RealFunction& geodetic = std::identity());
+
 /// The inverse stereographic projection, as a vector of length 1 + tan²(c/2).
 struct Stereogram {
   Stereogram(HotPath& path, const Scaled& x, const Scaled& y, const Real& scale);
