@@ -150,22 +150,21 @@ inline std::unique_ptr<const Projection> make_aeqd(Definition& definition) {
 }
 
 inline Family aeqd_family() {
-  return {
-      .name = "aeqd",
-      .title = "Azimuthal equidistant",
-      .parameters = "guam",
-      .make = make_aeqd,
-      .fast_path = {.forward = "anywhere on an ellipsoid, and within 179.9 degrees of the origin on a sphere",
-                    .inverse = "anywhere on an ellipsoid, and within 179.8 degrees of the origin on a sphere",
-                    .setups = "a sphere, or an origin off the poles without +guam"},
-      .example = {"+proj=aeqd +lat_0=45 +R=6371000", {-60, 0, 60, 80}},
-      .setups = {{"+lat_0=0"},
-                 {"+lat_0=90"},
-                 {"+lat_0=-90"},
-                 {"+lat_0=52 +lon_0=10"},
-                 {"+lat_0=-35 +lon_0=170"},
-                 {"+guam +lat_0=13.47 +lon_0=144.75 +ellps=clrk66", {144, 13, 146, 14}}},
-      .picture = {"+lat_0=40"}};
+  return {.name = "aeqd",
+          .title = "Azimuthal equidistant",
+          .parameters = "guam",
+          .make = make_aeqd,
+          .fast_path = {.forward = "within 120 degrees of the origin on an ellipsoid, and 179.9 on a sphere",
+                        .inverse = "within 171 degrees of the origin on an ellipsoid, and 179.8 on a sphere",
+                        .setups = "a sphere, or an origin off the poles without +guam"},
+          .example = {"+proj=aeqd +lat_0=45 +R=6371000", {-60, 0, 60, 80}},
+          .setups = {{"+lat_0=0"},
+                     {"+lat_0=90"},
+                     {"+lat_0=-90"},
+                     {"+lat_0=52 +lon_0=10"},
+                     {"+lat_0=-35 +lon_0=170"},
+                     {"+guam +lat_0=13.47 +lon_0=144.75 +ellps=clrk66", {144, 13, 146, 14}}},
+          .picture = {"+lat_0=40"}};
 }
 
 }  // namespace warpsmith::projections

@@ -70,17 +70,19 @@ inline std::unique_ptr<const Projection> make_gnom(Definition& definition) {
 }
 
 inline Family gnom_family() {
-  return {.name = "gnom",
-          .title = "Gnomonic",
-          .make = make_gnom,
-          .fast_path = {.forward = "short of the horizon", .inverse = "short of the horizon"},
-          .example = {"+proj=gnom +lat_0=45 +R=6371000", {-30, 20, 30, 70}},
-          .setups = {{"+lat_0=0"},
-                     {"+lat_0=90"},
-                     {"+lat_0=-90"},
-                     {"+lat_0=52 +lon_0=10"},
-                     {"+lat_0=-35 +lon_0=170"}},
-          .picture = {"+lat_0=50", {-45, 15, 45, 90}}};
+  return {
+      .name = "gnom",
+      .title = "Gnomonic",
+      .make = make_gnom,
+      .fast_path =
+          {.forward =
+               "within about 1,500 km of the origin on an ellipsoid, and short of the horizon on a sphere",
+           .inverse =
+               "within about 1,500 km of the origin on an ellipsoid, and short of the horizon on a sphere"},
+      .example = {"+proj=gnom +lat_0=45 +R=6371000", {-30, 20, 30, 70}},
+      .setups =
+          {{"+lat_0=0"}, {"+lat_0=90"}, {"+lat_0=-90"}, {"+lat_0=52 +lon_0=10"}, {"+lat_0=-35 +lon_0=170"}},
+      .picture = {"+lat_0=50", {-45, 15, 45, 90}}};
 }
 
 }  // namespace warpsmith::projections

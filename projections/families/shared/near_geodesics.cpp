@@ -18,7 +18,9 @@
 
 #include "emit/trace/tracer.h"
 #include "projections/families/shared/directions.h"
+#include "projections/families/shared/far_geodesics.h"
 #include "projections/math/least_squares.h"
+#include "projections/math/polynomials.h"
 
 namespace warpsmith::projections {
 namespace {
@@ -26,12 +28,6 @@ namespace {
 /// In radii: the length of the geodesics, and the part of either plane that they are sure to cover.
 constexpr double fan_length = 0.25, reach = 0.24;
 constexpr int fan_rays = 12, ray_points = 10, taylor_terms = 20;
-
-/// For each power of ρ², how many powers of b keep P and Q within a nanometre on the Earth.
-using RowLengths = std::array<int, 8>;
-constexpr RowLengths p_rows = {8, 8, 6, 5, 4, 3, 3, 2}, q_rows = {9, 8, 7, 6, 5, 4, 4, 3};
-/// An ellipsoid that is flatter than the Earth's gets one more in each row.
-constexpr double earths_es = 0.0069;
 
 /// The Taylor series of x, y, z, the reduced length and the scale, in the length of a geodesic.
 std::array<Quads, 5> taylor_series(const Ellipsoid& ellipsoid, const SinCos& origin, const SinCos& azimuth) {
@@ -88,74 +84,54 @@ struct Fan {
 /// The map that takes the points `from` to the points `to`, at a place whose ρ² is given.
 Complex through(const std::vector<Complex>& from, const std::vector<Complex>& to, const Ellipsoid& ellipsoid,
                 const Complex& place, const Real& rho2) {
-  const int extra = ellipsoid.es.value() > earths_es;
-  const auto fitted = [&](const RowLengths& lengths, bool is_p) {
-    std::vector<std::vector<double>> terms(from.size());
+  // For each power of ρ², these powers of b keep P and Q within a nanometre.
+  const int extra = is_flatter_than_earth(ellipsoid);
+  const Monomials p_terms({8, 8, 6, 5, 4, 3, 3, 2}, extra), q_terms({9, 8, 7, 6, 5, 4, 4, 3}, extra);
+  const auto fitted = [&](const Monomials& terms, bool is_p) {
+    std::vector<std::vector<double>> rows;
     std::vector<double> changes;
     for (std::size_t n = 0; n < from.size(); ++n) {
       const double a = from[n].re.value(), b = from[n].im.value();
-      double first = is_p ? a : 1;
-      for (const int length : lengths) {
-        terms[n].push_back(first);
-        for (int j = 1; j < length + extra; ++j) terms[n].push_back(terms[n].back() * b);
-        first *= a * a + b * b;
-      }
+      rows.push_back(terms.at(a * a + b * b, b, is_p ? a : 1));
       changes.push_back((is_p ? to[n].re - from[n].re : to[n].im - from[n].im).value());
     }
-    const std::vector<Real> coefficients = as_uniforms(least_squares(terms, changes));
-    std::span<const Real> left = coefficients;
-    std::vector<Real> rows;
-    for (const int length : lengths) {
-      rows.push_back(polynomial(place.im, left.first(length + extra)));
-      left = left.subspan(length + extra);
-    }
-    return polynomial(rho2, rows);
+    return terms.sum(rho2, place.im, as_uniforms(least_squares(rows, changes)));
   };
-  return {fma(place.re, fitted(p_rows, true), place.re), place.im + fitted(q_rows, false)};
+  return {fma(place.re, fitted(p_terms, true), place.re), place.im + fitted(q_terms, false)};
 }
 
 }  // namespace
 
 Projected NearGeodesics::fast_forward(HotPath& path, const Angle& lam, const Angle& phi) const {
-  const Real longitude = lam.radians(), latitude = phi.radians();
   const SinCos across = lam.sincos(), along = phi.sincos();
   const Real x = along.cos * across.cos, up = fma(origin_.sin, along.sin, origin_.cos * x);
   const Mask near = up > 1 / sqrt(1 + square(reach));
-  Planar image{0, 0};
+  Planar image{0, 0, !near};
   when(near, {image.x, image.y}, [&] {
     const Fan fan(ellipsoid_, origin_, radius_);
     const Real per_up = 1 / up;
     const Real a = along.cos * across.sin * per_up,
                b = fma(origin_.cos, along.sin, -origin_.sin * x) * per_up;
     const auto [east, north] = through(fan.normals, fan.map, ellipsoid_, {a, b}, fma(a, a, b * b));
-    image = {east, north};
+    image.x = east, image.y = north;
   });
-  region(Frequency::fallback, !near, {image.x, image.y, image.failed}, [&] {
-    image = forward(longitude, latitude);
-    image.failed |= !is_finite(image.x + image.y);
-  });
+  if (radius_ == Radius::length) {
+    region(Frequency::fallback, !near, {image.x, image.y, image.failed},
+           [&] { image = equidistant_image(ellipsoid_, origin_, across, along); });
+  }
   path.require(!image.failed);
   return {{image.x}, {image.y}};
 }
 
 Located NearGeodesics::fast_inverse(HotPath& path, const Scaled& x, const Scaled& y) const {
+  if (radius_ == Radius::length) return equidistant_place(ellipsoid_, origin_, path, x, y);
   const Complex place = {x.get(), y.get()};
   const Real rho2 = fma(place.re, place.re, square(place.im));
-  const Mask near = rho2 < square(reach);
-  Geodetic result{0, 0};
-  when(near, {result.lam, result.phi, result.failed}, [&] {
-    const Fan fan(ellipsoid_, origin_, radius_);
-    const auto [a, b] = through(fan.map, fan.normals, ellipsoid_, place, rho2);
-    HotPath inner(Point{});
-    const Bearing bearing(inner, {fma(-origin_.sin, b, origin_.cos), a, fma(origin_.cos, b, origin_.sin)});
-    result = {bearing.longitude, bearing.latitude, !inner.finish()};
-  });
-  region(Frequency::fallback, !near, {result.lam, result.phi, result.failed}, [&] {
-    result = inverse(place.re, place.im);
-    result.failed |= !is_finite(result.phi);
-  });
-  path.require(!result.failed);
-  return {result.lam, result.phi};
+  path.require(rho2 < square(reach));
+  const Fan fan(ellipsoid_, origin_, radius_);
+  const auto [a, b] = through(fan.map, fan.normals, ellipsoid_, place, rho2);
+  const Bearing bearing(path, {fma(-origin_.sin, b, origin_.cos), a, fma(origin_.cos, b, origin_.sin)});
+  return {bearing.longitude, bearing.latitude};
 }
 
 }  // namespace warpsmith::projections

@@ -5,8 +5,8 @@
 
 namespace warpsmith::projections {
 
-/// Polynomials serve the points within about 1,500 km of the origin, and the others take the family's own
-/// formulas.
+/// Polynomials serve the points within about 1,500 km of the origin. The equidistant map has far_geodesics.h
+/// for the others, and for the whole of its way back.
 class NearGeodesics : public FastProjection {
  public:
   /// What the distance from the origin of the map is, along a geodesic.
