@@ -34,6 +34,7 @@ struct FitPatch {
     conformal,  ///< One complex polynomial, with curves for isometric latitudes and for a datum shift.
     core,       ///< A fast path, with a curve for each of its costly functions of one variable.
     zone,       ///< Transverse Mercator near its meridian, by polynomials in λ² and sin²φ.
+    polar,      ///< Between such a zone and Mercator, through the polar stereographic plane.
   };
 
   Form form = Form::pipeline;
@@ -52,7 +53,8 @@ struct FitPatch {
   std::vector<Curve> curves = {};
   /// One for x and one for y, if the form has any. Further pairs go with the powers of the height.
   std::vector<Surface> surfaces = {};
-  /// For the conformal form: whether the image is mirrored.
+  /// For the conformal form: whether the image is mirrored. For the polar form: whether the pole is the
+  /// southern.
   bool mirrored = false;
   /// Its part of the call's tolerance, in metres at its own output.
   double tolerance = finest_tolerance;

@@ -9,6 +9,7 @@ namespace warpsmith::projections {
 std::optional<FitPatch> fit_pipeline(const FitProblem& problem, int most_instructions);
 std::optional<FitPatch> fit_conformal(const FitProblem& problem, int most_instructions);
 std::optional<FitPatch> fit_zone(const FitProblem& problem, int most_instructions);
+std::optional<FitPatch> fit_polar(const FitProblem& problem, int most_instructions);
 std::optional<FitPatch> fit_core(const FitProblem& problem, int most_instructions);
 
 /// These take what FitProblem::target takes, and give what it gives.
@@ -16,6 +17,7 @@ Complex apply_pipeline(const FitPatch& patch, const Complex& offset, const Real&
 Complex apply_conformal(const FitPatch& patch, const Complex& offset);
 /// These take the point as it is, and return where they have succeeded.
 Mask apply_zone(const FitPatch& patch, const std::vector<Stage>& stages, double budget, Point& point);
+Mask apply_polar(const FitPatch& patch, const std::vector<Stage>& stages, double budget, Point& point);
 Mask apply_core(const FitPatch& patch, const std::vector<Stage>& stages, Point& point);
 
 /// The share of its box's width that a patch serves at an offset along the box. It is 1 but for a pipeline

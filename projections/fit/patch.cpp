@@ -44,7 +44,7 @@ Complex finished(const FitPatch& patch, Complex image, Mask& valid) {
 }  // namespace
 
 const char* FitPatch::form_name() const {
-  return std::array{"pipeline", "conformal", "core", "zone"}[static_cast<int>(form)];
+  return std::array{"pipeline", "conformal", "core", "zone", "polar"}[static_cast<int>(form)];
 }
 
 int FitPatch::terms() const {
@@ -70,8 +70,8 @@ Mask apply_patch(const FitPatch& patch, const std::vector<Stage>& stages, const 
     Complex image;
     Point copy{point.x, point.y, 0, infinity, false};
     const double metres = budget > 0 ? output_gauge(stages).value().metres.value() : 0;
-    if (patch.form == zone) {
-      valid = apply_zone(patch, stages, budget, copy);
+    if (patch.form == zone || patch.form == polar) {
+      valid = (patch.form == zone ? apply_zone : apply_polar)(patch, stages, budget, copy);
       image = {copy.x, copy.y};
     } else if (patch.form == core) {
       valid = economized(copy.x, copy.y, plane_leeway(patch.domain, metres, budget),

@@ -103,9 +103,10 @@ bool may_beat(decltype(&fit_pipeline) form, const FitPatch& best) {
 
 std::optional<FitPatch> find_patch(const FitProblem& problem, int most_instructions, std::string& rejection) {
   // The likeliest come first. A datum shift is not quite conformal.
-  std::vector forms = {fit_conformal, fit_zone, fit_core, fit_pipeline};
+  std::vector forms = {fit_conformal, fit_zone, fit_polar, fit_core, fit_pipeline};
   // With a loose tolerance the pipeline form is nearly all fp32, which the sines of the other two are not.
-  if (problem.blank.tolerance >= loose_tolerance) forms = {fit_conformal, fit_pipeline, fit_zone, fit_core};
+  if (problem.blank.tolerance >= loose_tolerance)
+    forms = {fit_conformal, fit_pipeline, fit_zone, fit_polar, fit_core};
   if (std::ranges::count(problem.stages, Step::Kind::geocentric, &Stage::kind) > 0)
     forms = {fit_pipeline, fit_conformal};
   if (problem.blank.is_difference || problem.blank.reads_height) forms = {fit_pipeline};

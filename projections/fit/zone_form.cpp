@@ -20,15 +20,18 @@ namespace {
 using Offsets = std::function<Complex(Mask& valid, const Real& lam, const SinCos& phi)>;
 
 /// The leeway is over λ and φ, or the easting and the northing in radii. Those are the same for all the zones
-/// of a system, and so is the work of choosing their arithmetic.
-Mask run(const std::vector<Stage>& stages, Point& point, const Offsets& offsets, const Leeway& leeway = {}) {
+/// of a system, and so is the work of choosing their arithmetic. A point that is known to be `clear` of the
+/// poles and the antimeridian is neither tested for them nor wrapped.
+Mask run(const std::vector<Stage>& stages, Point& point, const Offsets& offsets, const Leeway& leeway = {},
+         bool clear = false) {
   HotPath path(point);
   for (const Stage& stage : stages) {
     if (stage.only_rearranges()) {
       path.apply(stage);
       continue;
     }
-    const auto& step = *stage.step->projection();
+    Frame frame = stage.step->projection()->frame;
+    frame.over |= clear;
     const auto& map = *stage.formulas<TransverseMercator>();
     const bool forward = stage.direction == Direction::forward;
     const auto across_zone = [&](Real across, Real along) {
@@ -39,19 +42,21 @@ Mask run(const std::vector<Stage>& stages, Point& point, const Offsets& offsets,
         const auto [stretch, shift] = offsets(valid, forward ? across : arc, latitude);
         across = fma(arc, stretch, arc);
         along = fma(latitude.sin * latitude.cos, shift, forward ? along - map.xi_0 : along);
-        return valid;
+        // Going forward, the box of the patch bounds the longitude.
+        return forward | valid;
       }));
       return Complex{across, along};
     };
     if (forward) {
-      project(step.frame, path, [&](const Angle& lam, const Angle& phi) -> Projected {
-        const auto [x, y] = across_zone(lam.radians(), phi.radians());
+      project(frame, path, [&](const Angle& lam, const Angle& phi) -> Projected {
+        const auto [x, y] = clear ? across_zone(path.point.x - frame.lon_0, path.point.y)
+                                  : across_zone(lam.radians(), phi.radians());
         return {{x, map.scale}, {y, map.scale}};
       });
     } else {
-      unproject(step.frame, path, [&](const Scaled& x, const Scaled& y) -> Located {
+      unproject(frame, path, [&](const Scaled& x, const Scaled& y) -> Located {
         const Real xi = fma(y.value, y.scale / map.scale, map.xi_0);
-        path.require(abs(xi) < half_pi - 1e-6);
+        if (!clear) path.require(abs(xi) < half_pi - 1e-6);
         const auto [lam, phi] = across_zone(x.times(1 / map.scale), xi);
         return {lam, phi};
       });
@@ -123,6 +128,25 @@ std::vector<Surface> zone_surfaces(TransverseMercator map, Direction direction,
                                   {tolerance / std::sqrt(2 * across.centre), 2 * tolerance}, most_terms)));
 }
 
+/// Whether all that the patch serves is clear of the poles and the antimeridian.
+bool is_clear(const FitPatch& patch, const std::vector<Stage>& stages, double reach) {
+  const auto stage = std::ranges::find_if_not(stages, &Stage::only_rearranges);
+  const Frame& frame = stage->step->projection()->frame;
+  const auto& map = *stage->formulas<TransverseMercator>();
+  Mask clear = patch.ends.input_turn == 0;
+  for (const int side : {-1, 1}) {
+    auto [x, y] = image_under(std::span(stages.begin(), stage), Box(patch.domain).at(side, side));
+    if (stage->direction == Direction::forward) {
+      clear &= abs(x - frame.lon_0) < 1;
+    } else {
+      clear &= abs(frame.lon_0) + 1.05 * reach < pi;
+      y = (y * frame.to_meter - frame.y_0) / (frame.a * map.scale) + map.xi_0;
+    }
+    clear &= abs(y) < half_pi - 1e-5;
+  }
+  return static_cast<bool>(clear);
+}
+
 /// The box of the patch keeps s² in its interval.
 Complex evaluate(const FitPatch& patch, Mask& valid, const Real& lam, const SinCos& phi) {
   const Real middle = Real::uniform(patch.curves[squared_longitude].centre), across = fma(lam, lam, -middle);
@@ -157,7 +181,8 @@ Mask apply_zone(const FitPatch& patch, const std::vector<Stage>& stages, double 
                       std::asin(std::sqrt(sine.centre + sine.half_width))};
   const Real scale = stage.direction == Direction::forward ? stage.formulas<TransverseMercator>()->scale : 1;
   return run(stages, point, std::bind_front(evaluate, std::cref(patch)),
-             plane_leeway(box, (scale * stage.step->projection()->frame.a).value(), budget));
+             plane_leeway(box, (scale * stage.step->projection()->frame.a).value(), budget),
+             is_clear(patch, stages, reach));
 }
 
 }  // namespace warpsmith::projections

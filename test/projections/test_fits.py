@@ -188,6 +188,50 @@ def test_each_side_of_an_operations_edge_takes_its_own(source, target, tolerance
     assert metres_apart(ours, exact, source != 4326) <= tolerance
 
 
+@pytest.mark.parametrize("tolerance", [1e-8, 1e-6, 1e-2])
+@pytest.mark.parametrize(
+    ("zone", "mercator", "northings"),
+    [
+        pytest.param(32631, 3857, (-4e5, 9.8e6), id="Web Mercator"),
+        pytest.param(32760, 3857, (2e5, 1.04e7), id="the south, beside the antimeridian"),
+        pytest.param(32601, 3395, (-4e5, 9.8e6), id="the same ellipsoid"),
+        pytest.param(25832, 3395, (4e6, 9.8e6), id="nearly the same ellipsoid"),
+        pytest.param(32655, 3832, (-4e5, 9.8e6), id="another central meridian"),
+    ],
+)
+def test_a_zone_and_mercator_keep_the_tolerance_over_a_tile_in_metres(zone, mercator, northings, tolerance):
+    transformer = from_crs(f"EPSG:{zone}", f"EPSG:{mercator}")
+    # The lattice passes the edges of both fits, and its corners lie far outside the zone.
+    points = np.reshape(np.meshgrid(np.linspace(-4e4, 1.04e6, 37), np.linspace(*northings, 19)), (2, -1))
+    for direction in ("FORWARD", "INVERSE"):
+        if tolerance == 1e-8:
+            assert fits_of(transformer, direction=direction)[0].fit.form == "polar"
+        exact, native, ours = (
+            np.array(transformer.transform(*points, direction=direction, **options))
+            for options in ({"backend": "reference"}, {"strategy": "native"}, {"tolerance": tolerance})
+        )
+        # Near the pole, Mercator magnifies the rounding errors of any kernel.
+        for rows in np.array_split(np.arange(points.shape[1]), 4):
+            bound = max(tolerance, metres_apart(native[:, rows], exact[:, rows], False))
+            assert metres_apart(ours[:, rows], exact[:, rows], False) <= bound, direction
+        points = exact
+
+
+@pytest.mark.parametrize("latitude", [0, 8.5, 47, -75, 89.9])
+@pytest.mark.parametrize("figure", ["+ellps=WGS84", "+a=6378137 +es=0.0118", "+a=6378137 +es=1e-6"])
+def test_an_equidistant_map_keeps_the_tolerance_over_a_hemisphere_and_beyond(latitude, figure):
+    pipeline = f"+proj=aeqd +lat_0={latitude} +lon_0=-100 {figure}"
+    transformer = warpsmith.Transformer.from_pipeline(pipeline)
+    # A spiral, and the rays along the meridian and across it.
+    azimuth = np.concatenate([np.linspace(0, 170, 300), np.arange(100) * np.pi / 2])
+    radius = np.concatenate([np.linspace(0, 1.35e7, 300), np.linspace(0, 1.35e7, 100)])
+    plane = [radius * np.sin(azimuth), radius * np.cos(azimuth)]
+    points = transformer.transform(*plane, direction="INVERSE", backend="reference")
+    there_and_back(transformer, points, 1e-8)
+    theirs = pyproj.Transformer.from_pipeline(pipeline).transform(*points)
+    assert metres_apart(transformer.transform(*points), theirs, False) < 1e-6
+
+
 @pytest.mark.parametrize("family", ["aeqd", "gnom"])
 @pytest.mark.parametrize("latitude", [0, 31, -58, 84])
 @pytest.mark.parametrize("figure", ["+ellps=WGS84", "+a=6378137 +es=0.0118"])
