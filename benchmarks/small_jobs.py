@@ -20,20 +20,27 @@ from typing import Any
 import numpy as np
 from timing import Call, cpu_seconds, race
 
-Job = tuple[int, float, float]
-"""An EPSG code, and a longitude and latitude to take there from EPSG:4326."""
+Job = tuple[int, int, float, float]
+"""Two EPSG codes, and a longitude and latitude to take from the first to the second."""
 
 # They are imported where they are needed, so that a new process can time that.
 LIBRARIES = ("warpsmith", "pyproj")
 FAMILIES = "aeqd gnom tmerc laea stere sterea ortho cass poly moll eck4 robin wintri vandg igh eqearth"
-ZONES = [(32600 + zone, 6.0 * zone - 183, 45.0) for zone in range(1, 61)]
+ZONES = [(4326, 32600 + zone, 6.0 * zone - 183, 45.0) for zone in range(1, 61)]
+SYSTEMS = {
+    "Gauss-Krüger zones of Pulkovo 1942": (4284, range(28404, 28433)),
+    "MGA zones of GDA2020": (7844, range(7846, 7860)),
+    "UTM zones of ETRS89": (4258, range(25828, 25838)),
+    "state planes of NAD83": (4269, range(26948, 26979)),
+}
+"""Other systems of like CRSs: the geographic CRS of each, and its projected ones."""
 
 
 def time_jobs(library: str, jobs: list[Job]) -> list[float]:
     """The seconds that importing takes, and then those from naming each pair to its first result."""
 
-    def first_result(code: int, longitude: float, latitude: float) -> object:
-        transformer = sys.modules[library].Transformer.from_crs(4326, code, always_xy=True)
+    def first_result(source: int, code: int, longitude: float, latitude: float) -> object:
+        transformer = sys.modules[library].Transformer.from_crs(source, code, always_xy=True)
         return transformer.transform(longitude, latitude)
 
     calls: list[Call] = [
@@ -51,6 +58,11 @@ def in_new_process(library: str, jobs: list[Job]) -> list[float]:
         return list(json.loads(subprocess.check_output(command, env=environment)))
 
 
+def in_the_middle(source: int, code: int) -> Job:
+    west, south, east, north = importlib.import_module("pyproj").CRS(code).area_of_use.bounds
+    return source, code, west + (east - west) % 360 / 2, (south + north) / 2
+
+
 def random_jobs(seed: int, count: int) -> list[Job]:
     """Projected CRSs of EPSG that both libraries can reach, each at the middle of its area."""
     warpsmith, pyproj = map(importlib.import_module, LIBRARIES)
@@ -59,13 +71,13 @@ def random_jobs(seed: int, count: int) -> list[Job]:
     jobs: list[Job] = []
     while len(jobs) < count:
         crs = known.pop()
-        west, south, east, north = crs.area_of_use.bounds if crs.area_of_use else (0, 0, 0, 0)
+        west, _, east, _ = crs.area_of_use.bounds if crs.area_of_use else (0, 0, 0, 0)
         try:
             warpsmith.Transformer.from_crs(4326, crs.code)
         except warpsmith.Error:
             continue
         if west < east:
-            jobs.append((int(crs.code), (west + east) / 2, (south + north) / 2))
+            jobs.append(in_the_middle(4326, int(crs.code)))
     return jobs
 
 
@@ -77,7 +89,10 @@ def report_cold(seed: int, pairs: int) -> None:
         ratios = [b / a for a, b in zip(ours, theirs, strict=True)]
         means = [statistics.geometric_mean(times) for times in (ours, theirs, ratios)]
         worst = f"{min(ratios):.2f}" if len(ratios) > 1 else ""
-        print(f"| {name} | {means[0] * 1e3:.1f} | {means[1] * 1e3:.1f} | {means[2]:.2f} | {worst} |")
+        print(f"| {name} | {means[0] * 1e3:.3g} | {means[1] * 1e3:.3g} | {means[2]:.2f} | {worst} |")
+
+    def best_runs(jobs: list[Job]) -> list[list[float]]:
+        return [min((in_new_process(library, jobs) for _ in range(7)), key=sum) for library in LIBRARIES]
 
     jobs = random_jobs(seed, pairs)
     row(
@@ -85,11 +100,14 @@ def report_cold(seed: int, pairs: int) -> None:
         *([in_new_process(library, [job])[1] for job in jobs[:8]] for library in LIBRARIES),
     )
     row("A random pair, after others", *(in_new_process(library, jobs)[2:] for library in LIBRARIES))
-    zones = [min((in_new_process(library, ZONES) for _ in range(7)), key=sum) for library in LIBRARIES]
+    zones = best_runs(ZONES)
     row("The first UTM zone of a process", *([times[1]] for times in zones))
     row("A later zone", *([statistics.median(times[2:])] for times in zones))
     row("All 60 northern zones", *([sum(times[1:])] for times in zones))
     row("The same with the import, NumPy's apart", *([sum(times)] for times in zones))
+    for name, (source, codes) in SYSTEMS.items():
+        runs = best_runs([in_the_middle(source, code) for code in codes])
+        row(f"{len(codes)} {name}", *([sum(times[1:])] for times in runs))
 
 
 def microseconds(calls: list[Call]) -> list[float]:
