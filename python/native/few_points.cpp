@@ -13,7 +13,6 @@ namespace {
 
 /// So few take too short a time to need an eye on signals, and never go to a GPU unless that is asked for.
 constexpr Py_ssize_t most_points = 8192;
-constexpr std::size_t most_axes = 4;
 
 /// A coordinate's result is of its own kind.
 enum class Kind { other, number, numpy_number, list, tuple, array };
@@ -51,6 +50,35 @@ bool read_number(nb::handle object, double& value) {
   return succeeded(value != -1 || !PyErr_Occurred());
 }
 
+bool read_array(nb::handle object, std::span<double> own) {
+  const NumPyArray& array = NumPyArray::of(object);
+  if (array.rank > 1 && !(array.flags & NumPyArray::c_contiguous)) return false;
+  const auto read_as = [&](nb::handle type, auto number) {
+    if (!type.is(array.dtype)) return false;
+    const Py_ssize_t stride = array.rank == 1 ? array.strides[0] : Py_ssize_t(sizeof number);
+    for (Py_ssize_t index = 0; index < std::ssize(own); ++index) {
+      std::memcpy(&number, array.data + index * stride, sizeof number);
+      own[index] = static_cast<double>(number);
+    }
+    return true;
+  };
+  const NumPy& numpy = NumPy::get();
+  return read_as(numpy.dtype_f64, double{}) || read_as(numpy.dtype_f32, float{}) ||
+         read_as(numpy.dtype_i64, std::int64_t{});
+}
+
+nb::object number_of_kind(Kind kind, double value) {
+  return kind == Kind::number ? nb::float_(value) : NumPy::get().new_float64(value);
+}
+
+bool is_set(nb::handle flag) { return !flag.is(Py_False) && nb::bool_(flag); }
+
+nb::object new_tuple(std::size_t size) {
+  nb::object tuple = nb::steal(PyTuple_New(Py_ssize_t(size)));
+  if (!tuple) throw nb::python_error();
+  return tuple;
+}
+
 /// One coordinate. Its values are copied to where the result will lie, and are transformed there.
 class Coordinate {
  public:
@@ -75,7 +103,7 @@ class Coordinate {
     if (!is_whole && !shape.empty()) return false;
     make_room(is_whole ? *this : whole);
     const std::span own = values.first(length_);
-    if (!(kind == Kind::array ? read_array(own)
+    if (!(kind == Kind::array ? read_array(object_, own)
           : is_number(kind)   ? read_number(object_, own[0])
                               : read_items(own)))
       return false;
@@ -83,18 +111,9 @@ class Coordinate {
     return true;
   }
 
-  /// The arrays with no axes of one call lie side by side in `memory`, which the first of them makes. NumPy
-  /// would take longer to find room for each than we take to transform the point.
-  nb::object result(nb::object& memory, Py_ssize_t position) const {
-    if (array_) return array_;
-    if (result_kind_ == Kind::array) {
-      if (!memory) memory = nb::bytearray(std::array<double, most_axes>{}.data(), most_axes * sizeof(double));
-      double* place = reinterpret_cast<double*>(PyByteArray_AsString(memory.ptr())) + position;
-      *place = values[0];
-      return NumPy::get().view_of(place, memory);
-    }
-    if (result_kind_ == Kind::number) return nb::float_(values[0]);
-    if (result_kind_ == Kind::numpy_number) return NumPy::get().new_float64(values[0]);
+  nb::object result() const {
+    if (result_kind_ == Kind::array) return array_;
+    if (is_number(result_kind_)) return number_of_kind(result_kind_, values[0]);
     nb::list items;
     for (const double value : values) items.append(value);
     return result_kind_ == Kind::list ? nb::object(std::move(items)) : nb::tuple(items);
@@ -108,7 +127,7 @@ class Coordinate {
   void make_room(const Coordinate& model) {
     result_kind_ = model.kind;
     double* room = &single_;
-    if (model.kind == Kind::array && !model.shape.empty()) {
+    if (model.kind == Kind::array) {
       array_ = NumPy::get().new_array(model.shape);
       room = reinterpret_cast<double*>(NumPyArray::of(array_).data);
     } else if (model.length_ > 1) {
@@ -125,23 +144,6 @@ class Coordinate {
         return false;
     }
     return true;
-  }
-
-  bool read_array(std::span<double> own) const {
-    const NumPyArray& array = NumPyArray::of(object_);
-    if (array.rank > 1 && !(array.flags & NumPyArray::c_contiguous)) return false;
-    const auto read_as = [&](nb::handle type, auto number) {
-      if (!type.is(array.dtype)) return false;
-      const Py_ssize_t stride = array.rank == 1 ? array.strides[0] : Py_ssize_t(sizeof number);
-      for (Py_ssize_t index = 0; index < std::ssize(own); ++index) {
-        std::memcpy(&number, array.data + index * stride, sizeof number);
-        own[index] = static_cast<double>(number);
-      }
-      return true;
-    };
-    const NumPy& numpy = NumPy::get();
-    return read_as(numpy.dtype_f64, double{}) || read_as(numpy.dtype_f32, float{}) ||
-           read_as(numpy.dtype_i64, std::int64_t{});
   }
 
   nb::handle object_;
@@ -182,10 +184,48 @@ bool FewPoints::run_one(std::span<double> point, nb::handle options) {
   return true;
 }
 
+nb::object FewPoints::run_on_scalars(std::span<const nb::handle> objects, nb::handle options,
+                                     nb::handle errcheck) {
+  std::array<Kind, 4> kinds;
+  std::array<double, 4> point = {};
+  const bool is_read = calling_python([&] {
+    for (std::size_t axis = 0; axis < objects.size(); ++axis) {
+      const nb::handle object = objects[axis];
+      kinds[axis] = kind_of(object);
+      if (kinds[axis] == Kind::array
+              ? NumPyArray::of(object).rank != 0 || !read_array(object, {&point[axis], 1})
+              : !is_number(kinds[axis]) || !read_number(object, point[axis]))
+        return false;
+    }
+    return true;
+  });
+  if (!is_read || !run_one(std::span(point).first(objects.size()), options)) return {};
+  if (is_set(errcheck) && std::isinf(point[0])) return nb::none();
+
+  nb::object results = new_tuple(objects.size()), memory;
+  for (std::size_t axis = 0; axis < objects.size(); ++axis) {
+    nb::object result;
+    if (kinds[axis] == Kind::array) {
+      // NumPy would take longer to find room for each number than we take to transform the point.
+      if (!memory) memory = nb::bytearray(point.data(), sizeof point);
+      result =
+          NumPy::get().view_of(reinterpret_cast<double*>(PyByteArray_AsString(memory.ptr())) + axis, memory);
+    } else {
+      result = number_of_kind(kinds[axis], point[axis]);
+    }
+    PyTuple_SetItem(results.ptr(), Py_ssize_t(axis), result.release().ptr());
+  }
+  return results;
+}
+
 nb::object FewPoints::run(nb::handle x, nb::handle y, nb::handle z, nb::handle t, nb::handle options,
                           nb::handle errcheck) {
   const std::array objects = {x, y, z, t};
-  std::array<Coordinate, most_axes> axes;
+  const std::size_t dimensions = 2 + !z.is_none() + !t.is_none();
+  if (nb::object results = run_on_scalars(std::span(objects).first(dimensions), options, errcheck))
+    return results;
+
+  std::array<Coordinate, objects.size()> axes;
   const auto each_given = [&](const auto& step) {
     for (std::size_t axis = 0; axis < axes.size(); ++axis) {
       if ((axis < 2 || !objects[axis].is_none()) && !step(axes[axis], objects[axis])) return false;
@@ -200,29 +240,18 @@ nb::object FewPoints::run(nb::handle x, nb::handle y, nb::handle z, nb::handle t
   });
   if (!is_read) return nb::none();
 
-  const std::size_t dimensions = 2 + !z.is_none() + !t.is_none();
-  std::array<double, most_axes> point;
-  const bool is_one_point = axes[0].values.size() == 1 && (t.is_none() || !z.is_none());
-  for (std::size_t axis = 0; is_one_point && axis < dimensions; ++axis) point[axis] = axes[axis].values[0];
-  if (is_one_point && run_one(std::span(point).first(dimensions), options)) {
-    for (std::size_t axis = 0; axis < dimensions; ++axis) axes[axis].values[0] = point[axis];
-  } else {
-    const auto& settings = nb::cast<const TransformOptions&>(options);
-    if (settings.backend == Backend::reference) return nb::none();
-    const WithoutGil released;
+  const auto& settings = nb::cast<const TransformOptions&>(options);
+  if (settings.backend == Backend::reference) return nb::none();
+  without_gil([&] {
     transformer_.transform({axes[0].values, axes[1].values, axes[2].values, axes[3].values},
                            {axes[0].values, axes[1].values, axes[2].values, axes[3].values}, settings);
-  }
-  if (!errcheck.is(Py_False) && nb::bool_(errcheck) &&
-      std::ranges::any_of(axes[0].values, [](double value) { return std::isinf(value); }))
+  });
+  if (is_set(errcheck) && std::ranges::any_of(axes[0].values, [](double value) { return std::isinf(value); }))
     return nb::none();
-  nb::object results = nb::steal(PyTuple_New(Py_ssize_t(dimensions)));
-  if (!results) throw nb::python_error();
+  nb::object results = new_tuple(dimensions);
   Py_ssize_t position = 0;
-  nb::object memory;
   each_given([&](const Coordinate& axis, nb::handle) {
-    nb::object result = axis.result(memory, position);
-    return PyTuple_SetItem(results.ptr(), position++, result.release().ptr()) == 0;
+    return PyTuple_SetItem(results.ptr(), position++, axis.result().release().ptr()) == 0;
   });
   return results;
 }

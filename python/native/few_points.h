@@ -25,6 +25,8 @@ class FewPoints {
     std::optional<PointTransform> transform = {};
   };
 
+  /// Null unless all are numbers or arrays with no axes, and `run_one` takes them.
+  nb::object run_on_scalars(std::span<const nb::handle> objects, nb::handle options, nb::handle errcheck);
   /// False the first time, since a job of one point would not repay the preparation.
   bool run_one(std::span<double> point, nb::handle options);
 

@@ -30,24 +30,26 @@ const NumPy& NumPy::get() {
   return numpy;
 }
 
-nb::object NumPy::new_array(std::span<const Py_ssize_t> shape, double* data) const {
+nb::object NumPy::new_array(std::span<const Py_ssize_t> shape) const {
   // PyArray_NewFromDescr, which takes over a reference to the dtype.
   using Function =
       PyObject*(PyObject*, PyObject*, int, const Py_ssize_t*, const Py_ssize_t*, void*, int, PyObject*);
   constexpr int position = 94;
   return checked(reinterpret_cast<Function*>(functions[position])(
-      ndarray.ptr(), dtype_f64.inc_ref().ptr(), static_cast<int>(shape.size()), shape.data(), nullptr, data,
-      data ? NumPyArray::writable : 0, nullptr));
+      ndarray.ptr(), dtype_f64.inc_ref().ptr(), static_cast<int>(shape.size()), shape.data(), nullptr,
+      nullptr, 0, nullptr));
 }
 
 nb::object NumPy::view_of(double* number, nb::handle owner) const {
-  nb::object array = new_array({}, number);
-  // PyArray_SetBaseObject, which takes over a reference to the owner.
-  constexpr int position = 282;
-  if (reinterpret_cast<int (*)(PyObject*, PyObject*)>(functions[position])(array.ptr(),
-                                                                           owner.inc_ref().ptr()) != 0)
-    throw nb::python_error();
-  return array;
+  // The fields that are not set here are zero in any such view.
+  nb::object view = checked(PyType_GenericAlloc(reinterpret_cast<PyTypeObject*>(ndarray.ptr()), 0));
+  auto& array = *reinterpret_cast<NumPyArray*>(view.ptr());
+  array.data = reinterpret_cast<char*>(number);
+  array.base = owner.inc_ref().ptr();
+  array.dtype = dtype_f64.inc_ref().ptr();
+  array.flags =
+      NumPyArray::c_contiguous | NumPyArray::f_contiguous | NumPyArray::aligned | NumPyArray::writable;
+  return view;
 }
 
 nb::object NumPy::new_float64(double value) const {

@@ -11,7 +11,7 @@ namespace warpsmith::python {
 
 /// The start of an ndarray.
 struct NumPyArray {
-  static constexpr int c_contiguous = 1, writable = 0x400;
+  static constexpr int c_contiguous = 1, f_contiguous = 2, aligned = 0x100, writable = 0x400;
   static const NumPyArray& of(nb::handle array) { return *reinterpret_cast<const NumPyArray*>(array.ptr()); }
 
   PyObject head;
@@ -25,8 +25,8 @@ struct NumPyArray {
 struct NumPy {
   static const NumPy& get();
 
-  /// A C-contiguous array of doubles. Without `data` it has memory of its own, not yet written.
-  nb::object new_array(std::span<const Py_ssize_t> shape, double* data = nullptr) const;
+  /// A C-contiguous array of doubles, not yet written.
+  nb::object new_array(std::span<const Py_ssize_t> shape) const;
   /// An array with no axes, which keeps the owner of its number alive.
   nb::object view_of(double* number, nb::handle owner) const;
   nb::object new_float64(double value) const;

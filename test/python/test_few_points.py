@@ -2,6 +2,7 @@
 
 import enum
 import itertools
+import pickle
 from concurrent.futures import ThreadPoolExecutor
 from fractions import Fraction
 
@@ -61,6 +62,8 @@ def test_every_pair_of_kinds(utm):
 def test_results_with_no_axes_can_be_written_one_by_one(utm):
     expected = utm.transform(2.5, 48.0, 7.0)
     x, y, z = utm.transform(np.array(2.5), np.array(48.0), np.array(7.0))
+    assert x.flags == np.array(0.0)[...].flags
+    assert memoryview(x).tolist() == pickle.loads(pickle.dumps(x)) == expected[0]
     utm.transform(np.array(3.5), np.array(49.0))
     y += 1
     del x
