@@ -92,13 +92,13 @@ def report_cold(seed: int, pairs: int) -> None:
         print(f"| {name} | {means[0] * 1e3:.3g} | {means[1] * 1e3:.3g} | {means[2]:.2f} | {worst} |")
 
     def best_runs(jobs: list[Job]) -> list[list[float]]:
-        return [min((in_new_process(library, jobs) for _ in range(7)), key=sum) for library in LIBRARIES]
+        """The libraries take turns, so that both see the same machine."""
+        rounds = [[in_new_process(library, jobs) for library in LIBRARIES] for _ in range(7)]
+        return [min(runs, key=sum) for runs in zip(*rounds, strict=True)]
 
     jobs = random_jobs(seed, pairs)
-    row(
-        "A random pair, the first of its process",
-        *([in_new_process(library, [job])[1] for job in jobs[:8]] for library in LIBRARIES),
-    )
+    firsts = [[in_new_process(library, [job])[1] for library in LIBRARIES] for job in jobs[:8]]
+    row("A random pair, the first of its process", *map(list, zip(*firsts, strict=True)))
     row("A random pair, after others", *(in_new_process(library, jobs)[2:] for library in LIBRARIES))
     zones = best_runs(ZONES)
     row("The first UTM zone of a process", *([times[1]] for times in zones))
