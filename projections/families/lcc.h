@@ -4,6 +4,7 @@
 #pragma once
 
 #include "projections/families/shared/cone.h"
+#include "projections/families/shared/directions.h"
 
 namespace warpsmith::projections {
 
@@ -40,22 +41,26 @@ class LambertConformalConic : public FastProjection {
 
   /// The whole of the rise is one smooth function of φ, which a fit may replace.
   Projected fast_forward(HotPath& path, const Angle& lam, const Angle& phi) const override {
-    const Real rise = path.smooth(phi, [this](const SinCos& angle) {
-      const Real psi = by_series::isometric(conformal.ellipsoid, angle);
+    const auto rise_at = [this](const Real& psi) {
       return -cone.reference_radius * fast::expm1(n * (psi_1 - psi));
-    });
+    };
+    const Real rise = phi.has_pair() ? rise_at(by_series::isometric(conformal.ellipsoid, phi.sincos()))
+                                     : path.smooth(phi.radians(), [this, rise_at](const Real& angle) {
+                                         return rise_at(isometric_by_colatitude(angle));
+                                       });
     return on_cone(cone, rise, n, lam);
   }
 
   /// ψ = ψ₁ − log(ρ²/ρ₁²) / 2n needs no root. The logarithm is also given ρ²/ρ₁² − 1, which keeps a shallow
-  /// cone accurate.
+  /// cone accurate. Then 2·exp(−|ψ|) is the radius in the stereographic plane of the nearer pole.
   Located fast_inverse(HotPath& path, const Scaled& x, const Scaled& y) const override {
     const OffCone polar(cone, path, x, y);
     const Real unit = 1 / square(cone.reference_radius);
     const Real psi = fma(fast::log(polar.radius2 * unit, polar.growth * unit), -0.5 / n, psi_1);
     path.require(abs(psi) < 20);
     const auto latitude = [this](const Real& value) {
-      return by_series::from_isometric(conformal.ellipsoid, value);
+      return copysign(half_pi - stereographic_colatitude(conformal, fma(fast::expm1(-abs(value)), 2, 2)),
+                      value);
     };
     return {polar.angle * (1 / n), path.smooth(psi, latitude)};
   }
@@ -68,6 +73,15 @@ class LambertConformalConic : public FastProjection {
   Cone cone;   ///< Includes k_0.
 
  private:
+  /// |ψ| is an even series in the colatitude, less the colatitude's logarithm. That needs no sine or cosine.
+  Real isometric_by_colatitude(const Real& phi) const {
+    const Real rounded = half_pi.value(), colatitude = (rounded - abs(phi)) + (half_pi - rounded);
+    const Series rest = Series::even(
+        [&](const Real& angle) { return conformal.isometric(half_pi - angle) - log(rounded / angle); },
+        half_pi);
+    return copysign(fast::log_ratio(rounded, colatitude) + rest(colatitude), phi);
+  }
+
   Real rise(const Real& phi) const {
     const Real shrink = expm1(n * (psi_1 - conformal.isometric(phi)));
     return -cone.reference_radius * select(abs(phi) >= half_pi - 1e-10, -1, shrink);

@@ -78,9 +78,8 @@ class Stereographic : public FastProjection {
     }
     const Real radius = hypot(local.east, local.north);
     path.require(radius > HotPath::margin);
-    const Series colatitude = Series::excess(
-        [this](const Real& r) { return half_pi - conformal.from_tangent(1 / r - r / 4); }, 2, 5e-17);
-    Real phi = fma(colatitude.odd(radius), -aspect.origin.sin, aspect.origin.sin * half_pi);
+    Real phi =
+        fma(stereographic_colatitude(conformal, radius), -aspect.origin.sin, aspect.origin.sin * half_pi);
     region(Frequency::fallback, radius > 2, {phi},
            [&] { phi = by_series::from_conformal(conformal.ellipsoid, fast::atan2_right(point.z, radius)); });
     return {fast::atan2(point.y, point.x), phi};

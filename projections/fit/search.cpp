@@ -117,7 +117,9 @@ std::optional<FitPatch> find_patch(const FitProblem& problem, int most_instructi
     std::optional<FitPatch> patch = form(problem, most_instructions);
     if (!patch) continue;
     const Body kernel = trace_patch(*patch, problem.stages);
-    if (kernel.hot_cost() > most_instructions) continue;
+    // A core replaces only one function of the fast path, so it may gain less than other forms must.
+    const int allowance = form == fit_core && !best ? most_instructions / 6 : 0;
+    if (kernel.hot_cost() > most_instructions + allowance) continue;
     patch->error = worst_error(problem, *patch, kernel);
     if (patch->error <= accepted_error(patch->tolerance)) {
       patch->instructions = kernel.hot_cost();

@@ -23,6 +23,11 @@ Stereogram::Stereogram(HotPath& path, const Scaled& x, const Scaled& y, const Re
   length = fma(chord2, 0.25, 1);
 }
 
+Real stereographic_colatitude(const ConformalLatitude& conformal, const Real& radius) {
+  const auto colatitude = [&](const Real& r) { return half_pi - conformal.from_tangent(1 / r - r / 4); };
+  return Series::excess(colatitude, 2, 5e-17).odd(radius);
+}
+
 OnSphere::OnSphere(const GaussSphere& gauss, HotPath& path, const Angle& lam, const Angle& phi)
     : longitude(fast::sincos(gauss.exponent * lam.radians())) {
   const fast::SinhCosh psi = fast::sinhcosh(path.smooth(phi, [&gauss](const SinCos& angle) {

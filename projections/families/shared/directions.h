@@ -29,6 +29,10 @@ struct Stereogram {
   Real length;
 };
 
+/// The geodetic colatitude at a radius of the polar stereographic plane, 2·tan(π/4 − χ/2), of up to 2. It is
+/// an odd series in that radius.
+Real stereographic_colatitude(const ConformalLatitude& conformal, const Real& radius);
+
 /// A point of the ellipsoid on Gauss's conformal sphere.
 struct OnSphere {
   OnSphere(const GaussSphere& gauss, HotPath& path, const Angle& lam, const Angle& phi);
