@@ -90,6 +90,9 @@ void share_table(std::vector<LoadedGrid>& grids) {
   std::map<std::size_t, emit::PagedFloats::Loader> loaders;
   std::size_t size = 0;
   for (LoadedGrid* grid : filled) {
+    // Kernels count in whole nodes from the start of the table.
+    for (; size % grid->channels != 0; ++size)
+      loaders[size] = [](std::size_t index, emit::PagedFloats::Sink sink) { sink.put(index, 0); };
     for (Patch& patch : grid->patches) patch.offset += size - grid->start;
     grid->start = size;
     loaders[size] = grid->load;

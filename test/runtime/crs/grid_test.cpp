@@ -115,6 +115,32 @@ TEST(GridFiles, AreFreedWithTheirLastTransformer) {
   EXPECT_TRUE(values.expired());
 }
 
+TEST(GridFiles, OfUnlikeKindsCanShareATable) {
+  const ScratchFolder folder;
+  // Fifteen heights would leave the shifts that follow them halfway through a node.
+  write_file_atomically(folder / "a.gtx", gtx_bytes({0, 40, 0.5, 5, 3, ripples(2)}));
+  write_file_atomically(folder / "a.gsb", ntv2_bytes({small}));
+  const std::string steps = "+proj=pipeline +step +proj=vgridshift +grids=" + folder / "a.gtx" +
+                            " +step +proj=hgridshift +grids=" + folder / "a.gsb";
+  Environment environment;
+  environment.grid_pool = std::make_shared<GridPool>();
+  plan_pipeline(steps, environment);
+  share_table(environment.grid_pool->grids);
+  EXPECT_NO_THROW(environment.grid_pool->grids[0].values->bytes());
+  const Pipeline shared = plan_pipeline(steps, environment);
+
+  PointSet points = scatter({0.1, 40.1, 1.9, 40.9}, 50);
+  points.z.assign(points.size(), 0);
+  PointSet moved = points;
+  for (std::size_t i = 0; i < points.size(); ++i) {
+    Point point{points.x[i] * degree, points.y[i] * degree, 0, infinity, false};
+    for (const Stage& stage : shared.stages) stage.apply(point);
+    moved.x[i] = (point.x / degree).value(), moved.y[i] = (point.y / degree).value();
+    moved.z[i] = point.z.value();
+  }
+  EXPECT_TRUE(agree(points, moved, CrsOracle(steps).transformed(points), true, 1e-6));
+}
+
 TEST(GridFiles, AreReadOnlyWherePointsNeedThem) {
   const ScratchFolder folder;
   const std::string path = folder / "large.gtx", step = "+proj=vgridshift +grids=" + path;
