@@ -18,6 +18,7 @@ namespace {
 class Thread : public emit::Machine {
  public:
   Thread(FunctionState& state, llvm::Value* block) : Machine(state.ir, 1), state_(state), block_(block) {
+    is_gpu = true;
     constexpr std::array strong = {60, 70, 80, 90, 100};
     weak_fp64 = std::ranges::find(strong, state.module->target.number()) == strong.end();
   }
@@ -47,6 +48,16 @@ class Thread : public emit::Machine {
     ir.CreateCall(module.getOrInsertFunction(name, ir.getVoidTy(), real, ir.getPtrTy(), ir.getPtrTy()),
                   {arguments[0], sine, cosine});
     return {ir.CreateLoad(real, sine), ir.CreateLoad(real, cosine)};
+  }
+
+  /// LLVM would turn two comparisons with one limit into a maximum, which takes nine instructions.
+  llvm::Value* either(llvm::Value* a, llvm::Value* b) override {
+    auto* type = llvm::FunctionType::get(a->getType(), {a->getType(), b->getType()}, false);
+    llvm::CallInst* call =
+        ir.CreateCall(type, llvm::InlineAsm::get(type, "or.pred $0, $1, $2;", "=b,b,b", false), {a, b});
+    call->setDoesNotThrow();
+    call->setDoesNotAccessMemory();
+    return call;
   }
 
   /// A comment in the PTX, by which people and benchmarks tell the hot path from the rest.

@@ -4,24 +4,48 @@
 
 #include <llvm/Analysis/VectorUtils.h>
 #include <llvm/IR/MDBuilder.h>
-#include <llvm/IR/Module.h>
 
 #include <map>
 
+#include "emit/codegen/blocks.h"
 #include "emit/codegen/on_integers.h"
 #include "emit/codegen/operations.h"
 #include "emit/codegen/subroutines.h"
+#include "emit/codegen/table_reads.h"
 
 namespace warpsmith::emit {
 namespace {
 
-class Lowering {
+/// The parts of a value in memory, where they can be indexed.
+class Shelf {
+ public:
+  Shelf(Machine& machine, const Parts& parts)
+      : ir_(machine.ir),
+        type_(parts[0]->getType()),
+        start_(machine.local(llvm::ArrayType::get(type_, parts.size()))) {
+    for (std::size_t part = 0; part < parts.size(); ++part) put(ir_.getInt32(part), parts[part]);
+  }
+
+  void put(llvm::Value* part, llvm::Value* value) const {
+    ir_.CreateStore(value, ir_.CreateGEP(type_, start_, part));
+  }
+  llvm::Value* take(llvm::Value* part) const {
+    return ir_.CreateLoad(type_, ir_.CreateGEP(type_, start_, part));
+  }
+
+ private:
+  llvm::IRBuilder<>& ir_;
+  llvm::Type* type_;
+  llvm::Value* start_;
+};
+
+class Lowering : Blocks {
  public:
   Lowering(const Graph& graph, Machine& machine, const std::vector<Parts>& inputs)
-      : nodes_(graph.nodes),
-        machine_(machine),
-        ir_(machine.ir),
+      : Blocks(machine),
+        nodes_(graph.nodes),
         operations_(machine),
+        tables_(graph, machine, inputs.at(0).size()),
         inputs_(inputs),
         parts_(static_cast<int>(inputs.at(0).size())),
         values_(nodes_.size()),
@@ -32,15 +56,17 @@ class Lowering {
   }
 
   void run(NodeId first, NodeId last) {
-    pairs_.clear();
+    tables_.forget();
     for (NodeId id = first; id < last; ++id) {
       const Node& node = nodes_[id];
       if (node.op == Op::region || node.op == Op::loop) {
         const NodeId end = users_[id].back();
         if (node.op == Op::loop) {
           loop(id, end);
-        } else if (Frequency(node.immediate) == Frequency::rare && parts_ > 1) {
+        } else if (parts_ > 1 && Frequency(node.immediate) == Frequency::rare) {
           part_by_part(id, end);
+        } else if (parts_ == 2 && suits_two_rounds(id, end)) {
+          in_two_rounds(id, end);
         } else {
           region(id, end);
         }
@@ -49,25 +75,51 @@ class Lowering {
         compute(id);
       }
     }
-    pairs_.clear();
+    tables_.forget();
   }
 
   /// A leaf is made afresh at each use, so that it holds no register in between.
-  Parts get(NodeId id) {
-    return nodes_[id].is_leaf() ? Parts(parts_, operations_.leaf(nodes_[id])) : values_[id];
-  }
+  Parts get(NodeId id) { return nodes_[id].is_leaf() ? Parts(parts_, leaf(nodes_[id])) : values_[id]; }
 
  private:
+  llvm::Value* leaf(const Node& node) {
+    if (node.is_unspecified())
+      return ir_.CreateFreeze(llvm::PoisonValue::get(machine_.widen(ir_.getDoubleTy())));
+    return operations_.leaf(node);
+  }
+
+  /// Whether a word is plainly from 0 to 2^31.
+  bool is_short(NodeId id) const {
+    const Node& node = nodes_[id];
+    if (node.op == Op::constant) return node.immediate >> 31 == 0;
+    if (node.op == Op::bit_and) return is_short(node.operands[0]) || is_short(node.operands[1]);
+    const bool chooses = node.op == Op::select || (node.op == Op::result && node.operands[2] != no_node);
+    return chooses && is_short(node.operands[1]) && is_short(node.operands[2]);
+  }
+
+  bool compares_short_words(const Node& node) const {
+    return (node.op == Op::less || node.op == Op::equal) && nodes_[node.operands[0]].type == Type::word &&
+           is_short(node.operands[0]) && is_short(node.operands[1]);
+  }
+
   void compute(NodeId id) {
     const Node& node = nodes_[id];
     if (node.op == Op::input) {
       values_[id] = inputs_[node.immediate];
       return;
     }
-    if (node.op == Op::gather) return gather(id);
+    if (node.op == Op::gather) {
+      values_[id] = tables_.gather(node, [&](NodeId operand) { return get(operand); });
+      return;
+    }
     llvm::SmallVector<Parts, 3> operands;
     for (const NodeId operand : node.operands) {
       if (operand != no_node) operands.push_back(get(operand));
+    }
+    if (machine_.is_gpu && compares_short_words(node)) {
+      for (Parts& operand : operands) {
+        for (llvm::Value*& word : operand) word = ir_.CreateTrunc(word, ir_.getInt32Ty());
+      }
     }
     if (is_float_arithmetic(node) && machine_.lanes > 1 && parts_ % 2 == 0) return in_pairs(id, operands);
     for (int part = 0; part < parts_; ++part) {
@@ -112,108 +164,6 @@ class Lowering {
     return (calls_[function] == 1 ? inline_subroutine : call_subroutine)(machine_, function, arguments);
   }
 
-  void gather(NodeId id) {
-    const Node& node = nodes_[id];
-    llvm::Value* address = machine_.load_parameter(ir_.getInt64Ty(), nodes_[node.operands[0]].immediate * 8);
-    llvm::Value* last = operations_.leaf(nodes_[node.operands[1]]);
-    Parts indices = get(node.operands[2]);
-    for (llvm::Value*& index : indices) index = ir_.CreateBinaryIntrinsic(llvm::Intrinsic::umin, index, last);
-    if (node.type != Type::f32 || !gather_from_pairs(id, address, indices)) {
-      for (llvm::Value* index : indices) {
-        values_[id].push_back(machine_.gather(operations_.scalar_type(node.type), address, index));
-      }
-    }
-    // A GPU is given the whole of a paged table.
-    const bool on_gpu = ir_.GetInsertBlock()->getModule()->getTargetTriple().isNVPTX();
-    if (node.immediate != 0 && !on_gpu) fetch_missing(address, indices, values_[id]);
-  }
-
-  bool is_plainly_even(NodeId id) const {
-    const Node& node = nodes_[id];
-    if (node.op == Op::add) return is_plainly_even(node.operands[0]) && is_plainly_even(node.operands[1]);
-    if (node.op == Op::constant) return node.immediate % 2 == 0;
-    return node.op == Op::shift_left && nodes_[node.operands[1]].op == Op::constant &&
-           nodes_[node.operands[1]].immediate % 64 > 0;
-  }
-
-  /// Scattered loads cost by their number and not by their width. So the float at an even index is loaded
-  /// with its neighbour, which then serves a gather at that index plus one.
-  bool gather_from_pairs(NodeId id, llvm::Value* address, const Parts& indices) {
-    const NodeId table = nodes_[id].operands[0], index = nodes_[id].operands[2];
-    const auto take = [&](const Parts& pairs, int shift) {
-      for (llvm::Value* pair : pairs) {
-        llvm::Value* bits = ir_.CreateTrunc(ir_.CreateLShr(pair, shift), machine_.widen(ir_.getInt32Ty()));
-        values_[id].push_back(ir_.CreateBitCast(bits, machine_.widen(ir_.getFloatTy())));
-      }
-      return true;
-    };
-    if (is_plainly_even(index)) {
-      Parts& pairs = pairs_[{table, index}] = {};
-      for (llvm::Value* at : indices)
-        pairs.push_back(machine_.gather(ir_.getInt64Ty(), address, ir_.CreateLShr(at, 1)));
-      return take(pairs, 0);
-    }
-    if (nodes_[index].op != Op::add) return false;
-    for (const int side : {0, 1}) {
-      const Node& addend = nodes_[nodes_[index].operands[1 - side]];
-      const auto found = pairs_.find({table, nodes_[index].operands[side]});
-      if (found != pairs_.end() && addend.op == Op::constant && addend.immediate == 1)
-        return take(found->second, 32);
-    }
-    return false;
-  }
-
-  /// Replaces what was gathered from a paged table, if any of it has not been read yet. See paged_floats.h.
-  void fetch_missing(llvm::Value* address, const Parts& indices, Parts& values) {
-    Parts missing;
-    for (llvm::Value* value : values) {
-      missing.push_back(ir_.CreateIsNull(ir_.CreateBitCast(value, machine_.widen(ir_.getInt32Ty()))));
-    }
-    llvm::BasicBlock *from = ir_.GetInsertBlock(), *inside = block("fetch"), *after = block("fetched");
-    ir_.CreateCondBr(any(missing), inside, after,
-                     llvm::MDBuilder(ir_.getContext()).createUnlikelyBranchWeights());
-    enter(inside);
-    llvm::Type *index_type = indices[0]->getType(), *value_type = values[0]->getType(),
-               *pointer = ir_.getPtrTy();
-    if (!fetched_) {
-      wanted_ = machine_.local(llvm::ArrayType::get(index_type, inputs_[0].size()));
-      fetched_ = machine_.local(llvm::ArrayType::get(value_type, inputs_[0].size()));
-    }
-    for (int part = 0; part < parts_; ++part) {
-      ir_.CreateStore(indices[part], ir_.CreateConstGEP1_32(index_type, wanted_, part));
-    }
-    llvm::Value* first = ir_.CreateIntToPtr(address, pointer);
-    ir_.CreateCall(
-           llvm::FunctionType::get(ir_.getVoidTy(), {pointer, pointer, pointer, ir_.getInt32Ty()}, false),
-           ir_.CreateLoad(pointer, ir_.CreateGEP(pointer, first, ir_.getInt64(~std::uint64_t{0}))),
-           {first, wanted_, fetched_, ir_.getInt32(parts_ * machine_.lanes)})
-        ->setDoesNotThrow();
-    Parts fetched;
-    for (int part = 0; part < parts_; ++part) {
-      fetched.push_back(ir_.CreateLoad(value_type, ir_.CreateConstGEP1_32(value_type, fetched_, part)));
-    }
-    ir_.CreateBr(after);
-    enter(after);
-    values = phis(values, from);
-    feed(values, fetched, inside);
-  }
-
-  llvm::BasicBlock* block(const char* name) {
-    return llvm::BasicBlock::Create(ir_.getContext(), name, ir_.GetInsertBlock()->getParent());
-  }
-
-  /// Continues in the block, which keeps the blocks in the order of the program.
-  void enter(llvm::BasicBlock* next) {
-    next->moveAfter(ir_.GetInsertBlock());
-    ir_.SetInsertPoint(next);
-  }
-
-  llvm::Value* any(const Parts& mask) {
-    llvm::Value* merged = mask[0];
-    for (llvm::Value* part : llvm::drop_begin(mask)) merged = ir_.CreateOr(merged, part);
-    return machine_.lanes == 1 ? merged : ir_.CreateOrReduce(merged);
-  }
-
   /// Inside code that runs only when some lane's mask is set.
   Parts blend(const Parts& mask, Parts yes, const Parts& no) {
     if (parts_ * machine_.lanes == 1) return yes;
@@ -221,47 +171,15 @@ class Lowering {
     return yes;
   }
 
-  Parts phis(const Parts& first, llvm::BasicBlock* from) {
-    Parts result;
-    for (llvm::Value* value : first) result.push_back(ir_.CreatePHI(value->getType(), 2));
-    feed(result, first, from);
-    return result;
-  }
-
-  static void feed(const Parts& phis, const Parts& values, llvm::BasicBlock* from) {
-    for (const auto [phi, value] : llvm::zip(phis, values))
-      llvm::cast<llvm::PHINode>(phi)->addIncoming(value, from);
-  }
-
-  void branch_back(llvm::Value* again, llvm::BasicBlock* head, llvm::BasicBlock* exit) {
-    llvm::LLVMContext& context = ir_.getContext();
-    llvm::MDNode* rolled =
-        llvm::MDNode::get(context, llvm::MDString::get(context, "llvm.loop.unroll.disable"));
-    llvm::MDNode* properties = llvm::MDNode::getDistinct(context, {nullptr, rolled});
-    properties->replaceOperandWith(0, properties);
-    ir_.CreateCondBr(again, head, exit)->setMetadata(llvm::LLVMContext::MD_loop, properties);
-  }
-
-  /// Emits `body`, which sets the region's results from their earlier values, behind a test of its condition.
-  void skip_unless_needed(NodeId id, NodeId end, llvm::function_ref<void()> body) {
+  /// Emits `body`, which changes the results of the region with this end, behind a branch.
+  void skip_unless(llvm::Value* needed, NodeId end, bool unlikely, llvm::function_ref<void()> body) {
     std::vector<Parts> before;
-    for (const NodeId result : users_[end])
-      before.push_back(values_[result] = get(nodes_[result].operands[2]));
-    llvm::Value* needed = any(get(nodes_[id].operands[0]));
+    for (const NodeId result : users_[end]) before.push_back(values_[result]);
     llvm::BasicBlock *from = ir_.GetInsertBlock(), *inside = block("region"), *after = block("after");
-    llvm::BranchInst* branch = ir_.CreateCondBr(needed, inside, after);
-    const auto frequency = Frequency(nodes_[id].immediate);
-    if (frequency == Frequency::rare) {
-      branch->setMetadata(llvm::LLVMContext::MD_prof,
-                          llvm::MDBuilder(ir_.getContext()).createBranchWeights(1, 15));
-    }
+    ir_.CreateCondBr(needed, inside, after,
+                     unlikely ? llvm::MDBuilder(ir_.getContext()).createBranchWeights(1, 15) : nullptr);
     enter(inside);
-    if (frequency != Frequency::usual) machine_.mark_cold();
-    // Rare code had better be short than fast.
-    const bool weak_fp64 =
-        std::exchange(machine_.weak_fp64, machine_.weak_fp64 && frequency != Frequency::rare);
     body();
-    machine_.weak_fp64 = weak_fp64;
     llvm::BasicBlock* last = ir_.GetInsertBlock();
     ir_.CreateBr(after);
     enter(after);
@@ -272,12 +190,28 @@ class Lowering {
     }
   }
 
+  /// Emits `body`, which sets the region's results from their earlier values, behind a test of its condition.
+  void skip_unless_needed(NodeId id, NodeId end, llvm::function_ref<void()> body) {
+    for (const NodeId result : users_[end]) values_[result] = get(nodes_[result].operands[2]);
+    const auto frequency = Frequency(nodes_[id].immediate);
+    skip_unless(any(get(nodes_[id].operands[0])), end, frequency == Frequency::rare, [&] {
+      if (frequency != Frequency::usual) machine_.mark_cold();
+      // Rare code had better be short than fast.
+      const bool weak_fp64 =
+          std::exchange(machine_.weak_fp64, machine_.weak_fp64 && frequency != Frequency::rare);
+      body();
+      machine_.weak_fp64 = weak_fp64;
+    });
+  }
+
   void region(NodeId id, NodeId end) {
     skip_unless_needed(id, end, [&] {
       run(id + 1, end);
       const Parts condition = get(nodes_[id].operands[0]);
       for (const NodeId result : users_[end]) {
-        values_[result] = blend(condition, get(nodes_[result].operands[1]), values_[result]);
+        const Parts inside = get(nodes_[result].operands[1]);
+        const bool keeps_others = !nodes_[nodes_[result].operands[2]].is_unspecified();
+        values_[result] = keeps_others ? blend(condition, inside, values_[result]) : inside;
       }
     });
   }
@@ -285,53 +219,102 @@ class Lowering {
   /// The values from outside that a region reads.
   std::map<NodeId, Parts> captures(NodeId id, NodeId end) {
     std::map<NodeId, Parts> captured;
-    const auto scan = [&](NodeId user) {
-      for (const NodeId operand : nodes_[user].operands) {
-        if (operand != no_node && operand < id && !nodes_[operand].is_leaf())
-          captured[operand] = values_[operand];
-      }
+    const auto note = [&](NodeId operand) {
+      if (operand != no_node && operand < id && !nodes_[operand].is_leaf())
+        captured[operand] = values_[operand];
     };
-    for (NodeId inner = id; inner < end; ++inner) scan(inner);
-    for (const NodeId result : users_[end]) scan(result);
+    for (NodeId inner = id + 1; inner < end; ++inner) std::ranges::for_each(nodes_[inner].operands, note);
+    for (const NodeId result : users_[end]) note(nodes_[result].operands[1]);
     return captured;
   }
 
-  /// A region emitted once, in a loop over the parts. Each round works on the first part and shifts the
-  /// others down, so that nothing is indexed and everything can stay in registers.
+  /// Runs a region for one part alone. Every lane takes the first of its parts that is waiting, so a few
+  /// scattered points need only one round. Returns the parts that are left waiting.
+  Parts one_round(NodeId id, NodeId end, const Parts& waiting) {
+    const std::map<NodeId, Parts> outside = captures(id, end);
+    for (const auto& [node, parts] : outside) {
+      llvm::Value* value = parts.back();
+      for (int part = parts_ - 2; part >= 0; --part)
+        value = operations_.select(waiting[part], parts[part], value);
+      values_[node] = {value};
+    }
+    std::fill(values_.begin() + id, values_.begin() + end, Parts());
+    const int all_parts = std::exchange(parts_, 1);
+    run(id + 1, end);
+    parts_ = all_parts;
+
+    Parts taken, left;
+    llvm::Value* busy = llvm::Constant::getNullValue(waiting[0]->getType());
+    for (llvm::Value* part : waiting) {
+      taken.push_back(ir_.CreateAnd(part, ir_.CreateNot(busy)));
+      left.push_back(ir_.CreateAnd(part, busy));
+      busy = ir_.CreateOr(busy, part);
+    }
+    for (const NodeId result : users_[end])
+      values_[result] = blend(taken, Parts(parts_, get(nodes_[result].operands[1])[0]), values_[result]);
+    for (const auto& [node, parts] : outside) values_[node] = parts;
+    return left;
+  }
+
+  /// A rare region is emitted once, in a loop over the parts that need it. The other parts wait in memory,
+  /// because this long code would otherwise set the number of registers of a whole GPU kernel.
   void part_by_part(NodeId id, NodeId end) {
-    const auto shifted = [](Parts parts, llvm::Value* newest) {
-      parts.erase(parts.begin());
-      parts.push_back(newest);
-      return parts;
-    };
     skip_unless_needed(id, end, [&] {
-      const std::map<NodeId, Parts> outside = captures(id, end);
+      std::map<NodeId, Parts> outside = captures(id, end);
+      const Parts& condition = outside[nodes_[id].operands[0]] = get(nodes_[id].operands[0]);
+      std::map<NodeId, Shelf> shelves;
+      for (const auto& [node, parts] : outside) shelves.try_emplace(node, machine_, parts);
+      for (const NodeId result : users_[end]) shelves.try_emplace(result, machine_, values_[result]);
+      llvm::Value* needy = ir_.getInt32(0);
+      for (int part = 0; part < parts_; ++part)
+        needy = ir_.CreateOr(needy,
+                             ir_.CreateShl(ir_.CreateZExt(any({condition[part]}), needy->getType()), part));
+
       llvm::BasicBlock *from = ir_.GetInsertBlock(), *head = block("part"), *exit = block("parts_done");
       ir_.CreateBr(head);
       enter(head);
-      const Parts round = phis({ir_.getInt32(1)}, from);
-      std::map<NodeId, Parts> waiting, finished;
-      for (const auto& [node, parts] : outside) values_[node] = {(waiting[node] = phis(parts, from))[0]};
-      for (const NodeId result : users_[end]) {
-        finished[result] = phis(Parts(parts_, llvm::PoisonValue::get(values_[result][0]->getType())), from);
-      }
-
+      const Parts waiting = phis({needy}, from);
+      llvm::Value* part = ir_.CreateBinaryIntrinsic(llvm::Intrinsic::cttz, waiting[0], ir_.getTrue());
+      for (const auto& [node, parts] : outside) values_[node] = {shelves.at(node).take(part)};
       const int all_parts = std::exchange(parts_, 1);
-      region(id, end);
+      run(id + 1, end);
+      for (const NodeId result : users_[end]) {
+        const Shelf& shelf = shelves.at(result);
+        shelf.put(part,
+                  blend(get(nodes_[id].operands[0]), get(nodes_[result].operands[1]), {shelf.take(part)})[0]);
+      }
       parts_ = all_parts;
+      llvm::Value* left = ir_.CreateAnd(waiting[0], ir_.CreateSub(waiting[0], ir_.getInt32(1)));
+      feed(waiting, {left}, ir_.GetInsertBlock());
+      branch_back(ir_.CreateIsNotNull(left), head, exit);
 
-      llvm::BasicBlock* last = ir_.GetInsertBlock();
-      for (const auto& [node, parts] : waiting) {
-        feed(parts, shifted(parts, parts.back()), last);
-        values_[node] = outside.at(node);
-      }
-      for (const auto& [result, parts] : finished) {
-        values_[result] = shifted(parts, values_[result][0]);
-        feed(parts, values_[result], last);
-      }
-      feed(round, {ir_.CreateAdd(round[0], ir_.getInt32(1))}, last);
-      branch_back(ir_.CreateICmpULT(round[0], ir_.getInt32(parts_)), head, exit);
       enter(exit);
+      for (const auto& [node, parts] : outside) values_[node] = parts;
+      for (const NodeId result : users_[end]) {
+        for (int each = 0; each < parts_; ++each)
+          values_[result][each] = shelves.at(result).take(ir_.getInt32(each));
+      }
+    });
+  }
+
+  /// A warp has so many points that a few of them often need a fallback, and one round is then half the work.
+  /// A loop would have ptxas hoist all its parameters, so there are two copies, unless that doubles much rare
+  /// code.
+  bool suits_two_rounds(NodeId id, NodeId end) const {
+    constexpr NodeId shortest = 20, most_doubled = 40;
+    if (!machine_.is_gpu || Frequency(nodes_[id].immediate) != Frequency::fallback) return false;
+    NodeId doubled = 0;
+    for (NodeId inner = id; inner < end; ++inner) {
+      if (nodes_[inner].op == Op::region && Frequency(nodes_[inner].immediate) == Frequency::rare)
+        doubled += users_[inner].back() - inner;
+    }
+    return end - id >= shortest && doubled <= most_doubled;
+  }
+
+  void in_two_rounds(NodeId id, NodeId end) {
+    skip_unless_needed(id, end, [&] {
+      const Parts left = one_round(id, end, get(nodes_[id].operands[0]));
+      skip_unless(left[1], end, false, [&] { one_round(id, end, left); });
     });
   }
 
@@ -367,19 +350,14 @@ class Lowering {
   }
 
   const std::vector<Node>& nodes_;
-  Machine& machine_;
-  llvm::IRBuilder<>& ir_;
   Operations operations_;
+  TableReads tables_;
   const std::vector<Parts>& inputs_;
   int parts_;
   std::vector<Parts> values_;
   const std::vector<std::vector<NodeId>> users_;
   /// How many places call each subroutine.
   std::map<Function, int> calls_;
-  /// By table and index, the pairs of floats loaded since a region or loop last began or ended.
-  std::map<std::pair<NodeId, NodeId>, Parts> pairs_;
-  /// Stack space for the indices and the elements of a fetch.
-  llvm::Value *wanted_ = nullptr, *fetched_ = nullptr;
 };
 
 }  // namespace

@@ -24,6 +24,8 @@ class Machine {
   virtual llvm::Value* gather(llvm::Type* element, llvm::Value* address, llvm::Value* index) = 0;
   /// One part's value of a native function.
   virtual Results call(Function function, llvm::ArrayRef<llvm::Value*> arguments) = 0;
+  /// The `or` of two parts' masks.
+  virtual llvm::Value* either(llvm::Value* a, llvm::Value* b) { return ir.CreateOr(a, b); }
   /// Called at the start of each region that is off the hot path.
   virtual void mark_cold() {}
 
@@ -39,6 +41,8 @@ class Machine {
 
   llvm::IRBuilder<>& ir;
   const int lanes;
+  /// A GPU is given the whole of a paged table, and takes two instructions for most work on a word.
+  bool is_gpu = false;
   /// Whether fp64 is so slow that integers should do what they can: see on_integers.h.
   bool weak_fp64 = false;
 };

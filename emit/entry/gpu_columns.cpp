@@ -95,14 +95,12 @@ class ColumnKernel {
 
   /// A body's registers leave room for too few warps to hide the latency of memory. So each thread asks for
   /// the inputs of a block that starts a little later, which then finds them in the L2 cache. That needs a
-  /// cache of some tens of megabytes, and does nothing for a body so long that arithmetic is its limit.
-  /// This gives the distance in points, or 0.
+  /// cache of some tens of megabytes. This gives the distance in points, or 0.
   std::int64_t prefetch_distance() const {
-    constexpr int longest_body = 128;
     const int architecture = kernel_.target().number();
     const bool large_cache = architecture == 80 || architecture >= 89;
     const bool scattered = std::ranges::count(inputs_, false, &Run::dense) > 1;
-    return points_ == 1 || !large_cache || scattered || body_.hot_cost() > longest_body ? 0 : 3 << 16;
+    return points_ == 1 || !large_cache || scattered ? 0 : 3 << 16;
   }
 
   Register is_followed_by(const Register& point, std::int64_t others) const {
@@ -203,14 +201,17 @@ class ColumnKernel {
   /// any further test: a kernel near the speed of memory is short of issue slots. Otherwise the points move
   /// one by one, and a thread with no second point does its first twice.
   void points_in_a_row() const {
-    const Register first = thread() * points_;
-    Register misalignment = kernel_.constant(u32, 0);
+    const Register index = thread(), first = index * points_;
+    // An index of 32 bits gives an address in one instruction. Later threads count as misaligned.
+    const Register short_index = index.to(u32).to(u64);
+    Register misalignment = (index >> 32).to(u32);
     for (const Run& run : runs_) {
       misalignment =
           misalignment | (arguments_[run.columns[0]].address.as(u64).to(u32) & (2 * run.bytes() - 1));
     }
     const Register together =
-        is_followed_by(first, std::max<std::int64_t>(prefetch_distance(), 1)) & (misalignment == 0);
+        is_followed_by(short_index * points_, std::max<std::int64_t>(prefetch_distance(), 1)) &
+        (misalignment == 0);
     const auto either_way = [&](const std::function<void()>& wide, const std::function<void()>& narrow) {
       points_ == 1 ? narrow() : kernel_.when(together, wide, narrow);
     };
@@ -225,9 +226,9 @@ class ColumnKernel {
     }
     either_way(
         [&] {
-          prefetch(first);
+          prefetch(short_index * points_);
           for (const Run& run : inputs_) {
-            const Registers both = load(run, place(run, 0), 2, 2 * run.bytes());
+            const Registers both = load(run, address(run, short_index * points_), 2, 2 * run.bytes());
             for (int point = 0; point < 2; ++point) loaded[point][run.columns[0]].set(both[point]);
           }
         },
@@ -248,7 +249,8 @@ class ColumnKernel {
         [&] {
           for (const Run& run : outputs_) {
             const int column = run.columns[0];
-            store(run, place(run, 0), {numbers[0][column], numbers[1][column]}, 2 * run.bytes());
+            store(run, address(run, short_index * points_), {numbers[0][column], numbers[1][column]},
+                  2 * run.bytes());
           }
         },
         [&] {

@@ -9,6 +9,8 @@
 namespace warpsmith::emit {
 namespace {
 
+constexpr std::size_t most_compared_groups = 4;
+
 std::vector<Value> values_of(const Variables& variables) { return {variables.begin(), variables.end()}; }
 
 std::vector<NodeId> nodes_of(Tracer& tracer, const std::vector<Value>& values) {
@@ -130,6 +132,11 @@ void when_rarely(const Mask& condition, const Variables& variables, const std::f
   region(Frequency::rare, condition, variables, body);
 }
 
+Real unspecified() {
+  if (!tracing()) return not_a_number;
+  return Tracer::current().make<Real>({.op = Op::constant, .type = Type::f64, .immediate = unspecified_bits});
+}
+
 Mask iterate(int limit, const Variables& variables, const std::function<Mask()>& body) {
   if (!tracing()) {
     for (int round = 1; body(); ++round) {
@@ -162,30 +169,47 @@ Mask iterate(int limit, const Variables& variables, const std::function<Mask()>&
   return tracer.make<Mask>({Op::unfinished, Type::mask, {end, no_node, no_node}});
 }
 
-void dispatch(const Word& index, int count, const Variables& variables,
-              const std::function<void(int)>& body) {
+void dispatch(const Word& index, int count, const Variables& variables, const std::function<void(int)>& body,
+              int usual) {
   if (!index.is_varying()) {
     if (index.value() < std::uint64_t(count)) body(static_cast<int>(index.value()));
     return;
   }
   std::vector<Case> cases;
   std::vector<std::vector<int>> groups;
-  // The entries after those of the cases are for every index outside them.
-  std::vector<std::int64_t> group_of(std::bit_ceil(count + 1U), -1);
+  // The first member of each case's group. The entries after those are for every index outside the cases.
+  std::vector<std::int64_t> leaders(std::bit_ceil(count + 1U), -1);
   for (int i = 0; i < count; ++i) {
     cases.push_back(trace_case(variables, [&] { body(i); }));
     const auto same = std::ranges::find_if(groups, [&](const std::vector<int>& group) {
       return cases[group[0]].structure == cases[i].structure;
     });
-    group_of[i] = same - groups.begin();
-    (same == groups.end() ? groups.emplace_back() : *same).push_back(i);
+    std::vector<int>& group = same == groups.end() ? groups.emplace_back() : *same;
+    group.push_back(i);
+    leaders[i] = group[0];
   }
+  // The first group may need no blend with the others, so it should be the one that does most of the work.
+  std::ranges::stable_sort(groups, std::greater(), [&](const std::vector<int>& group) {
+    return group[0] < usual ? cases[group[0]].structure.size() : 0;
+  });
   // The body may assign the index too.
   const Word chosen = index;  // NOLINT(performance-unnecessary-copy-initialization)
-  const Word group = Table(std::move(group_of)).word(chosen);
-  for (std::size_t g = 0; g < groups.size(); ++g) {
-    const Mask member = groups[g].size() == 1 ? chosen == groups[g][0] : group == g;
-    when(member, variables, [&] { trace_group(cases, groups[g], chosen, variables, body); });
+  const Table leader_table(std::move(leaders));
+  const auto is_shared = [](const std::vector<int>& group) { return group.size() > 1; };
+  const auto is_member = [&](const std::vector<int>& group) {
+    if (!is_shared(group)) return chosen == group[0];
+    if (std::ranges::count_if(groups, is_shared) > 1 || groups.size() > most_compared_groups)
+      return leader_table.word(chosen) == group[0];
+    // What is in none of the other groups needs no table.
+    Mask member = (chosen >= 0) & (chosen < count);
+    for (const std::vector<int>& other : groups) {
+      if (!is_shared(other)) member &= chosen != other[0];
+    }
+    return member;
+  };
+  for (const std::vector<int>& group : groups) {
+    region(group[0] < usual ? Frequency::usual : Frequency::fallback, is_member(group), variables,
+           [&] { trace_group(cases, group, chosen, variables, body); });
   }
 }
 

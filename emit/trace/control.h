@@ -4,6 +4,7 @@
 // Each form lists the variables that its body assigns. Any other value made in a body must not leave it.
 #pragma once
 
+#include <climits>
 #include <functional>
 #include <vector>
 
@@ -23,6 +24,10 @@ void when(const Mask& condition, const Variables& variables, const std::function
 /// points that a thread interleaves, and does not count as the hot path.
 void when_rarely(const Mask& condition, const Variables& variables, const std::function<void()>& body);
 
+/// For a variable that a region is about to assign, if its other points will never use it. They are then left
+/// with any number, which saves keeping their own.
+Real unspecified();
+
 /// Masked iteration: runs `body` at least once and at most `limit` times. The body returns whether the point
 /// needs another round; a point that says no keeps that round's values. Phrase it so that NaN says no.
 /// Returns the points that still wanted more at the limit.
@@ -30,8 +35,10 @@ Mask iterate(int limit, const Variables& variables, const std::function<Mask()>&
 
 /// Runs `body(index)` for each point; an index outside [0, count) changes nothing. Cases that trace to the
 /// same structure share their code and read the numbers in which they differ from a table. The body is
-/// traced more than once, and may read no varying value other than the variables.
-void dispatch(const Word& index, int count, const Variables& variables, const std::function<void(int)>& body);
+/// traced more than once, and may read no varying value other than the variables. The first cases had best be
+/// the commonest: code that none of the first `usual` shares is off the hot path.
+void dispatch(const Word& index, int count, const Variables& variables, const std::function<void(int)>& body,
+              int usual = INT_MAX);
 
 enum class Format : std::uint8_t { fp64, fp32, ds };
 enum class MathLibrary : std::uint8_t { native, own };

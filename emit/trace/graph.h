@@ -94,6 +94,9 @@ const FunctionFacts& facts(Function function);
 using NodeId = std::int32_t;
 inline constexpr NodeId no_node = -1;
 
+/// The NaN that `unspecified` gives.
+inline constexpr std::uint64_t unspecified_bits = 0x7ffc'0000'0000'0000;
+
 struct Node {
   Op op;
   Type type;
@@ -102,6 +105,9 @@ struct Node {
 
   /// A leaf is the same for every point and belongs to no region.
   bool is_leaf() const { return op == Op::constant || op == Op::slot; }
+  bool is_unspecified() const {
+    return op == Op::constant && type == Type::f64 && immediate == unspecified_bits;
+  }
   /// A dependent gets its value when its first operand is computed.
   bool is_dependent() const {
     return op == Op::carried || op == Op::end || op == Op::result || op == Op::unfinished || op == Op::cosine;

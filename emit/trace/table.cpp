@@ -8,6 +8,9 @@
 namespace warpsmith::emit {
 namespace {
 
+/// A GPU's indices have 32 bits.
+constexpr std::size_t most_elements = std::size_t{1} << 32;
+
 template <class Number>
 Number element_at(const Table& table, const Word& index) {
   const std::size_t inside = std::min(index.value(), table.size() - 1);
@@ -37,7 +40,9 @@ Table::Table(std::vector<double> values) : Table(std::move(values), Element::f64
 Table::Table(std::vector<std::int64_t> values) : Table(std::move(values), Element::i64) {}
 
 Table::Table(const std::shared_ptr<const PagedFloats>& values)
-    : storage_(values, values->data()), size_(values->size()), element_(Element::f32), paged_(values.get()) {}
+    : storage_(values, values->data()), size_(values->size()), element_(Element::f32), paged_(values.get()) {
+  if (size_ > most_elements) fail<Unsupported>("the grids of one step have more than 2^32 values");
+}
 
 std::span<const std::byte> Table::bytes() const {
   if (paged_) paged_->load_all();
@@ -49,6 +54,12 @@ Real Table::real(const Word& index) const {
   const bool single = element_ == Element::f32;
   if (index.is_varying()) return gather<Real>(*this, index, single ? Type::f32 : Type::f64);
   return Real::uniform(single ? element_at<float>(*this, index) : element_at<double>(*this, index));
+}
+
+std::array<Real, 2> Table::pair(const Word& index) const {
+  // The code generator knows this pattern.
+  const Word first = index << 1;
+  return {real(first), real(first + 1)};
 }
 
 Word Table::word(const Word& index) const {

@@ -1,6 +1,7 @@
 // A read-only array that portable code indexes by point: a grid, or a table of coefficients.
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <memory>
 #include <span>
@@ -12,7 +13,7 @@
 namespace warpsmith::emit {
 
 /// Copies share their storage, and the runtime uploads a storage once per device. An index outside the table
-/// reads the last element, so a masked-off or invalid point cannot fault.
+/// reads the last element, or beyond ±2^31 any element, so a masked-off or invalid point cannot fault.
 class Table {
  public:
   enum class Element : std::uint8_t { f32, f64, i64 };
@@ -26,6 +27,8 @@ class Table {
 
   /// An element of a table of floats or doubles.
   Real real(const Word& index) const;
+  /// The floats at twice the index and just after it, which one load brings. Outside the table they are any.
+  std::array<Real, 2> pair(const Word& index) const;
   /// An element of a table of integers.
   Word word(const Word& index) const;
 

@@ -27,24 +27,28 @@ struct Bilinear {
 
 }  // namespace
 
-Word GridSet::start_of(const Word& patch, const Position& whole) const {
+Word GridSet::node_at(const Word& patch, const Position& whole) const {
   const Real width = field(patch, last_column) + 1;
-  // Both channels of a node are loaded at once, if the code generator can see that they start at an even
-  // place.
-  if (channels_ == 2)
-    return to_word(fma(whole.row, width, fma(field(patch, offset), 0.5, whole.column))) << 1;
-  return to_word(fma(whole.row, width * channels_, fma(whole.column, channels_, field(patch, offset))));
+  return to_word(fma(whole.row, width, whole.column + field(patch, first_node)));
+}
+
+GridSet::Shift GridSet::shift_at(const Word& node) const {
+  if (channels_ == 1) return {values_->real(node)};
+  if (channels_ == 2) {
+    const auto [east, north] = values_->pair(node);
+    return {east, north};
+  }
+  const Word start = node * 3;
+  return {values_->real(start), values_->real(start + 1), values_->real(start + 2)};
 }
 
 GridSet::Cell GridSet::cell_at(const Word& patch, const Position& at) const {
   Cell cell{{floor(at.column), floor(at.row)}, channels_, {}};
-  const Word width = to_word(field(patch, last_column) + 1);
-  const Word lower = start_of(patch, cell.corner),
-             upper = lower + (channels_ == 2 ? width << 1 : width * channels_);
-  const std::array starts = {lower, lower + channels_, upper, upper + channels_};
-  for (std::size_t corner = 0; corner < starts.size(); ++corner) {
-    for (int channel = 0; channel < channels_; ++channel)
-      cell.nodes[channel][corner] = values_->real(starts[corner] + channel);
+  const Word lower = node_at(patch, cell.corner), upper = lower + to_word(field(patch, last_column) + 1);
+  const std::array nodes = {lower, lower + 1, upper, upper + 1};
+  for (std::size_t corner = 0; corner < nodes.size(); ++corner) {
+    const Shift shift = shift_at(nodes[corner]);
+    for (int channel = 0; channel < channels_; ++channel) cell.nodes[channel][corner] = shift[channel];
   }
   return cell;
 }
@@ -100,8 +104,7 @@ GridSet::Shift GridSet::fast_shift_back(HotPath& path, const Word& patch, const 
   const auto is_within = [](const Position& offset) {
     return (abs(offset.column - 0.5) <= 0.5) & (abs(offset.row - 0.5) <= 0.5);
   };
-  const Word nearest = start_of(patch, {rint(given.column), rint(given.row)});
-  const Position guess = moved_back(given, {values_->real(nearest), values_->real(nearest + 1)});
+  const Position guess = moved_back(given, shift_at(node_at(patch, {rint(given.column), rint(given.row)})));
   const Cell cell = cell_at(patch, guess);
   const Position target = cell.offset_of(given);
   const Shift second = cell.at(moved_back(target, cell.at(cell.offset_of(guess))));
@@ -110,9 +113,10 @@ GridSet::Shift GridSet::fast_shift_back(HotPath& path, const Word& patch, const 
 
   // In a cell this smooth, so small a step leaves two nanometres, and PROJ's own iteration ends as near.
   constexpr double steepest = 1e-3, last_radians = 3e-13;
-  const Real change = max(Bilinear(cell.nodes[0]).change(), Bilinear(cell.nodes[1]).change());
-  Mask settled = has_cell_at(patch, guess) & is_within(last) &
-                 (change * max(field(patch, per_x), field(patch, per_y)) < steepest) &
+  const auto is_smooth = [&](int channel) {
+    return Bilinear(cell.nodes[channel]).change() < steepest * field(patch, shorter_side);
+  };
+  Mask settled = has_cell_at(patch, guess) & is_within(last) & is_smooth(0) & is_smooth(1) &
                  (abs(shift[0] - second[0]) + abs(shift[1] - second[1]) < last_radians);
   // A rougher cell gets PROJ's own rounds, as long as they stay in the cell where they start.
   when_rarely(!settled, {shift[0], shift[1], settled}, [&] {

@@ -93,9 +93,11 @@ void GridSet::describe_patches() {
   for (const Patch& patch : patches_) {
     const Lattice& lattice = patch.lattice;
     const auto real = [](std::size_t count) { return static_cast<double>(count); };
-    fields_.insert(fields_.end(),
-                   {lattice.west, lattice.south, 1 / lattice.dx, 1 / lattice.dy, real(lattice.width - 1),
-                    real(lattice.height - 1), real(patch.offset), real(patch.rank), real(patch.biquadratic)});
+    fields_.insert(
+        fields_.end(),
+        {lattice.west, lattice.south, 1 / lattice.dx, 1 / lattice.dy, std::min(lattice.dx, lattice.dy),
+         real(lattice.width - 1), real(lattice.height - 1), real(patch.offset),
+         real(patch.offset / channels_), real(patch.rank), real(patch.biquadratic)});
     near_antimeridian_ |= lattice.geographic && (lattice.west < farthest_longitude - turn ||
                                                  lattice.east() > turn - farthest_longitude);
   }

@@ -42,6 +42,7 @@ class GridSet {
   int channels() const { return channels_; }
   bool geographic() const { return empty() || patches_[0].lattice.geographic; }
   bool has_subgrids() const { return patches_.size() > 1; }
+  bool is_near_antimeridian() const { return near_antimeridian_; }
   const std::array<double, 2>& constant() const { return constant_; }
   /// The least width and height of a cell. There is none unless one grid holds all the others, since the gap
   /// between two could have any size.
@@ -69,7 +70,20 @@ class GridSet {
   Shift fast_shift(HotPath& path, const Real& x, const Real& y, bool inverse) const;
 
  private:
-  enum Field { west, south, per_x, per_y, last_column, last_row, offset, rank, biquadratic, field_count };
+  enum Field {
+    west,
+    south,
+    per_x,
+    per_y,
+    shorter_side,
+    last_column,
+    last_row,
+    offset,
+    first_node,
+    rank,
+    biquadratic,
+    field_count
+  };
 
   /// A position in cells from a patch's south-west node.
   struct Position {
@@ -103,8 +117,9 @@ class GridSet {
   double margin(const Lattice& lattice) const;
   Real field(const Word& patch, Field which) const;
   Position locate(const Word& patch, const Real& x, const Real& y) const;
-  /// Where in the table the values of the node at a whole position start.
-  Word start_of(const Word& patch, const Position& whole) const;
+  /// The number, among the nodes of all the patches, of the one at a whole position.
+  Word node_at(const Word& patch, const Position& whole) const;
+  Shift shift_at(const Word& node) const;
   Mask has_cell_at(const Word& patch, const Position& at) const;
   Shift fast_shift_back(HotPath& path, const Word& patch, const Position& given) const;
   Cell cell_at(const Word& patch, const Position& at) const;

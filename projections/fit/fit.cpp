@@ -34,6 +34,8 @@ constexpr std::size_t most_whole_candidates = 4;
 constexpr double main_share = 0.4;
 /// Most data then lies in one candidate's part of the area, and the others have slivers along its edges.
 constexpr double dominant_share = 0.94;
+/// With less than this share, few threads have both of their points in a candidate's part of the area.
+constexpr double seldom_share = 0.12;
 /// From this tolerance, in metres, a datum shift between the ends can run in fp32 if it gets half of it.
 constexpr double loose_tolerance = 1e-4;
 /// The part of the tolerance that differences take from the patch that they are added to.
@@ -214,6 +216,7 @@ class FitPlanner {
     problem->blank.reads_height |= fit_.patches.front().reads_height;
     if (!solve(*problem, most_instructions)) return false;
     fit_.patches.back().candidate = candidate;
+    fit_.patches.back().seldom_chosen = share.part < seldom_share;
     return true;
   }
 

@@ -45,6 +45,8 @@ struct FitPatch {
   bool always_chosen = false;
   /// Whether it gives only what the candidate's result differs by from that of the first patch.
   bool is_difference = false;
+  /// Whether the candidate of a difference serves only a small part of the area.
+  bool seldom_chosen = false;
   /// Whether the result depends on z, which must then be within `greatest_fitted_height` of zero.
   bool reads_height = false;
   /// In the input coordinates of what it replaces. Longitudes may go on past the antimeridian.

@@ -1,6 +1,7 @@
 // A patch as portable code: the test of its domain, and the way into and out of its form.
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "emit/trace/tracer.h"
 #include "projections/fit/forms.h"
@@ -65,10 +66,11 @@ Mask apply_patch(const FitPatch& patch, const std::vector<Stage>& stages, const 
   const Mask inside = eligible & (abs(offset.re) <= Real::uniform(across)) &
                       (abs(offset.im) <= Real::uniform(along)) & (abs(height) <= greatest_fitted_height);
   Mask done = inside;
+  Point copy{std::exchange(point.x, unspecified()), std::exchange(point.y, unspecified()), 0, infinity,
+             false};
   when(inside, {point.x, point.y, done}, [&] {
     Mask valid = true;
     Complex image;
-    Point copy{point.x, point.y, 0, infinity, false};
     const double metres = budget > 0 ? output_gauge(stages).value().metres.value() : 0;
     if (patch.form == zone || patch.form == polar) {
       valid = (patch.form == zone ? apply_zone : apply_polar)(patch, stages, budget, copy);
@@ -121,7 +123,8 @@ Mask apply_candidate_patches(const Fit& fit, const Plan& plan, Direction directi
     const Mask inside = apply(first, true, point);
     Mask served = is_chosen(first, choice);
     for (const FitPatch& patch : others) {
-      when(inside & is_chosen(patch, choice), {point.x, point.y, served}, [&] {
+      const Frequency frequency = patch.seldom_chosen ? Frequency::fallback : Frequency::usual;
+      region(frequency, inside & is_chosen(patch, choice), {point.x, point.y, served}, [&] {
         Point difference = given;
         served = apply(patch, true, difference);
         point.x += difference.x;

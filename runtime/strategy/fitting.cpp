@@ -17,8 +17,8 @@ static void fields(Archive& archive, Curve& curve) {
 
 static void fields(Archive& archive, FitPatch& patch) {
   archive(patch.form, patch.candidate, patch.always_chosen, patch.stage, patch.is_difference,
-          patch.reads_height, patch.domain, patch.ends, patch.curves, patch.surfaces, patch.mirrored,
-          patch.tolerance, patch.error, patch.instructions);
+          patch.seldom_chosen, patch.reads_height, patch.domain, patch.ends, patch.curves, patch.surfaces,
+          patch.mirrored, patch.tolerance, patch.error, patch.instructions);
 }
 
 static void fields(Archive& archive, Fit& fit) {

@@ -179,9 +179,25 @@ TEST(Portable, DeviceCodeAssemblesWithWideAccesses) {
   const std::string ptx = device_code(trace(2, test::control_flow_sampler), Target::parse("sm_75"));
   const test::ProcessResult assembled = test::assemble(ptx, "sm_75");
   EXPECT_EQ(assembled.status, 0) << assembled.output;
-  EXPECT_NE(assembled.output.find(" 0 bytes stack frame"), std::string::npos) << assembled.output;
+  EXPECT_NE(assembled.output.find(" 0 bytes spill stores"), std::string::npos) << assembled.output;
   EXPECT_NE(ptx.find("ld.global.v2.b64"), std::string::npos);
   EXPECT_NE(ptx.find("st.global.v2.b64"), std::string::npos);
+}
+
+TEST(Portable, OnlyRareCodeUsesTheStackOfAGpu) {
+  const Body body = trace(2, [](Inputs in) {
+    Real x = in[0];
+    iterate(9, {x}, [&] { return (x -= 16) > in[1]; });
+    dispatch(
+        to_word(in[1]), 3, {x},
+        [&](int index) {
+          for (int step = 0; step < 12 * index + 1; ++step) x = abs(x - Real::uniform(step));
+        },
+        1);
+    return std::vector{x};
+  });
+  const std::string report = test::assemble(device_code(body, Target::parse("sm_75")), "sm_75").output;
+  EXPECT_NE(report.find(" 0 bytes stack frame"), std::string::npos) << report;
 }
 
 TEST(Portable, ABlockPastFourKibibytesRaisesThePtxVersion) {

@@ -87,10 +87,28 @@ std::vector<Real> control_flow_sampler(std::span<const Real> inputs) {
     constant = Real::uniform(10 * index);
   });
 
+  // The second case is a fallback, which one point of a thread may need, or both. Other kinds have no case.
+  Real given = a, either = unspecified();
+  const Word kind = to_word(a + b) & 3;
+  dispatch(
+      kind, 2, {given, either},
+      [&](int index) {
+        either = given;
+        for (int step = 0; step < 12 * index + 1; ++step) either = abs(either - Real::uniform(step + 9));
+        when_rarely(either > 70, {either}, [&] { either = -either; });
+      },
+      1);
+  const auto [even, odd] = squares.pair(kind);
+
   const Word mixed = rotate_right(to_bits(inputs[0]) ^ 0x0123456789abcdef, 17);
   const Word product = multiply_high(mixed, 0 - to_bits(inputs[1]));
-  return {select(unfinished, -rounds, rounds), select(marked, -nested, nested),         chosen, constant,
-          squares.real(to_word(a) - 3),        to_real(shift_right_signed(product, 12))};
+  return {select(unfinished, -rounds, rounds),
+          select(marked, -nested, nested),
+          chosen,
+          constant,
+          squares.real(to_word(a) - 3),
+          to_real(shift_right_signed(product, 12)),
+          select(kind < 2, either, odd - even)};
 }
 
 std::vector<Real> own_math_sampler(std::span<const Real> inputs) {
