@@ -60,10 +60,11 @@ class Assembly {
     if (!fit_ || fit_->patches.front().stage) return by_stages(point);
     const Point given = point;
     const Mask fitted = apply_candidate_patches(*fit_, plan_, call_.direction, point) & is_ordinary(given);
-    // With many candidates the rest is long, and is better compiled once than once for each interleaved
-    // point.
-    redo(plan_.chooser ? Frequency::rare : Frequency::fallback, !fitted, given, point,
-         [&](Point& again) { by_stages(again); });
+    // With candidates or a datum shift the rest is long. Compiled for each interleaved point, it would take
+    // time, and the registers of a GPU.
+    const auto shifts = [](const AssignedStage& each) { return each.stage.kind() == Step::Kind::geocentric; };
+    redo(plan_.chooser || std::ranges::any_of(whole(), shifts) ? Frequency::rare : Frequency::fallback,
+         !fitted, given, point, [&](Point& again) { by_stages(again); });
   }
 
   /// The hot path if some stage takes a fast path, and the steps' own formulas for the

@@ -132,7 +132,8 @@ std::string PlainGridShift::fast_path_guard(Direction /*direction*/) const {
 void PlainGridShift::fast_path(Direction direction, HotPath& path) const {
   Point& point = path.point;
   const bool forward = direction == Direction::forward, moves = grids_.channels() == 2;
-  point.x = path.longitude(0, false).radians();
+  // Elsewhere the edges of the grid are the only test that the longitude needs.
+  if (grids_.is_near_antimeridian()) point.x = path.longitude(0, false).radians();
   const Shift shift = grids_.fast_shift(path, point.x, path.latitude().radians(), moves && !forward);
   path.assume_finite();
   if (!moves) {
@@ -141,7 +142,7 @@ void PlainGridShift::fast_path(Direction direction, HotPath& path) const {
     point.x += shift[0], point.y += shift[1];
   } else {
     point.x -= shift[0], point.y -= shift[1];
-    path.require(abs(point.x) < pi);
+    if (grids_.is_near_antimeridian()) path.require(abs(point.x) < pi);
   }
 }
 

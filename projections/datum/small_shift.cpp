@@ -145,7 +145,6 @@ std::optional<SmallShift> SmallShift::at_start_of(std::span<const Stage> stages)
 struct ShiftPath::Terms {
   Terms(std::span<const SmallShift> shifts, const std::optional<Bounds>& area, double tolerance) {
     const double a = shifts.front().from.a.value();
-    double longest = 0;
     for (const SmallShift& shift : shifts) {
       longest = std::max(longest, shift.metres);
       similar &= shift.similarity.has_value();
@@ -159,7 +158,7 @@ struct ShiftPath::Terms {
     widest_turn = std::ldexp(8.0, std::ilogb(metres / a) + 1);
     if (similar && area && area->xmin < area->xmax) {
       const double width = (area->xmax - area->xmin) * degree.value();
-      while (reach > 1.1 * width && reach > 0.5) reach /= 2;
+      while (reach > 1.1 * width + 0.06) reach /= 2;
       if (reach < 3) meridian = (area->xmin + area->xmax) / 2 * degree.value();
     }
     for (const SmallShift& shift : shifts) {
@@ -185,11 +184,14 @@ struct ShiftPath::Terms {
     return nullptr;
   }
 
-  /// Of the longitude from the meridian. It also wraps the longitude.
+  /// Of the longitude from the meridian. Where the series serve the whole world, it wraps the longitude
+  /// first.
   SinCos longitude(Real& lam) const {
-    const Real offset = meridian == 0 ? lam : lam - Real::uniform(meridian);
-    const Mask far = abs(offset) > reach;
-    region(Frequency::fallback, far, {lam}, [&] { lam = wrap_longitude_once(lam); });
+    const bool worldwide = reach > 3;
+    if (worldwide)
+      region(Frequency::fallback, needs_wrapping(lam), {lam}, [&] { lam = wrap_longitude_once(lam); });
+    const Real offset = worldwide ? lam : lam - Real::uniform(meridian);
+    const Mask far = worldwide ? false : abs(offset) > reach;
     const UseFormat narrow(format);
     SinCos pair = {offset * (*lam_sine)(offset), (*lam_cosine)(offset)};
     region(Frequency::fallback, far, {pair.sin, pair.cos}, [&] {
@@ -222,8 +224,8 @@ struct ShiftPath::Terms {
     return {fma(move.x, lam.cos, move.y * lam.sin), fma(move.y, lam.cos, -(move.x * lam.sin)), move.z};
   }
 
-  /// A power of two that is at least the `metres` of every shift.
-  double metres = 1;
+  /// The greatest `metres` of the shifts, and a power of two that is no less.
+  double longest = 0, metres = 1;
   double relative;
   /// That of the changes, which are then added in fp64.
   Format format = Format::fp64;
@@ -279,7 +281,7 @@ void ShiftPath::apply(const SmallShift& shift, HotPath& path) const {
   };
   const bool has_heights = h.is_varying() || h != 0;
   if (has_heights) path.require(abs(rough_height) < Real::uniform(highest));
-  if (harmless < (has_heights ? highest : 2 * terms.metres)) {
+  if (harmless < (has_heights ? highest : terms.similar ? terms.longest : 2 * terms.metres)) {
     region(Frequency::fallback, has_heights ? true : abs(rough_height) > Real::uniform(harmless),
            {turn, climb}, add_bowring_error);
   }

@@ -3,18 +3,37 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
-#include <numeric>
+#include <span>
+
+#include "emit/trace/tracer.h"
 
 namespace warpsmith::projections {
 namespace {
 
-/// Up to this many lines are each compared with the point; more are searched by halving, which needs loads.
-constexpr std::size_t most_compared_lines = 10;
+/// Up to this many lines are each compared with the point. More need loads.
+constexpr std::size_t most_compared_lines = 4;
 constexpr std::size_t most_holes = 4;
-/// More buckets than this would cost more in cache lines than they save in steps.
-constexpr int bucket_count = 512;
+
+/// A position is a coordinate in fixed point: its bucket, and below that a fraction of the bucket.
+constexpr int position_bits = 32, bucket_bits = 11, fraction_bits = position_bits - bucket_bits;
+constexpr std::int64_t bucket_count = 1 << bucket_bits, bucket_width = 1 << fraction_bits;
+/// In place of a cell, for a bucket that holds several lines.
+constexpr std::int64_t crowded = bucket_count - 1;
 /// Adding this leaves the nearest integer in the low bits of the sum.
 constexpr double shifter = 0x1.8p52;
+
+/// The stretch that the buckets cover. A line that lies far from all the others, as the edge of the world
+/// does, would make them coarse, and is left out.
+std::pair<double, double> bucketed_range(std::span<const double> lines) {
+  while (lines.size() > most_compared_lines) {
+    const double inner = lines[lines.size() - 2] - lines[1];
+    const double below = lines[1] - lines.front(), above = lines.back() - lines[lines.size() - 2];
+    if (std::max(below, above) <= inner) break;
+    lines = lines.subspan(below > above, lines.size() - 1);
+  }
+  const double margin = (lines.back() - lines.front()) / 8;
+  return {lines.front() - margin, lines.back() + margin};
+}
 
 }  // namespace
 
@@ -25,20 +44,31 @@ CellMap::Axis::Axis(std::vector<double> lines) : lines_(std::move(lines)) {
   std::vector<double> padded = lines_;
   padded.resize(4 * std::bit_floor(lines_.size()), NAN);
   search_table_.emplace(std::move(padded));
+  if (cells() < crowded) fill_buckets();
+}
 
-  // The lines are put in their buckets by the kernel's own arithmetic. That never decreases as the coordinate
-  // grows, so a point is above the lines of all earlier buckets, and below those of all later ones.
-  const double scale = (bucket_count - 3) / (lines_.back() - lines_.front());
-  const double offset = shifter + 1 - lines_.front() * scale;
+/// The lines get their positions by the kernel's own arithmetic, which never decreases as the coordinate
+/// grows. So a point is above every line with a lower position, and below every line with a higher one.
+void CellMap::Axis::fill_buckets() {
+  const auto [low, high] = bucketed_range(lines_);
+  const double scale = std::ldexp(1 / (high - low), position_bits), offset = shifter - low * scale;
   if (!(std::abs(offset - shifter) < 0x1p50)) return;
-  std::vector<std::int64_t> counts(bucket_count), first_cells(bucket_count);
-  for (const double line : lines_)
-    ++counts.at(static_cast<std::size_t>(std::fma(line, scale, offset) - shifter));
-  const std::size_t stride = std::bit_floor(static_cast<std::size_t>(std::ranges::max(counts)));
-  if (4 * stride > lines_.size()) return;
-  std::exclusive_scan(counts.begin(), counts.end(), first_cells.begin(), std::int64_t{0});
-  buckets_ = {scale, offset, Table(std::move(first_cells))};
-  first_stride_ = stride;
+  std::vector<double> positions = lines_;
+  for (double& position : positions) position = std::fma(position, scale, offset) - shifter;
+
+  // Adding a bucket's entry to a position puts the bucket's first cell in the place of the bucket. From the
+  // bucket's line on, the fractions carry into that.
+  std::vector<std::int64_t> entries(bucket_count);
+  auto next = std::ranges::lower_bound(positions, 0.0);
+  for (std::int64_t bucket = 0; bucket < bucket_count; ++bucket) {
+    const std::int64_t start = bucket * bucket_width, end = start + bucket_width;
+    const auto first = next;
+    while (next != positions.end() && *next < static_cast<double>(end)) ++next;
+    const std::int64_t cell = next - first > 1 ? crowded : first - positions.begin();
+    entries[bucket] =
+        cell * bucket_width - start + (next - first == 1 ? end - static_cast<std::int64_t>(*first) : 0);
+  }
+  buckets_ = {scale, offset, Table(std::move(entries))};
 }
 
 Word CellMap::Axis::cell_of(const Real& coordinate) const {
@@ -49,21 +79,25 @@ Word CellMap::Axis::cell_of(const Real& coordinate) const {
     }
     return cell;
   }
-  // The masks change no index. They tell the compiler that it is small, which halves the work on a GPU.
+  // The mask changes no index. It tells the compiler that none leaves the table.
   const Word mask = search_table_->size() / 2 - 1;
-  const bool bucketed = buckets_ && coordinate.is_varying();
-  if (bucketed) {
-    const UseFormat format(Format::fp64);
-    const Word bits =
-        to_bits(fma(coordinate, Real::uniform(buckets_->scale), Real::uniform(buckets_->offset)));
-    cell = buckets_->first_cells.word(bits & (bucket_count - 1)) & mask;
-  }
-  for (std::size_t stride = bucketed ? first_stride_ : std::bit_floor(lines_.size()); stride > 0; stride /= 2)
+  for (std::size_t stride = std::bit_floor(lines_.size()); stride > 0; stride /= 2)
     cell = (cell + select_word(coordinate >= search_table_->real(cell + (stride - 1)), stride, 0)) & mask;
-  if (!bucketed) return cell;
-  // Beyond the outer lines the bucket was any.
-  cell = select_word(coordinate >= Real::uniform(lines_.back()), Word::uniform(lines_.size()) & mask, cell);
-  return select_word(coordinate >= Real::uniform(lines_.front()), cell, 0) & mask;
+  return cell;
+}
+
+Word CellMap::Axis::likely_cell_of(const Real& coordinate, Mask& doubtful) const {
+  if (!buckets_ || !coordinate.is_varying() || Tracer::current().is_rare()) return cell_of(coordinate);
+  const UseFormat format(Format::fp64);
+  const Word bits = to_bits(fma(coordinate, Real::uniform(buckets_->scale), Real::uniform(buckets_->offset)));
+  const auto bucket_of = [](const Word& position) {
+    return (position >> fraction_bits) & (bucket_count - 1);
+  };
+  const Word sum = bits + buckets_->entries.word(bucket_of(bits)), cell = bucket_of(sum);
+  const Mask beyond = bits >> position_bits != std::bit_cast<std::uint64_t>(shifter) >> position_bits;
+  const Mask at_a_line = (sum & (bucket_width - 1)) == 0;
+  doubtful |= beyond | at_a_line | (cell == crowded);
+  return cell;
 }
 
 Mask CellMap::Axis::within(const Real& coordinate, int first, int end, int known_first, int known_end) const {
@@ -105,7 +139,17 @@ CellMap::CellMap(const std::vector<double>& xs, const std::vector<double>& ys,
 
 Word CellMap::at(const Real& x, const Real& y) const {
   if (values_.size() == 1) return Word::uniform(values_[0]);
-  return table_->word((y_.cell_of(y) * Word::uniform(x_.cells()) + x_.cell_of(x)) & (table_->size() - 1));
+  const auto place_of = [&](const Word& column, const Word& row) {
+    return row * Word::uniform(x_.cells()) + column;
+  };
+  Mask doubtful = false;
+  const Word column = x_.likely_cell_of(x, doubtful), row = y_.likely_cell_of(y, doubtful);
+  Word place = place_of(column, row);
+  region(Frequency::fallback, doubtful, {place}, [&] {
+    const Word exact_column = x_.cell_of(x);
+    place = place_of(exact_column, y_.cell_of(y));
+  });
+  return table_->word(place & (table_->size() - 1));
 }
 
 std::vector<CellMap::Piece> CellMap::pieces(const std::array<double, 2>& low,
@@ -155,7 +199,7 @@ std::optional<std::vector<CellMap::Block>> CellMap::cover_others(std::int64_t wa
   return holes;
 }
 
-Mask CellMap::equals(std::int64_t wanted, const Real& x, const Real& y) const {
+std::optional<Mask> CellMap::plainly_equals(std::int64_t wanted, const Real& x, const Real& y) const {
   Block hull = {x_.cells(), 0, y_.cells(), 0};
   for (int row = 0; row < y_.cells(); ++row) {
     for (int column = 0; column < x_.cells(); ++column) {
@@ -164,9 +208,9 @@ Mask CellMap::equals(std::int64_t wanted, const Real& x, const Real& y) const {
               std::max(hull.top, row + 1)};
     }
   }
-  if (hull.left >= hull.right) return false;
+  if (hull.left >= hull.right) return Mask(false);
   const auto holes = cover_others(wanted, hull);
-  if (!holes) return at(x, y) == Word::uniform(wanted);
+  if (!holes) return std::nullopt;
 
   const auto within = [&](const Block& block, const Block& known) {
     return x_.within(x, block.left, block.right, known.left, known.right) &
@@ -175,6 +219,11 @@ Mask CellMap::equals(std::int64_t wanted, const Real& x, const Real& y) const {
   Mask inside = within(hull, {0, x_.cells(), 0, y_.cells()});
   for (const Block& hole : *holes) inside &= !within(hole, hull);
   return inside;
+}
+
+Mask CellMap::equals(std::int64_t wanted, const Real& x, const Real& y) const {
+  const std::optional<Mask> found = plainly_equals(wanted, x, y);
+  return found ? *found : at(x, y) == Word::uniform(wanted);
 }
 
 }  // namespace warpsmith::projections

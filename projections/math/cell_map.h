@@ -20,6 +20,8 @@ class CellMap {
   Word at(const Real& x, const Real& y) const;
   /// Where the map has the value, by plain comparisons if a few of them can say it.
   Mask equals(std::int64_t value, const Real& x, const Real& y) const;
+  /// The same, but empty if they cannot.
+  std::optional<Mask> plainly_equals(std::int64_t value, const Real& x, const Real& y) const;
 
   struct Piece {
     std::int64_t value;
@@ -38,21 +40,23 @@ class CellMap {
       return cell == 0 ? -INFINITY : cell == cells() ? INFINITY : lines_[cell - 1];
     }
     Word cell_of(const Real& coordinate) const;
+    /// The same by one load, but for a few points, which it adds to `doubtful`.
+    Word likely_cell_of(const Real& coordinate, Mask& doubtful) const;
     /// Whether the coordinate is in the cells [first, end), given that it is in [known_first, known_end).
     Mask within(const Real& coordinate, int first, int end, int known_first, int known_end) const;
 
    private:
-    /// Equal stretches of the axis, and the first cell of each. A search starts from there.
+    /// Equal stretches of the axis, so short that few of them hold more than one line.
     struct Buckets {
       double scale, offset;
-      Table first_cells;
+      Table entries;
     };
+
+    void fill_buckets();
 
     std::vector<double> lines_;
     std::optional<Buckets> buckets_;
     std::optional<Table> search_table_;
-    /// Of a search within a bucket.
-    std::size_t first_stride_ = 0;
   };
 
   /// The cells [left, right) × [bottom, top).

@@ -10,14 +10,17 @@ void Choice::apply(Point& point, Variables others, const std::function<void(int,
   // The cases read one point and assign another, so that each sees the constants that the first had, and a
   // coordinate that none of them reads is dead code.
   Point given = point;
-  point = {0, 0, given.z, given.t, true};
+  point = {unspecified(), unspecified(), given.z, given.t, true};
   if (candidates.empty()) return;
   for (Point* each : {&given, &point}) std::ranges::copy(each->variables(), std::back_inserter(others));
-  dispatch(index, static_cast<int>(candidates.size()), others, [&](int position) {
-    Point trial = given;
-    run(candidates[position], trial);
-    point = {trial.x, trial.y, trial.z, trial.t, trial.failed};
-  });
+  dispatch(
+      index, static_cast<int>(candidates.size()), others,
+      [&](int position) {
+        Point trial = given;
+        run(candidates[position], trial);
+        point = {trial.x, trial.y, trial.z, trial.t, trial.failed};
+      },
+      usual);
 }
 
 SharedStages find_shared_stages(const Plan& plan, Direction direction) {

@@ -10,10 +10,13 @@ namespace warpsmith::projections {
 struct Choice {
   /// A position in `candidates`, or beyond them for a point that has none.
   Word index;
+  /// The likeliest come first.
   std::span<const int> candidates;
+  /// How many of them are likely at all.
+  int usual = INT_MAX;
 
-  /// Transforms each point by `run(candidate, point)`; one with no candidate fails. `others` lists every
-  /// varying value, apart from the point, that `run` reads or assigns.
+  /// Transforms each point by `run(candidate, point)`; one with no candidate fails, and its x and y are any.
+  /// `others` lists every varying value, apart from the point, that `run` reads or assigns.
   void apply(Point& point, Variables others, const std::function<void(int candidate, Point&)>& run) const;
 };
 

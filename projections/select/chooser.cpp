@@ -6,9 +6,11 @@
 #include <bit>
 #include <cfloat>
 #include <cmath>
+#include <map>
 #include <mutex>
 
 #include "base/fail.h"
+#include "emit/trace/tracer.h"
 #include "projections/math/cell_map.h"
 
 namespace warpsmith::projections {
@@ -20,23 +22,40 @@ using Region = ChoiceRules::Region;
 constexpr int most_regions_tried = 3, most_attempts = most_regions_tried + 1, field_bits = 16;
 constexpr std::int64_t stop = (1 << field_bits) - 1;
 
-/// The boxes' edges along one axis, and for each cell between them the set of regions that span it.
+/// With this share of the focus, a candidate is worth a test of its own before the search.
+constexpr double dominant_share = 0.8;
+
+/// A region along one axis.
+struct Span {
+  double low, high;
+  /// Data is expected where some operation has a known accuracy. The box around those is the focus.
+  bool in_focus;
+};
+
+/// The boxes' edges along one axis. For each cell between them, the set of regions that span it, and its
+/// share of the focus.
 struct Bands {
-  std::vector<double> lines;
+  std::vector<double> lines, shares;
   std::vector<std::vector<std::uint64_t>> members;
 
-  explicit Bands(const std::vector<std::pair<double, double>>& spans) {
-    for (const auto& [low, high] : spans) {
+  explicit Bands(const std::vector<Span>& spans) {
+    double least = DBL_MAX, greatest = -DBL_MAX;
+    for (const auto& [low, high, in_focus] : spans) {
       if (low > -DBL_MAX) lines.push_back(low);
       if (high < DBL_MAX) lines.push_back(std::nextafter(high, INFINITY));
+      if (in_focus && std::isfinite(high - low))
+        least = std::min(least, low), greatest = std::max(greatest, high);
     }
     std::ranges::sort(lines);
     lines.erase(std::unique(lines.begin(), lines.end()), lines.end());
     for (std::size_t cell = 0; cell <= lines.size(); ++cell) {
       const double start = cell == 0 ? -DBL_MAX : lines[cell - 1];
+      const double end = cell == lines.size() ? DBL_MAX : lines[cell];
+      shares.push_back(
+          start >= least && start < greatest ? (std::min(end, greatest) - start) / (greatest - least) : 0);
       auto& set = members.emplace_back(spans.size() / 64 + 1);
       for (std::size_t i = 0; i < spans.size(); ++i) {
-        if (spans[i].first <= start && start <= spans[i].second) set[i / 64] |= std::uint64_t{1} << i % 64;
+        if (spans[i].low <= start && start <= spans[i].high) set[i / 64] |= std::uint64_t{1} << i % 64;
       }
     }
   }
@@ -85,8 +104,16 @@ class BoxChooser : public Chooser {
 
   Choice first_choice(Direction direction, const Point& point) const override {
     const Routes& routes = routes_for(direction);
-    const Point place = located(direction, point);
-    return {routes.first.at(place.x, place.y) & stop, routes.candidates};
+    const auto index_at = [&](const Point& place) { return routes.first.at(place.x, place.y) & stop; };
+    const ChoiceRules::Locator& locator = locator_for(direction);
+    // Where nearly all points take the first case, a few comparisons spare them the search.
+    std::optional<Mask> settled =
+        routes.usual == 1 ? plainly_first(direction, point.x, point.y) : std::nullopt;
+    const bool only_wraps = locator.wrapped && locator.locate.empty();
+    Word index = settled ? 0 : index_at(only_wraps ? point : located(direction, point));
+    if (!settled) settled = only_wraps ? abs(*locator.wrapped == 0 ? point.x : point.y) <= 180 : Mask(true);
+    region(Frequency::fallback, !*settled, {index}, [&] { index = index_at(located(direction, point)); });
+    return {index, routes.candidates, routes.usual};
   }
 
   Mask is_first_choice(Direction direction, int candidate, const Real& x, const Real& y) const override {
@@ -134,6 +161,8 @@ class BoxChooser : public Chooser {
     std::vector<int> candidates;
     CellMap first, whole;
     int longest;
+    /// The cases are in the order of their shares of the focus, and this many have a share to speak of.
+    int usual;
   };
 
   const ChoiceRules::Locator& locator_for(Direction direction) const {
@@ -148,6 +177,22 @@ class BoxChooser : public Chooser {
       when_rarely(abs(longitude) > 180, {longitude}, [&] { longitude -= 360 * rint(longitude / 360); });
     }
     return point;
+  }
+
+  /// Where the first case is the one tried first, apart from longitudes beyond ±180°.
+  std::optional<Mask> plainly_first(Direction direction, const Real& x, const Real& y) const {
+    const ChoiceRules::Locator& locator = locator_for(direction);
+    if (!locator.locate.empty()) return std::nullopt;
+    const CellMap& map = routes_for(direction).first;
+    std::optional<Mask> found = map.plainly_equals(0, x, y);
+    if (!found || !locator.wrapped) return found;
+    const int axis = *locator.wrapped;
+    const auto goes_beyond = [&](const CellMap::Piece& piece) {
+      return piece.value == 0 && std::max(-piece.low[axis], piece.high[axis]) > 180;
+    };
+    if (std::ranges::any_of(map.pieces({-DBL_MAX, -DBL_MAX}, {DBL_MAX, DBL_MAX}), goes_beyond))
+      *found &= abs(axis == 0 ? x : y) <= 180;
+    return found;
   }
 
   bool displaces(const Region& later, const Region& earlier) const {
@@ -187,38 +232,54 @@ class BoxChooser : public Chooser {
   }
 
   Routes find_routes(Direction direction) const {
-    std::vector<std::pair<double, double>> x_spans, y_spans;
+    std::vector<Span> x_spans, y_spans;
     for (const Region& region : rules_.regions) {
       const Bounds& box = direction == Direction::forward ? region.source : region.target;
-      x_spans.emplace_back(box.xmin, box.xmax);
-      y_spans.emplace_back(box.ymin, box.ymax);
+      x_spans.push_back({box.xmin, box.xmax, region.accuracy.has_value()});
+      y_spans.push_back({box.ymin, box.ymax, region.accuracy.has_value()});
     }
     const Bands columns(x_spans), rows(y_spans);
 
-    std::vector<int> candidates, holding, previous;
-    std::vector<std::int64_t> first, whole;
-    int longest = 0;
-    std::uint64_t route = 0;
-    for (const auto& row : rows.members) {
-      for (const auto& column : columns.members) {
+    // Neighbouring cells that lie in the same regions share an entry of `lists`.
+    std::vector<std::vector<int>> lists;
+    std::vector<std::int64_t> cells;
+    std::map<int, double> shares;
+    std::vector<int> holding, previous;
+    for (std::size_t row = 0; row < rows.members.size(); ++row) {
+      for (std::size_t column = 0; column < columns.members.size(); ++column) {
         holding.clear();
-        for (std::size_t word = 0; word < row.size(); ++word) {
-          for (std::uint64_t bits = row[word] & column[word]; bits != 0; bits &= bits - 1) {
+        for (std::size_t word = 0; word < rows.members[row].size(); ++word) {
+          for (auto bits = rows.members[row][word] & columns.members[column][word]; bits != 0;
+               bits &= bits - 1)
             holding.push_back(static_cast<int>(word) * 64 + std::countr_zero(bits));
-          }
         }
-        if (whole.empty() || holding != previous) {
-          const std::vector<int> tried = attempts(holding);
-          longest = std::max(longest, static_cast<int>(tried.size()));
-          route = encode(tried, candidates);
+        if (cells.empty() || holding != previous) {
+          lists.push_back(attempts(holding));
           std::swap(holding, previous);
         }
-        whole.push_back(static_cast<std::int64_t>(route));
-        first.push_back(whole.back() & stop);
+        cells.push_back(std::ssize(lists) - 1);
+        const double share = rows.shares[row] * columns.shares[column];
+        if (share > 0 && !lists.back().empty()) shares[lists.back().front()] += share;
       }
     }
+
+    std::vector<int> candidates;
+    for (const auto& [candidate, share] : shares) candidates.push_back(candidate);
+    std::ranges::stable_sort(candidates, std::greater(), [&](int candidate) { return shares[candidate]; });
+    const bool dominant = !shares.empty() && shares[candidates.front()] >= dominant_share;
+    const int usual = dominant ? 1 : shares.empty() ? INT_MAX : static_cast<int>(shares.size());
+    std::vector<std::int64_t> routes, first, whole;
+    int longest = 0;
+    for (const std::vector<int>& tried : lists) {
+      longest = std::max(longest, static_cast<int>(tried.size()));
+      routes.push_back(static_cast<std::int64_t>(encode(tried, candidates)));
+    }
+    for (const std::int64_t list : cells) {
+      whole.push_back(routes[list]);
+      first.push_back(routes[list] & stop);
+    }
     return {std::move(candidates), CellMap(columns.lines, rows.lines, first),
-            CellMap(columns.lines, rows.lines, whole), longest};
+            CellMap(columns.lines, rows.lines, whole), longest, usual};
   }
 
   /// Gives each new candidate the next case.

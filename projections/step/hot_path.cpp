@@ -40,11 +40,12 @@ void HotPath::branch(const Branching& choose, const std::function<void(int, HotP
     if (lam && phi) path.pairs_ = {{each.x, *lam}, {each.y, *phi}};
     run(candidate, path);
     after = path.geographic_pairs();
+    const Mask done = path.finish();
     each = path.point;
-    each.failed |= !path.valid_;
+    each.failed = !done;
   });
   pairs_ = {{point.x, after[0]}, {point.y, after[1]}};
-  unchecked_ = true;
+  unchecked_ = false;
 }
 
 Mask HotPath::finish() {
