@@ -80,34 +80,32 @@ def on_cpu(threads: int | None, count: int, peer_count: int) -> None:
         print(f"| {name} | {own:.1f} | " + (f"{theirs:.0f} | {theirs / own:.0f} |" if peer else "| |"))
 
 
-def race_factors(definition: str, box: Sequence[float], count: int, rounds: int) -> dict[str, float]:
-    """The ns a point of pyproj, of our calls whose results are dropped, and of those whose results are kept,
-    which get fresh memory."""
+def race_factors(definition: str, box: Sequence[float], count: int, keep: bool = False) -> dict[str, float]:
+    """The ns a point of ours and of pyproj. With `keep` no result is freed, so all get fresh memory."""
     points = np.random.uniform(box[:2], box[2:], (count, 2)).T.copy()
     ours = partial(warpsmith.Transformer.from_pipeline(definition).factors, *points, backend="cpu", threads=1)
     # Enough points to have the kernel compiled.
     for _ in range(1_000_000 // count):
         ours()
-    seconds = race(
-        {"ours": ours, "peer": partial(pyproj.Proj(definition).get_factors, *points)}, wall_seconds, rounds
-    )
-    kept = [ours(), ours()]
-    seconds |= race({"kept": lambda: kept.append(ours())}, wall_seconds, rounds)
-    return {name: each / count * 1e9 for name, each in seconds.items()}
+    # These use up the memory that earlier calls have left.
+    kept: list[object] = [ours(), ours()] if keep else []
+
+    def seconds(call: Call) -> float:
+        return wall_seconds((lambda: kept.append(call())) if keep else call)
+
+    calls: dict[str, Call] = {"ours": ours, "peer": partial(pyproj.Proj(definition).get_factors, *points)}
+    return {
+        name: each / count * 1e9 for name, each in race(calls, seconds, 3 if count > 10_000 else 15).items()
+    }
 
 
 def by_size() -> None:
-    counts = (1_000, 10_000, 100_000, 1_000_000)
-    print("Times pyproj, and in brackets with every result kept\n")
-    print("| Factors |", *(f"{count:,} points |" for count in counts), "\n|---" + "|---" * len(counts) + "|")
+    calls = [(1_000, False), (10_000, False), (100_000, False), (1_000_000, True)]
+    titles = [f"{count:,} points{', results kept' if keep else ''} |" for count, keep in calls]
+    print("| Times pyproj |", *titles, "\n|---" + "|---" * len(calls) + "|")
     for name, (crs, box) in PROJECTIONS.items():
-        times = [
-            race_factors(pyproj.Proj(crs).srs, box, count, 3 if count > 10_000 else 15) for count in counts
-        ]
-        print(
-            f"| {name} |",
-            *(f"{ns['peer'] / ns['ours']:.0f} ({ns['peer'] / ns['kept']:.0f}) |" for ns in times),
-        )
+        times = [race_factors(pyproj.Proj(crs).srs, box, *call) for call in calls]
+        print(f"| {name} |", *(f"{ns['peer'] / ns['ours']:.0f} |" for ns in times))
 
 
 def by_family() -> None:
@@ -116,7 +114,7 @@ def by_family() -> None:
         # pyproj gives no factors of these.
         if name not in ("ob_tran", "tmerczoned"):
             definition, box = family["example"]
-            ns = race_factors(definition, box, 100_000, 3)
+            ns = race_factors(definition, box, 100_000)
             print(f"| {name} | {ns['ours']:.1f} | {ns['peer']:.0f} | {ns['peer'] / ns['ours']:.0f} |")
 
 

@@ -11,13 +11,24 @@ import numpy as np
 from warpsmith import _arrays, _native
 from warpsmith._containers import in_their_containers
 from warpsmith._errors import InvalidInput
-from warpsmith._libraries import HOST
+from warpsmith._libraries import HOST, Shape
 from warpsmith._options import Backend, options
 
 
 @lru_cache(maxsize=64)
 def settings(backend: Backend = "auto", threads: int | None = None, radians: bool = False) -> _native.Options:
     return options("FORWARD", "auto", "auto", radians=bool(radians), backend=backend, threads=threads)
+
+
+def _host_outputs(function: _native.ColumnFunction, shape: Shape) -> list[Any]:
+    count, size = len(function.outputs()), math.prod(shape)
+    # Fresh memory is cheapest in huge pages, which arrays below 4 MiB fill only if they share one block.
+    # Larger ones stay apart, so that each is freed when its caller drops it.
+    if 2**15 <= size < 2**19:
+        # Each row starts five cache lines further into a page than the one before.
+        block = HOST.empty(None, (count, size + -size % 512 + 40))
+        return [row[:size].reshape(shape) for row in block]
+    return [HOST.empty(None, shape) for _ in range(count)]
 
 
 class Call:
@@ -46,14 +57,9 @@ class Call:
         return self.library.empty(self._like, (*self.shape, *more_axes), kind)
 
     def _new_outputs(self) -> list[Any]:
-        count, size = len(self._function.outputs()), math.prod(self.shape)
-        # Fresh memory is cheapest in huge pages, which arrays below 4 MiB fill only if they share one block.
-        # Larger ones stay apart, so that each is freed when its caller drops it.
-        if self.library is HOST and 2**15 <= size < 2**19:
-            # Each row starts five cache lines further into a page than the one before.
-            block = HOST.empty(None, (count, size + -size % 512 + 40))
-            return [row[:size].reshape(self.shape) for row in block]
-        return [self.empty() for _ in range(count)]
+        if self.library is HOST:
+            return _host_outputs(self._function, self.shape)
+        return [self.empty() for _ in self._function.outputs()]
 
     def overwritable(self, value: Any) -> Any | None:
         """The value's own memory, if a kernel can write an output there."""
@@ -91,6 +97,14 @@ def apply(
     overwrites the input in its position, if that can hold it."""
     if point := function.run_point(tuple(values), settings):
         return point
+    # The usual call on arrays takes a third of the time this way.
+    if not inplace and all(
+        type(value) is np.ndarray and value.shape == values[0].shape and HOST.is_column(value)
+        for value in values
+    ):
+        outputs = _host_outputs(function, values[0].shape)
+        function.run((*values, *outputs), settings, None, False)
+        return tuple(outputs)
     on_arrays = partial(_apply_to_arrays, function, settings, inplace)
     return tuple(in_their_containers(on_arrays, values, len(function.outputs())))
 
