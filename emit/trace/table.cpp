@@ -41,7 +41,7 @@ Table::Table(std::vector<std::int64_t> values) : Table(std::move(values), Elemen
 
 Table::Table(const std::shared_ptr<const PagedFloats>& values)
     : storage_(values, values->data()), size_(values->size()), element_(Element::f32), paged_(values.get()) {
-  if (size_ > most_elements) fail<Unsupported>("the grids of one step have more than 2^32 values");
+  if (size_ > most_elements) fail<Unsupported>("the grids of one job have more than 2^32 values");
 }
 
 std::span<const std::byte> Table::bytes() const {
