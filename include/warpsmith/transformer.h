@@ -138,7 +138,7 @@ struct Description {
 
 /// A polynomial fitted when planning.
 struct FitInfo {
-  std::string form;  ///< "pipeline", "conformal", "zone" or "core".
+  std::string form;  ///< "pipeline", "conformal", "zone", "polar" or "core".
   Bounds domain;     ///< In the call's input coordinates.
   int terms = 0;
   double error = 0;  ///< Metres from the reference: the worst on points that the fit had not seen.
