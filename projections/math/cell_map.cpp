@@ -94,7 +94,7 @@ Word CellMap::Axis::likely_cell_of(const Real& coordinate, Mask& doubtful) const
     return (position >> fraction_bits) & (bucket_count - 1);
   };
   const Word sum = bits + buckets_->entries.word(bucket_of(bits)), cell = bucket_of(sum);
-  const Mask beyond = bits >> position_bits != std::bit_cast<std::uint64_t>(shifter) >> position_bits;
+  const Mask beyond = (bits >> position_bits) != (std::bit_cast<std::uint64_t>(shifter) >> position_bits);
   const Mask at_a_line = (sum & (bucket_width - 1)) == 0;
   doubtful |= beyond | at_a_line | (cell == crowded);
   return cell;

@@ -245,7 +245,7 @@ TEST(FastVariants, KeepRealJobsShort) {
     for (const std::string family : {"aeqd", "gnom"})
       EXPECT_LE(count("EPSG:4326", "+proj=" + family + " +lat_0=48 +datum=WGS84 +type=crs", direction), 180);
     EXPECT_LE(count("EPSG:4326", "EPSG:32514", direction), 120);
-    EXPECT_LE(count("EPSG:4230", "EPSG:4326", direction), 125);
+    EXPECT_LE(count("EPSG:4230", "EPSG:4326", direction), 115);
   }
 }
 
