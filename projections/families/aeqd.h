@@ -32,20 +32,20 @@ class AzimuthalEquidistant : public FastProjection {
   }
 
   /// At the angular distance c, the factor c / sin c is (c/2) / sin(c/2), a series in cos(c/2), over that
-  /// cosine.
+  /// cosine. Only the factor's excess over 1 is computed, whose rounding shows less.
   Projected fast_forward(HotPath& path, const Angle& lam, const Angle& phi) const override {
     const Local local = aspect.to_local(lam.sincos(), phi.sincos());
     const Real cosine = sqrt(fma(local.up, 0.5, 0.5));
-    const Series half_factor = Series::of([](const Real& c) { return acos(c) / sqrt(1 - c * c); }, 0.5, 1);
-    Real k = half_factor(cosine) / cosine;
+    const Series numerator = Series::of([](const Real& c) { return acos(c) / sqrt(1 - c * c) - c; }, 0.5, 1);
+    Real excess = numerator(cosine) / cosine;
     Mask served = local.up > -0.5;
-    region(Frequency::fallback, !served, {k, served}, [&] {
+    region(Frequency::fallback, !served, {excess, served}, [&] {
       const Real sine = sqrt(fma(local.east, local.east, square(local.north)));
-      k = fast::atan2(sine, local.up) / sine;
+      excess = fast::atan2(sine, local.up) / sine - 1;
       served = local.up > -0.999999;
     });
     path.require(served);
-    return {{k * local.east}, {k * local.north}};
+    return {{fma(excess, local.east, local.east)}, {fma(excess, local.north, local.north)}};
   }
 
   /// sin c / c and cos c are series in c², which is x² + y².
