@@ -160,6 +160,8 @@ class End {
   /// Most CRSs are in degrees from Greenwich, or projected from such a one. Their own definition then gives
   /// the same numbers as the operation that libproj would search its database for, which takes 10 ms.
   bool take_own_projection(const PJ* flat) {
+    // Parameters such as +over are not in the definition. libproj keeps the PROJ string among the remarks.
+    if (text_of(proj_get_remarks(flat)).find("PROJ CRS string") != std::string::npos) return false;
     const bool projected = proj_get_type(flat) == PJ_TYPE_PROJECTED_CRS;
     const Object owned(projected ? proj_crs_get_geodetic_crs(session_, flat) : nullptr);
     const PJ* base = projected ? owned.get() : flat;

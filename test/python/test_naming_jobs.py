@@ -97,6 +97,24 @@ def test_options_as_in_pyproj(source, target, options, point):
     assert ours.transform(*point) == pytest.approx(expected, abs=1e-9, rel=1e-13)
 
 
+@pytest.mark.parametrize(
+    "projection", ["+proj=merc +over", "+proj=utm +zone=31 +approx", "+proj=tmerc +algo=evenden_snyder"]
+)
+@pytest.mark.parametrize("form", [str, pyproj.CRS], ids=["text", "wkt"])
+@pytest.mark.default_toolchain
+def test_a_projection_from_its_own_base_keeps_the_parameters_that_wkt_lacks(projection, form):
+    base, projected = "+proj=longlat +datum=WGS84", f"{projection} +datum=WGS84"
+    point = (200.0 if "over" in projection else 30.0, 20.0)
+    image = pyproj.Transformer.from_crs(base, projected).transform(*point)
+    assert Transformer.from_crs(form(base), form(projected)).transform(*point) == pytest.approx(
+        image, abs=1e-7
+    )
+    back = pyproj.Transformer.from_crs(projected, base).transform(*image)
+    assert Transformer.from_crs(form(projected), form(base)).transform(*image) == pytest.approx(
+        back, abs=1e-11
+    )
+
+
 def test_only_best_default_is_followed_unless_overruled(monkeypatch):
     monkeypatch.setenv("PROJ_ONLY_BEST_DEFAULT", "ON")
     assert Transformer.from_crs(4326, 27700).transform(-1.5, 53.0)[0] == np.inf
