@@ -120,7 +120,8 @@ ModelledDeformation::ModelledDeformation(StepParameters& parameters, const Envir
     : ellipsoid_(read_ellipsoid(parameters)),
       path_(require_grid(parameters.text("model"), environment)),
       model_(read_deformation_model(GridFile(path_))),
-      grids_(load_components(model_, path_, environment)) {
+      grids_(load_components(model_, path_, environment)),
+      over_(parameters.flag("over")) {
   if (!grids_.geographic() && (model_.in_degrees || model_.geocentric)) {
     refuse_grid(path_, "is inconsistent: projected grids can only add metres");
   }
@@ -174,7 +175,7 @@ Vector3 ModelledDeformation::change_at(const Real& given_x, const Real& given_y,
 }
 
 void ModelledDeformation::forward(Point& point) const {
-  if (grids_.geographic()) admit_geographic(point);
+  if (grids_.geographic()) admit_geographic(point, over_);
   const Vector3 change = change_at(point.x, point.y, point.t, 0, point.failed);
   point.x += change.x, point.y += change.y, point.z += change.z;
 }
@@ -190,7 +191,7 @@ void ModelledDeformation::inverse(Point& point) const {
     return (moved > tolerance) & !point.failed;
   });
   point.failed |= unsettled;
-  if (grids_.geographic()) point.x = wrap_longitude(point.x);
+  if (grids_.geographic() && !over_) point.x = wrap_longitude(point.x);
 }
 
 }  // namespace warpsmith::projections

@@ -54,6 +54,7 @@ class ModelledDeformation : public Step {
   std::string path_;
   DeformationModel model_;
   GridSet grids_;
+  bool over_;
 };
 
 }  // namespace warpsmith::projections

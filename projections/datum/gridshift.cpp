@@ -70,6 +70,12 @@ Mask shift_within(const GridSet& grids, const Scales& scales, Direction directio
   return place.found;
 }
 
+/// Grids are read at wrapped longitudes. This puts back the whole turns that `given` had, as +over asks. As
+/// in PROJ, the inverse of a horizontal shift does not.
+void restore_turns(const Real& given, Point& point) {
+  point.x = fma(rint((given - point.x) * (1 / two_pi)), two_pi, point.x);
+}
+
 GridUse use_of(StepParameters& parameters) {
   if (parameters.step() == "hgridshift") return {Use::horizontal};
   if (parameters.step() == "svdgridshift") return {Use::low_rank};
@@ -96,7 +102,9 @@ GridSet::Interpolation read_interpolation(StepParameters& parameters) {
 }  // namespace
 
 PlainGridShift::PlainGridShift(StepParameters& parameters, const Environment& environment)
-    : list_(parameters, environment), grids_(list_, use_of(parameters), environment) {
+    : GeographicStep(parameters),
+      list_(parameters, environment),
+      grids_(list_, use_of(parameters), environment) {
   ignore_ellipsoid(parameters);
   if (parameters.step() != "hgridshift" && grids_.channels() != 2) {
     multiplier_ = parameters.number("multiplier", -1);
@@ -113,14 +121,21 @@ void PlainGridShift::apply(Direction direction, Point& point) const {
 }
 
 void PlainGridShift::forward(Point& point) const {
+  const Real given = point.x;
   admit_geographic(point);
   apply(Direction::forward, point);
+  if (over) restore_turns(given, point);
 }
 
 void PlainGridShift::inverse(Point& point) const {
+  const Real given = point.x;
   point.x = wrap_longitude(point.x);
   apply(Direction::inverse, point);
-  if (grids_.channels() == 2) point.x = wrap_longitude(point.x);
+  if (grids_.channels() == 2) {
+    point.x = wrap_longitude(point.x);
+  } else if (over) {
+    restore_turns(given, point);
+  }
 }
 
 std::string PlainGridShift::fast_path_guard(Direction /*direction*/) const {
@@ -133,7 +148,7 @@ void PlainGridShift::fast_path(Direction direction, HotPath& path) const {
   Point& point = path.point;
   const bool forward = direction == Direction::forward, moves = grids_.channels() == 2;
   // Elsewhere the edges of the grid are the only test that the longitude needs.
-  if (grids_.is_near_antimeridian()) point.x = path.longitude(0, false).radians();
+  if (grids_.is_near_antimeridian()) point.x = path.longitude(0, over).radians();
   const Shift shift = grids_.fast_shift(path, point.x, path.latitude().radians(), moves && !forward);
   path.assume_finite();
   if (!moves) {
@@ -152,7 +167,8 @@ GridShift::GridShift(StepParameters& parameters, const Environment& environment)
       three_d_(list_, {Use::typed_three_d}, environment, interpolation_),
       horizontal_(list_, {Use::typed_horizontal}, environment, interpolation_),
       vertical_(list_, {Use::typed_vertical, 1000}, environment, interpolation_),
-      shifts_height_(!parameters.flag("no_z_transform")) {
+      shifts_height_(!parameters.flag("no_z_transform")),
+      over_(parameters.flag("over") && geographic()) {
   ignore_ellipsoid(parameters);
   for (const GridSet* grids : {&three_d_, &horizontal_, &vertical_}) {
     parameters.require(grids->empty() || grids->geographic() == geographic(), "grids",
@@ -180,8 +196,10 @@ void GridShift::apply(Direction direction, Point& point) const {
 }
 
 void GridShift::forward(Point& point) const {
+  const Real given = point.x;
   if (geographic()) admit_geographic(point);
   apply(Direction::forward, point);
+  if (over_) restore_turns(given, point);
   if (const auto [x, y] = horizontal_.constant(); x != 0 || y != 0) {
     point.x += Real::uniform(x);
     point.y += Real::uniform(y);
@@ -193,9 +211,11 @@ void GridShift::inverse(Point& point) const {
     point.x -= Real::uniform(x);
     point.y -= Real::uniform(y);
   }
+  const Real given = point.x;
   if (geographic()) point.x = wrap_longitude(point.x);
   apply(Direction::inverse, point);
   if (geographic()) point.x = wrap_longitude(point.x);
+  if (over_ && three_d_.empty() && horizontal_.empty()) restore_turns(given, point);
 }
 
 GeocentricGridShift::GeocentricGridShift(StepParameters& parameters, const Environment& environment)

@@ -46,7 +46,7 @@ class GridShift : public Step {
   GridList list_;
   GridSet::Interpolation interpolation_;
   GridSet three_d_, horizontal_, vertical_;
-  bool shifts_height_;
+  bool shifts_height_, over_;
 };
 
 /// xyzgridshift: a geocentric translation that varies from place to place.

@@ -77,25 +77,28 @@ void Affine::inverse(Point& point) const {
 }
 
 GeographicOffset::GeographicOffset(StepParameters& parameters)
-    : longitude(read_arc_seconds(parameters, "dlon")),
+    : GeographicStep(parameters),
+      longitude(read_arc_seconds(parameters, "dlon")),
       latitude(read_arc_seconds(parameters, "dlat")),
       height(parameters.number("dh", 0)) {}
 
 void GeographicOffset::forward(Point& point) const {
-  admit_geographic(point);
+  admit_geographic(point, over);
   point.x += longitude;
   point.y += latitude;
   point.z += height;
 }
 
 void GeographicOffset::inverse(Point& point) const {
-  point.x = wrap_longitude(point.x - longitude);
+  point.x -= longitude;
+  if (!over) point.x = wrap_longitude(point.x);
   point.y -= latitude;
   point.z -= height;
 }
 
 VerticalOffset::VerticalOffset(StepParameters& parameters)
-    : lon_0_(parameters.angle("lon_0", 0)),
+    : GeographicStep(parameters),
+      lon_0_(parameters.angle("lon_0", 0)),
       lat_0_(parameters.latitude("lat_0", 0)),
       offset_(parameters.number("dh", 0)) {
   const Ellipsoid ellipsoid = read_ellipsoid(parameters);
@@ -111,17 +114,18 @@ Real VerticalOffset::offset_at(const Point& point) const {
 }
 
 void VerticalOffset::forward(Point& point) const {
-  admit_geographic(point);
+  admit_geographic(point, over);
   point.z += offset_at(point);
 }
 
 void VerticalOffset::inverse(Point& point) const {
   point.z -= offset_at(point);
-  point.x = wrap_longitude(point.x);
+  if (!over) point.x = wrap_longitude(point.x);
 }
 
 Molodensky::Molodensky(StepParameters& parameters)
-    : ellipsoid_(read_ellipsoid(parameters)),
+    : GeographicStep(parameters),
+      ellipsoid_(read_ellipsoid(parameters)),
       centre_{parameters.number("dx"), parameters.number("dy"), parameters.number("dz")},
       da_(parameters.number("da")),
       df_(parameters.number("df")),
@@ -157,13 +161,13 @@ void Molodensky::shift(Point& point, double sign) const {
 }
 
 void Molodensky::forward(Point& point) const {
-  admit_geographic(point);
+  admit_geographic(point, over);
   shift(point, 1);
 }
 
 void Molodensky::inverse(Point& point) const {
   shift(point, -1);
-  point.x = wrap_longitude(point.x);
+  if (!over) point.x = wrap_longitude(point.x);
 }
 
 }  // namespace warpsmith::projections

@@ -20,8 +20,11 @@ class Affine : public Step {
 /// A step from longitude and latitude to the same.
 class GeographicStep : public Step {
  public:
+  explicit GeographicStep(StepParameters& parameters) : over(parameters.flag("over")) {}
   Units input_units() const override { return Units::radians; }
   Units output_units() const override { return Units::radians; }
+
+  bool over;  ///< Whether longitudes beyond ±π stay so.
 };
 
 class GeographicOffset : public GeographicStep {

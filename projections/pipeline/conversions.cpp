@@ -103,12 +103,12 @@ void LongLat::inverse(Point& point) const {
 }
 
 void GeocentricLatitude::forward(Point& point) const {
-  admit_geographic(point);
+  admit_geographic(point, over);
   point.y = scale_tangent(point.y, ellipsoid.one_es);
 }
 
 void GeocentricLatitude::inverse(Point& point) const {
-  point.x = wrap_longitude(point.x);
+  if (!over) point.x = wrap_longitude(point.x);
   point.y = scale_tangent(point.y, 1 / ellipsoid.one_es);
 }
 

@@ -35,13 +35,15 @@ class LongLat : public Step {
 /// Geodetic latitude to geocentric.
 class GeocentricLatitude : public Step {
  public:
-  explicit GeocentricLatitude(StepParameters& parameters) : ellipsoid(read_ellipsoid(parameters)) {}
+  explicit GeocentricLatitude(StepParameters& parameters)
+      : ellipsoid(read_ellipsoid(parameters)), over(parameters.flag("over")) {}
   void forward(Point& point) const override;
   void inverse(Point& point) const override;
   Units input_units() const override { return Units::radians; }
   Units output_units() const override { return Units::radians; }
 
   Ellipsoid ellipsoid;
+  bool over;
 };
 
 class AxisSwap : public Step {

@@ -24,6 +24,12 @@ Stage implicit_stage(std::string name, Parameters list, const Environment& envir
   return make_stage(parameters, environment);
 }
 
+/// For an implied stage that works on longitudes, and so shares its step's +over.
+Parameters with_over_of(StepParameters& step, Parameters list) {
+  if (step.flag("over")) list.push_back({"over", {}});
+  return list;
+}
+
 Parameters parameters_of(const Ellipsoid& figure) {
   return {{"a", fmt::format("{}", figure.a.value())}, {"es", fmt::format("{}", figure.es.value())}};
 }
@@ -43,7 +49,8 @@ Stages datum_shift(StepParameters& parameters, const Environment& environment) {
     parameters.ignore({"towgs84"});
     const std::string grids = parameters.text("nadgrids");
     if (grids == "@null") return {};
-    return {implicit_stage("hgridshift", {{"grids", grids}}, environment).inverted()};
+    return {
+        implicit_stage("hgridshift", with_over_of(parameters, {{"grids", grids}}), environment).inverted()};
   }
   if (!parameters.has("towgs84")) return {};
   const std::vector<Real> terms = parameters.numbers("towgs84");
@@ -77,12 +84,13 @@ Stages expand_step(StepParameters& parameters, const Environment& environment) {
   parameters.ignore({"lon_wrap"});
   Stages stages;
   if (parameters.flag("geoc")) {
-    stages.push_back(
-        implicit_stage("geoc", parameters_of(read_ellipsoid(parameters)), environment).inverted());
+    const Parameters list = with_over_of(parameters, parameters_of(read_ellipsoid(parameters)));
+    stages.push_back(implicit_stage("geoc", list, environment).inverted());
   }
   for (const Stage& stage : datum_shift(parameters, environment)) stages.push_back(stage);
   if (parameters.has("geoidgrids")) {
-    stages.push_back(implicit_stage("vgridshift", {{"grids", parameters.text("geoidgrids")}}, environment));
+    const Parameters list = with_over_of(parameters, {{"grids", parameters.text("geoidgrids")}});
+    stages.push_back(implicit_stage("vgridshift", list, environment));
   }
   stages.push_back(main);
   if (has_height) {

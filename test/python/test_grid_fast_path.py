@@ -23,6 +23,15 @@ def write_ctable2(path, roughness):
     path.write_bytes(head.ljust(160, b"\0") + shifts.astype("<f4").tobytes())
 
 
+def write_geoid(path):
+    rasterio = pytest.importorskip("rasterio")
+    corner = rasterio.Affine(STEP, 0, WEST, 0, -STEP, SOUTH + ROWS * STEP)
+    with rasterio.open(path, "w", "GTiff", COLUMNS, ROWS, 1, "EPSG:4326", corner, "float32") as file:
+        file.update_tags(TYPE="VERTICAL_OFFSET_GEOGRAPHIC_TO_VERTICAL")
+        file.set_band_description(1, "geoid_undulation")
+        file.write(np.arange(ROWS * COLUMNS, dtype="float32").reshape(1, ROWS, COLUMNS) / 100)
+
+
 @pytest.mark.parametrize("backend", BACKENDS)
 @pytest.mark.parametrize("direction", ["FORWARD", "INVERSE"])
 @pytest.mark.parametrize("roughness", [0.5, 10, 100])
@@ -49,3 +58,37 @@ def test_points_anywhere_and_near_the_lines_of_the_grid(tmp_path, roughness, dir
     assert np.allclose(there, [lon[extra] % 360, lat[extra]], rtol=0, atol=1e-13)
     assert np.abs(ours[:, served] - exact[:, served]).max() * 111e3 < 1e-8
     assert np.abs(ours[:, served] - theirs[:, served]).max() * 111e3 < 1e-6
+
+
+@pytest.mark.parametrize("direction", ["FORWARD", "INVERSE"])
+@pytest.mark.parametrize(
+    "step",
+    [
+        "hgridshift +grids={horizontal}",
+        "vgridshift +grids={vertical}",
+        "gridshift +grids={vertical}",
+        "longlat +ellps=GRS80 +nadgrids={horizontal}",
+        "longlat +ellps=GRS80 +geoidgrids={vertical}",
+        "longlat +ellps=GRS80 +geoc",
+        "geogoffset +dlon=1",
+        "vertoffset +dh=1",
+        "molodensky +ellps=GRS80 +dx=1 +dy=2 +dz=3 +da=1 +df=0",
+    ],
+)
+@pytest.mark.default_toolchain
+def test_over_keeps_the_turns_of_a_longitude_through_a_shift(tmp_path, step, direction):
+    horizontal, vertical = tmp_path / "grid.ct2", tmp_path / "grid.tif"
+    write_ctable2(horizontal, 0.5)
+    write_geoid(vertical)
+    pipeline = (
+        "+proj=pipeline +over +step +proj=unitconvert +xy_in=deg +xy_out=rad "
+        f"+step +proj={step.format(horizontal=horizontal, vertical=vertical)} "
+        "+step +proj=unitconvert +xy_in=rad +xy_out=deg"
+    )
+    points = [-184.9, 175.1, 535.1], [-40.1] * 3, [0.0] * 3
+    ours, theirs = (
+        kind.from_pipeline(pipeline).transform(*points, direction=direction)
+        for kind in (Transformer, pyproj.Transformer)
+    )
+    assert np.isfinite(theirs).all()
+    np.testing.assert_allclose(ours, theirs, rtol=0, atol=1e-10)
