@@ -146,6 +146,7 @@ class SourceImage {
 
 Grid default_grid(const Transformer& transformer, const Grid& source, std::optional<double> epoch) {
   check_grid(source, "source");
+  check_axes(transformer);
   return SourceImage(transformer, source, epoch).grid();
 }
 

@@ -5,6 +5,7 @@
 
 #include "base/fail.h"
 #include "raster/tiles.h"
+#include "runtime/crs/crs_record.h"
 #include "runtime/transformer_state.h"
 
 namespace warpsmith::raster {
@@ -29,12 +30,6 @@ void transform(const Job& job, Direction direction, Points& points) {
   job.transformer.transform({points.x, points.y}, {points.x, points.y}, exact_options(direction, job.epoch));
 }
 
-double turn_of(const EndInfo& end) {
-  if (end.latitude_first) fail("a raster needs a transformer that has longitude first, as with always_xy");
-  if (end.kind == EndInfo::Kind::geocentric) fail("a raster cannot lie in a geocentric CRS");
-  return end.turn;
-}
-
 int period_of(const Grid& grid, double turn) {
   // Files often hold a resolution such as 1/120 with only a few digits.
   constexpr double slack = 0.02;
@@ -56,6 +51,19 @@ void check_grid(const Grid& grid, const char* role) {
     fail("the {}'s transform ({}, {}, {}, {}, {}, {}) is {}", role, a, b, c, d, e, f,
          finite ? "singular: its pixels have no area" : "not finite");
   }
+}
+
+void check_axes(const Transformer& transformer) {
+  const Description description = transformer.describe();
+  const runtime::Request& request = transformer.state().lookup.request;
+  const auto check = [&](const EndInfo& end, const std::string& crs) {
+    const bool as_declared = request.names_crs() && !request.options.always_xy;
+    if (end.latitude_first || (as_declared && runtime::find_crs_record(crs)->north_first))
+      fail("a raster needs a transformer that has the easting or longitude first, as with always_xy");
+    if (end.kind == EndInfo::Kind::geocentric) fail("a raster cannot lie in a geocentric CRS");
+  };
+  check(description.input, request.source);
+  check(description.output, request.target);
 }
 
 Points lattice_over(const Grid& grid, int side) {
@@ -88,9 +96,10 @@ Mapping::Mapping(const Job& given) : job(given) {
   if (!plan.runs(Direction::inverse)) {
     fail<Unsupported>("a warp goes from the destination back to the source, and this job has no inverse");
   }
+  check_axes(job.transformer);
   const Description description = job.transformer.describe();
-  source_turn_ = turn_of(description.input);
-  destination_turn_ = turn_of(description.output);
+  source_turn_ = description.input.turn;
+  destination_turn_ = description.output.turn;
   period = period_of(job.source, source_turn_);
   if (job.resampling != Resampling::average && plan.runs(Direction::forward)) {
     const double width = job.source.width, height = job.source.height;

@@ -17,6 +17,9 @@ struct Points {
 /// Throws unless the grid has pixels, and its transform an inverse. `role` names it in the message.
 void check_grid(const Grid& grid, const char* role);
 
+/// Throws unless both ends of the transformer are surfaces whose coordinates come in x/y order.
+void check_axes(const Transformer& transformer);
+
 /// The centres of `side` by `side` equal parts of a grid, in its pixels.
 Points lattice_over(const Grid& grid, int side);
 

@@ -10,7 +10,7 @@ import rasterio.warp
 from affine import Affine
 
 import warpsmith
-from warpsmith.raster import Plan, reproject
+from warpsmith.raster import Plan, calculate_default_transform, reproject
 
 sys.path.append(str(Path(__file__).parent))
 from raster_scenes import MERCATOR, SCENES, UTM, WORLD, Grid, Scene, image
@@ -181,6 +181,15 @@ def test_the_mean_of_the_world():
 def test_refusals(keywords, words):
     with pytest.raises(warpsmith.Error, match=words):
         reproject(**{"source": BANDS, "destination": np.empty((3, 9, 9), "int16")} | GRIDS | keywords)
+
+
+@pytest.mark.parametrize("pair", [(4326, 25832), (25832, 4326), (3035, 25832), (25832, 3035)])
+def test_a_transformer_with_y_first_is_refused(pair):
+    transformer = warpsmith.Transformer.from_crs(*pair, always_xy=False)
+    with pytest.raises(warpsmith.InvalidInput, match="easting or longitude first"):
+        calculate_default_transform(None, None, 9, 9, 9, 50, 10, 51, transformer=transformer)
+    with pytest.raises(warpsmith.InvalidInput, match="easting or longitude first"):
+        Plan((9, 9), (9, 9), **GRIDS | {"src_crs": None, "dst_crs": None}, transformer=transformer)
 
 
 def test_a_plans_refusals():
