@@ -1,4 +1,4 @@
-"""Proj: one map projection, with no change of datum."""
+"""Proj: one map projection, run as its PROJ string."""
 
 import re
 from typing import Any
@@ -13,7 +13,10 @@ from warpsmith._transformer import Transformer
 
 
 class Proj(Transformer):
-    """Takes longitude and latitude on a CRS's own datum to its x and y, whatever its axis order.
+    """Takes longitude and latitude to a CRS's x and y, whatever its axis order.
+
+    As in pyproj, they are on the CRS's own datum unless `srs` has `+datum`, `+towgs84` or `+nadgrids`. With
+    one of those they are on WGS 84.
 
     The CRS is named as for `Transformer.from_crs`, by the keywords of a PROJ string, or by both, as in
     `Proj("+proj=utm", zone=31)`. With `preserve_units=False`, x and y are in metres.
