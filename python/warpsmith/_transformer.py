@@ -14,7 +14,7 @@ from warpsmith._containers import in_their_containers, is_lazy, require_same_lab
 from warpsmith._derivatives import Derivatives
 from warpsmith._errors import FailedPoints, InvalidInput, Unsupported, WarpsmithWarning
 from warpsmith._facts import Facts, Recipe
-from warpsmith._frames import column_names, names_north_first
+from warpsmith._frames import column_names, first_axis, is_named_x, names_north_first
 from warpsmith._geometry import Geometries
 from warpsmith._kernels import Kernels
 from warpsmith._libraries import HOST, library_of
@@ -27,6 +27,7 @@ from warpsmith._options import (
     Precision,
     Transcendentals,
     crs_text,
+    direction_name,
     is_identity,
     options,
     to_box,
@@ -263,13 +264,15 @@ class Transformer(Facts, Geometries, Kernels, Derivatives):
         asked = self._crs_recipe()
         if asked.get("always_xy"):
             return north_first
-        if not self.describe(direction).input.latitude_first:
-            # The authority's order of a projected CRS may well be northing first.
-            return north_first and (not asked or self.describe(direction).input.turn != 0)
-        if not north_first:
-            raise InvalidInput(
-                f"this transformer takes the latitude first, but the columns are {list(names)}"
-            )
+        end = self.describe(direction).input
+        first: str | None = "latitude" if end.latitude_first else "easting"
+        if asked and end.turn == 0:
+            first = first_axis(asked["target" if direction_name(direction) == "INVERSE" else "source"])
+        if first == "easting":
+            return north_first
+        # Where the northing comes first, it is often called x.
+        if first and not north_first and not (first == "northing" and is_named_x(names[0])):
+            raise InvalidInput(f"this transformer takes the {first} first, but the columns are {list(names)}")
         return False
 
     def transform_buffers(

@@ -55,3 +55,17 @@ def test_names_that_contradict_the_job_are_refused(utm, oracle):
         authority.transform(frame[["lon", "lat"]])
     with pytest.raises(InvalidInput, match=r"frame\['lon'\], frame\['lat'\]"):
         utm.transform(frame.assign(id=1)[["id", "lon", "lat"]])
+
+
+def test_names_are_held_against_a_projected_crs_own_order():
+    inverse = {"direction": "INVERSE"}
+    east_first, north_first = (Transformer.from_crs(4258, code, always_xy=False) for code in (25832, 3044))
+    latitude, longitude = pyproj.Transformer.from_crs(25832, 4258).transform(4e5, 5.5e6)
+    frame = pd.DataFrame({"northing": [5.5e6], "easting": [4e5]})
+    np.testing.assert_allclose(east_first.transform(frame, **inverse), [(longitude, latitude)], rtol=1e-13)
+    for same in frame, frame.set_axis(["X", "Y"], axis=1):
+        np.testing.assert_allclose(
+            north_first.transform(same, **inverse), [(latitude, longitude)], rtol=1e-13
+        )
+    with pytest.raises(InvalidInput, match="northing first"):
+        north_first.transform(frame[["easting", "northing"]], **inverse)
