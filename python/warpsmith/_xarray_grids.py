@@ -1,5 +1,7 @@
 """Reads and writes where an xarray object lies, by the conventions of CF, rioxarray and odc-geo."""
 
+import math
+import re
 from collections.abc import Hashable
 from typing import Any, NamedTuple
 
@@ -18,6 +20,14 @@ _STANDARD_NAMES = {
     "X": ("longitude", "grid_longitude", "projection_x_coordinate"),
     "Y": ("latitude", "grid_latitude", "projection_y_coordinate"),
 }
+# Patterns for the names of lengths, with their metres.
+_LENGTHS = {
+    "m|met(er|re)s?": 1,
+    "km|kilomet(er|re)s?": 1000,
+    "ft|(international.)?f(oo|ee)t": 0.3048,
+    "us.survey.f(oo|ee)t": 1200 / 3937,
+}
+_GREATEST_FALSE_ORIGIN = 7e7
 # How far a label may be from an even spacing, in pixels.
 _UNEVENNESS = 0.01
 
@@ -67,13 +77,30 @@ def _grid_mapping(labelled: Labelled) -> xr.DataArray | None:
     return labelled[found[0]] if found else None
 
 
+def _metres_of(labels: xr.DataArray) -> float | None:
+    """In the unit of the labels, if that is a length. It may be a multiple, as in "100 km"."""
+    unit = str(labels.attrs.get("units", "")).strip().lower()
+    for names, metres in _LENGTHS.items():
+        if found := re.fullmatch(rf"(\d+\.?\d*)? *({names})", unit):
+            return float(found[1] or 1) * metres
+    return None
+
+
+def _false_origin(attrs: dict[Any, Any], labels: xr.DataArray) -> dict[str, float]:
+    """In metres, as pyproj takes it. CF gives it in the labels' unit, but one that would then be greater than
+    any CRS's must be in metres already."""
+    metres = _metres_of(labels) or 1
+    origin = {name: float(attrs.get(name, 0)) * metres for name in ("false_easting", "false_northing")}
+    return origin if metres != 1 and max(map(abs, origin.values())) < _GREATEST_FALSE_ORIGIN else {}
+
+
 def _crs_of(labelled: Labelled, mapping: xr.DataArray | None, x: Hashable) -> str | None:
     attrs = {} if mapping is None else mapping.attrs
     if wkt := attrs.get("spatial_ref") or attrs.get("crs_wkt"):
         return str(wkt)
     if "grid_mapping_name" in attrs:
         try:
-            return pyproj.CRS.from_cf(attrs).to_wkt()
+            return pyproj.CRS.from_cf(attrs | _false_origin(attrs, labelled[x])).to_wkt()
         except (pyproj.exceptions.CRSError, KeyError) as error:
             raise InvalidInput(f"the grid mapping is no CRS that CF knows: {error}") from None
     given = (each.attrs["crs"] for each in (*_holders(labelled), labelled[x]) if "crs" in each.attrs)
@@ -81,13 +108,23 @@ def _crs_of(labelled: Labelled, mapping: xr.DataArray | None, x: Hashable) -> st
 
 
 def _unit_of(labels: xr.DataArray, crs: str) -> float:
-    """The CRS's units in one of the labels'. CF allows kilometres, and a satellite's scanning angles."""
-    unit = str(labels.attrs.get("units", "")).lower()
-    if unit in ("km", "kilometer", "kilometers", "kilometre", "kilometres"):
-        return 1000 / pyproj.CRS(wkt_of(crs)).axis_info[0].unit_conversion_factor
-    if unit in ("rad", "radian", "radians"):
+    """The CRS's units in one of the labels'. CF allows any length, and a satellite's scanning angles."""
+    if str(labels.attrs.get("units", "")).lower() in ("rad", "radian", "radians"):
         return float(pyproj.CRS(wkt_of(crs)).to_cf().get("perspective_point_height") or np.degrees(1))
-    return 1
+    metres = _metres_of(labels)
+    if metres is None or not (system := pyproj.CRS(wkt_of(crs))).is_projected:
+        return 1
+    own = system.axis_info[0]
+    # The two feet are so alike that labels seldom tell them apart.
+    if math.isclose(metres, own.unit_conversion_factor, rel_tol=1e-5):
+        return 1
+    # Some programs write metres whatever the CRS.
+    if metres == 1:
+        raise InvalidInput(
+            f"the labels of {labels.name} claim to be in metres, but the CRS's unit is the {own.unit_name}: "
+            "convert them if need be, and drop their attribute 'units'"
+        )
+    return metres / own.unit_conversion_factor
 
 
 def _axis_of(labels: xr.DataArray, crs: str, stated: tuple[float, float] | None) -> tuple[float, float]:

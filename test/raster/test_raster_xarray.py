@@ -110,6 +110,37 @@ def test_scanning_angles_of_a_cf_file():
     assert np.array_equal(reproject(dataset, wanted).heat, wanted, equal_nan=True)
 
 
+def long_island(unit, metres, mapping):
+    """Ten by ten pixels of 100 m about the point 310,000, 60,000 of EPSG:32118."""
+    steps = np.arange(-450, 451, 100)
+    x, y = (310_000 + steps) / metres, (60_000 - steps) / metres
+    labels = {"x": ("x", x, {"units": unit}), "y": ("y", y, {"units": unit}), "crs": ((), 0, mapping)}
+    return xr.DataArray(np.ones((10, 10)), labels, ("y", "x"), attrs={"grid_mapping": "crs"})
+
+
+@pytest.mark.parametrize(
+    ("unit", "metres", "false_easting"),
+    [
+        ("m", 1, 300_000),
+        ("km", 1000, 300),
+        ("km", 1000, 300_000),
+        ("100 km", 1e5, 3),
+        ("US_survey_foot", 1200 / 3937, 984_250),
+    ],
+)
+def test_lengths_of_a_cf_file(unit, metres, false_easting):
+    mapping = pyproj.CRS(32118).to_cf() | {"false_easting": false_easting}
+    del mapping["crs_wkt"]
+    result = reproject(long_island(unit, metres, mapping), 4269)
+    centre = pyproj.Transformer.from_crs(32118, 4269, always_xy=True).transform(310_000, 60_000)
+    np.testing.assert_allclose([result.x.mean(), result.y.mean()], centre, rtol=0, atol=1e-3)
+
+
+def test_labels_in_metres_beside_a_crs_in_feet_are_refused():
+    with pytest.raises(warpsmith.InvalidInput, match="claim to be in metres"):
+        reproject(long_island("m", 1, pyproj.CRS(2263).to_cf()), 4269)
+
+
 def test_integers_without_no_data_get_rioxarrays(series):
     bare = series.drop_attrs(deep=False).astype("uint8").rio.write_crs(UTM.crs)
     assert reproject(bare, 3857).rio.nodata == bare.rio.reproject(3857).rio.nodata == 255
