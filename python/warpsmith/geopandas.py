@@ -130,11 +130,15 @@ def _moved(coordinates: Any, transformer: Transformer, keywords: dict[str, Any])
 
 
 def _make(kind: int, geometries: Any, coordinates: Any, counts: Any) -> Any:
-    if kind == _COPIED:
-        return shapely.set_coordinates(geometries.copy(), coordinates)
     if kind == GeometryType.POINT:
         return shapely.points(coordinates)
     offsets = np.concatenate([[0], np.cumsum(counts)])
+    # Shapely would add a vertex to a new ring whose two ends have different heights.
+    if kind == _COPIED or (
+        kind == GeometryType.POLYGON
+        and (coordinates[offsets[:-1], 2:] != coordinates[offsets[1:] - 1, 2:]).any()
+    ):
+        return shapely.set_coordinates(geometries.copy(), coordinates)
     levels = (offsets,) if kind == GeometryType.LINESTRING else (offsets, np.arange(len(offsets)))
     return shapely.from_ragged_array(GeometryType(kind), coordinates, levels)
 

@@ -97,3 +97,11 @@ def test_keywords_choose_the_operation_and_never_the_direction():
 def test_geometries_without_a_crs_are_refused():
     with pytest.raises(InvalidInput, match="set_crs"):
         to_crs(geopandas.GeoSeries.from_wkt(SHAPES), 32631)
+
+
+def test_a_ring_whose_ends_differ_in_height_gains_no_vertex():
+    series = geopandas.GeoSeries.from_wkt(["POLYGON Z ((5 52 1, 6 53 2, 6 52 3, 5 52 9))"], crs=4326)
+    ours, theirs = (
+        shapely.get_coordinates(each, include_z=True) for each in (to_crs(series, 3857), series.to_crs(3857))
+    )
+    np.testing.assert_allclose(ours, theirs, rtol=0, atol=1e-7)
