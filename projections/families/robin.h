@@ -70,8 +70,10 @@ class Robinson : public FastProjection {
   }
 
   static std::array<Real, 4> cubic(const Table& table, const Real& band) {
-    const Word first = to_word(band) << 2, third = first + 2;
-    return {table.real(first), table.real(first + 1), table.real(third), table.real(third + 1)};
+    const Word first = to_word(band) << 1;
+    const auto [a, b] = table.pair(first);
+    const auto [c, d] = table.pair(first + 1);
+    return {a, b, c, d};
   }
 
   static constexpr int last_band = 18;
