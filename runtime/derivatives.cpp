@@ -9,6 +9,7 @@
 #include "projections/body/vectors.h"
 #include "projections/step/catalog.h"
 #include "runtime/column_function.h"
+#include "runtime/crs/crs_record.h"
 #include "runtime/transformer_state.h"
 
 namespace warpsmith {
@@ -35,6 +36,16 @@ projections::VectorFrame frame_at_start(const Transformer& transformer, Directio
   // A pipeline leaves the angles of a rotated pole in radians, and does not call them geographic.
   const projections::ProjectionStep* projection = nearest->step->projection();
   if (frame.unit == 0 && projection && projection->frame.angular) frame.unit = 1;
+  return frame;
+}
+
+/// A step's figure need not be the ground: Web Mercator's is a sphere, but its latitudes are on an ellipsoid.
+projections::VectorFrame ground_at_start(const Transformer& transformer, Direction direction, bool radians) {
+  projections::VectorFrame frame = frame_at_start(transformer, direction, radians);
+  if (const runtime::Request& request = transformer.state().lookup.request;
+      request.names_crs() && frame.unit != 0)
+    frame.es =
+        runtime::find_crs_record(direction == Direction::forward ? request.source : request.target)->es;
   return frame;
 }
 
@@ -101,8 +112,8 @@ ColumnFunction vector_transform(const Transformer& transformer, const TransformO
     fail("a vector on a map has two components, but one end of this job is geocentric; use its Jacobian");
   return runtime::column_function(
       {"x", "y", "u", "v"}, {"the turned u", "the turned v"},
-      vector_turner(std::move(job), frame_at_start(transformer, options.direction, options.radians),
-                    frame_at_start(transformer, projections::opposite(options.direction), options.radians)));
+      vector_turner(std::move(job), ground_at_start(transformer, options.direction, options.radians),
+                    ground_at_start(transformer, projections::opposite(options.direction), options.radians)));
 }
 
 }  // namespace warpsmith

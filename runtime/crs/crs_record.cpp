@@ -6,7 +6,7 @@
 namespace warpsmith::runtime {
 
 static void fields(Archive& archive, CrsRecord& record) {
-  archive(record.projjson, record.name, record.srid, record.north_first, record.epoch);
+  archive(record.projjson, record.name, record.srid, record.north_first, record.epoch, record.es);
 }
 
 std::shared_ptr<const CrsRecord> find_crs_record(const std::string& crs) {

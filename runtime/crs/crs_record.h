@@ -16,6 +16,8 @@ struct CrsRecord {
   /// Whether the authority's axis order is the opposite of x/y.
   bool north_first = false;
   std::optional<double> epoch = {};
+  /// The squared eccentricity of the ellipsoid to which latitudes refer. 0 if they are seen from the centre.
+  double es = 0;
 };
 
 /// Goes through the cache. Throws InvalidInput for an unknown CRS.

@@ -59,6 +59,13 @@ Object horizontal_part(const Session& session, const PJ* crs) {
   }
 }
 
+/// Whether the coordinates are a longitude and a latitude as seen from the centre, as those of planets often
+/// are.
+bool is_spherical(const Session& session, const PJ* crs) {
+  const Object system(proj_crs_get_coordinate_system(session, crs));
+  return system && proj_cs_get_type(session, system.get()) == PJ_CS_TYPE_SPHERICAL;
+}
+
 /// One of the two CRSs: its axes, and where an area lies in its coordinates.
 class End {
  public:
@@ -75,7 +82,8 @@ class End {
       }
     }
     swapped_ = used.name != declared.name;
-    if (type == PJ_TYPE_GEOGRAPHIC_2D_CRS || type == PJ_TYPE_GEOGRAPHIC_3D_CRS) {
+    if (type == PJ_TYPE_GEOGRAPHIC_2D_CRS || type == PJ_TYPE_GEOGRAPHIC_3D_CRS ||
+        (type == PJ_TYPE_GEODETIC_CRS && is_spherical(session, horizontal.get()))) {
       const double turn = 2 * std::numbers::pi / used.unit;
       axes_.turn = std::abs(turn - std::rint(turn)) < 1e-9 * turn ? std::rint(turn) : turn;
       axes_.latitude_first = used.direction == "north" || used.direction == "south";
@@ -450,6 +458,12 @@ CrsRecord crs_record(const std::string& text) {
   CrsRecord record{.projjson = text_of(proj_as_projjson(session, crs.get(), one_line.data())),
                    .name = text_of(proj_get_name(crs.get())),
                    .north_first = end.swapped()};
+  if (const Object ellipsoid{proj_get_ellipsoid(session, horizontal.get())};
+      ellipsoid && !is_spherical(session, horizontal.get())) {
+    double a = 1, b = 1;
+    proj_ellipsoid_get_parameters(session, ellipsoid.get(), &a, &b, nullptr, nullptr);
+    record.es = (a - b) * (a + b) / (a * a);
+  }
   for (const PJ* named : {horizontal.get(), crs.get()}) {
     const std::string authority = text_of(proj_get_id_auth_name(named, 0));
     const std::string code = text_of(proj_get_id_code(named, 0));

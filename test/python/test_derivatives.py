@@ -240,9 +240,11 @@ def test_the_factors_of_cones_and_of_maps_that_only_begin_as_one(definition):
     np.testing.assert_allclose(found, expected, rtol=1e-9, atol=1e-9)
 
 
-@pytest.mark.parametrize("isa", ["", "baseline"])
+@pytest.mark.parametrize("isa", ["", "avx2", "baseline"])
 def test_factors_have_the_same_bits_for_any_number_of_points(isa, monkeypatch):
     """A long call streams its results, and one point has a kernel of its own."""
+    if isa == "avx2" and isa not in Path("/proc/cpuinfo").read_text():
+        pytest.skip("this processor has no AVX2")
     monkeypatch.setenv("WARPSMITH_CPU_ISA", isa)
     lon, lat = scattered((-180, -90, 180, 90), 100_003)
     lat[:3], lon[-1] = (90, 91, np.nan), 500
@@ -278,7 +280,11 @@ ROTATED = "+proj=ob_tran +o_proj=longlat +o_lat_p=39.25 +lon_0=18 +R=6371229"
 
 @pytest.mark.parametrize(
     ("source", "target"),
-    [("EPSG:4326", "EPSG:3413"), ("EPSG:4326", "EPSG:3035"), ("+proj=longlat +R=6371229", ROTATED)],
+    [
+        *(("EPSG:4326", target) for target in ("EPSG:3413", "EPSG:3035", "EPSG:3857", ROTATED)),
+        ("EPSG:4326", "+proj=moll +R=6371000"),
+        ("+proj=longlat +R=6371229", ROTATED),
+    ],
 )
 def test_a_vector_points_where_a_short_geodesic_does(source, target):
     ours, theirs = (
@@ -298,6 +304,20 @@ def test_a_vector_points_where_a_short_geodesic_does(source, target):
     turned = ours.transform_vectors(lon, lat, *wind)
     np.testing.assert_allclose(turned, 12 * expected / np.hypot(*expected), atol=1e-7)
     np.testing.assert_allclose(ours.transform_vectors(*image, *turned, direction="INVERSE"), wind, atol=1e-12)
+
+
+@pytest.mark.parametrize("always_xy", [True, False])
+def test_latitudes_seen_from_a_planets_centre_are_angles(always_xy):
+    ends = "IAU_2015:49902", "IAU_2015:49912", always_xy
+    ours, theirs = Transformer.from_crs(*ends), pyproj.Transformer.from_crs(*ends)
+    start = ours.describe().input
+    assert (start.kind, start.turn, start.latitude_first) == ("geographic", 360, True)
+    image = theirs.transform(1.0, 0.3, radians=True)
+    assert ours.transform(1.0, 0.3, radians=True) == pytest.approx(image, abs=1e-6)
+    assert ours.transform(*image, radians=True, direction="INVERSE") == pytest.approx((1, 0.3), abs=1e-12)
+    # A degree of longitude is half as long as one of latitude here, and the map makes them about equal.
+    east, north = ours.transform_vectors(60, 20, 1, 1)
+    assert east / north == pytest.approx(2, rel=0.01)
 
 
 def test_vectors_at_a_pole_of_length_zero_and_in_a_pipeline():
