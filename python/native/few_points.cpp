@@ -97,11 +97,11 @@ class Coordinate {
     return kind != Kind::other && length_ > 0 && length_ <= most_points;
   }
 
-  /// `whole` is the first coordinate that has the shape of the call.
+  /// `whole` is the first coordinate that has the shape of the call. A number is that only among numbers.
   bool read(const Coordinate& whole) {
     const bool is_whole = std::ranges::equal(shape, whole.shape);
     if (!is_whole && !shape.empty()) return false;
-    make_room(is_whole ? *this : whole);
+    make_room(is_whole && is_number(kind) == is_number(whole.kind) ? *this : whole);
     const std::span own = values.first(length_);
     if (!(kind == Kind::array ? read_array(object_, own)
           : is_number(kind)   ? read_number(object_, own[0])
@@ -186,7 +186,7 @@ bool FewPoints::run_one(std::span<double> point, nb::handle options) {
 
 nb::object FewPoints::run_on_scalars(std::span<const nb::handle> objects, nb::handle options,
                                      nb::handle errcheck) {
-  std::array<Kind, 4> kinds;
+  std::array<Kind, 4> kinds = {};
   std::array<double, 4> point = {};
   const bool is_read = calling_python([&] {
     for (std::size_t axis = 0; axis < objects.size(); ++axis) {
@@ -202,17 +202,11 @@ nb::object FewPoints::run_on_scalars(std::span<const nb::handle> objects, nb::ha
   if (!is_read || !run_one(std::span(point).first(objects.size()), options)) return {};
   if (is_set(errcheck) && std::isinf(point[0])) return nb::none();
 
-  nb::object results = new_tuple(objects.size()), memory;
+  const bool has_array = std::ranges::count(kinds, Kind::array) > 0;
+  nb::object results = new_tuple(objects.size());
   for (std::size_t axis = 0; axis < objects.size(); ++axis) {
-    nb::object result;
-    if (kinds[axis] == Kind::array) {
-      // NumPy would take longer to find room for each number than we take to transform the point.
-      if (!memory) memory = nb::bytearray(point.data(), sizeof point);
-      result =
-          NumPy::get().view_of(reinterpret_cast<double*>(PyByteArray_AsString(memory.ptr())) + axis, memory);
-    } else {
-      result = number_of_kind(kinds[axis], point[axis]);
-    }
+    nb::object result =
+        has_array ? NumPy::get().new_array_of(point[axis]) : number_of_kind(kinds[axis], point[axis]);
     PyTuple_SetItem(results.ptr(), Py_ssize_t(axis), result.release().ptr());
   }
   return results;
@@ -234,8 +228,9 @@ nb::object FewPoints::run(nb::handle x, nb::handle y, nb::handle z, nb::handle t
   };
   const bool is_read = calling_python([&] {
     if (!each_given([](Coordinate& axis, nb::handle object) { return axis.open(object); })) return false;
-    const Coordinate& whole =
-        *std::ranges::max_element(axes, {}, [](auto& axis) { return axis.shape.size(); });
+    const Coordinate& whole = *std::ranges::max_element(axes, {}, [](auto& axis) {
+      return axis.shape.empty() ? axis.kind == Kind::array : axis.shape.size() + 1;
+    });
     return each_given([&](Coordinate& axis, nb::handle) { return axis.read(whole); });
   });
   if (!is_read) return nb::none();

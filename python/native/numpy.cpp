@@ -1,5 +1,7 @@
 #include "python/native/numpy.h"
 
+#include <cstring>
+
 namespace warpsmith::python {
 namespace {
 
@@ -40,16 +42,22 @@ nb::object NumPy::new_array(std::span<const Py_ssize_t> shape) const {
       nullptr, 0, nullptr));
 }
 
-nb::object NumPy::view_of(double* number, nb::handle owner) const {
-  // The fields that are not set here are zero in any such view.
-  nb::object view = checked(PyType_GenericAlloc(reinterpret_cast<PyTypeObject*>(ndarray.ptr()), 0));
-  auto& array = *reinterpret_cast<NumPyArray*>(view.ptr());
-  array.data = reinterpret_cast<char*>(number);
-  array.base = owner.inc_ref().ptr();
+nb::object NumPy::new_array_of(double value) const {
+  constexpr int position = 306;  // Of PyDataMem_DefaultHandler.
+  static const nb::handle capsule = *static_cast<PyObject**>(functions[position]);
+  static const auto& allocator =
+      *static_cast<NumPyAllocator*>(PyCapsule_GetPointer(capsule.ptr(), NumPyAllocator::capsule_name));
+  // The fields that are not set here are zero in any such array.
+  nb::object made = checked(PyType_GenericAlloc(reinterpret_cast<PyTypeObject*>(ndarray.ptr()), 0));
+  auto& array = *reinterpret_cast<NumPyArray*>(made.ptr());
   array.dtype = dtype_f64.inc_ref().ptr();
-  array.flags =
-      NumPyArray::c_contiguous | NumPyArray::f_contiguous | NumPyArray::aligned | NumPyArray::writable;
-  return view;
+  array.allocator = capsule.inc_ref().ptr();
+  array.data = static_cast<char*>(allocator.malloc(allocator.context, sizeof value));
+  if (!array.data) throw std::bad_alloc();
+  std::memcpy(array.data, &value, sizeof value);
+  array.flags = NumPyArray::c_contiguous | NumPyArray::f_contiguous | NumPyArray::owns_data |
+                NumPyArray::aligned | NumPyArray::writable;
+  return made;
 }
 
 nb::object NumPy::new_float64(double value) const {

@@ -112,20 +112,19 @@ Pool& pool() {
   return only;
 }
 
-/// NumPy's PyDataMem_Handler.
-struct Handler {
-  char name[127] = "warpsmith";
-  std::uint8_t version = 1;
-  void* context = nullptr;
-  void* (*malloc)(void*, std::size_t) = [](void*, std::size_t size) { return pool().take(size); };
-  void* (*calloc)(void*, std::size_t, std::size_t) = [](void*, std::size_t count, std::size_t size) {
-    void* data = pool().take(count * size);
-    return data ? std::memset(data, 0, count * size) : data;
-  };
-  void* (*realloc)(void*, void*, std::size_t) = [](void*, void* data, std::size_t size) {
-    return pool().resize(data, size);
-  };
-  void (*free)(void*, void*, std::size_t) = [](void*, void* data, std::size_t) { pool().give_back(data); };
+void* take_zeros(void* /*context*/, std::size_t count, std::size_t size) {
+  void* data = pool().take(count * size);
+  return data ? std::memset(data, 0, count * size) : data;
+}
+
+NumPyAllocator from_pool = {
+    .name = "warpsmith",
+    .version = 1,
+    .context = nullptr,
+    .malloc = [](void*, std::size_t size) { return pool().take(size); },
+    .calloc = take_zeros,
+    .realloc = [](void*, void* data, std::size_t size) { return pool().resize(data, size); },
+    .free = [](void*, void* data, std::size_t) { pool().give_back(data); },
 };
 
 /// Sets NumPy's allocator for the current context, and returns the one before.
@@ -140,8 +139,7 @@ nb::object set_handler(nb::handle handler) {
 }  // namespace
 
 nb::object large_output(const std::vector<Py_ssize_t>& shape) {
-  static Handler handler;
-  static const nb::handle capsule = PyCapsule_New(&handler, "mem_handler", nullptr);
+  static const nb::handle capsule = PyCapsule_New(&from_pool, NumPyAllocator::capsule_name, nullptr);
   const nb::object usual = set_handler(capsule);
   try {
     nb::object array = NumPy::get().new_array(shape);

@@ -3,7 +3,7 @@
 import array
 import itertools
 import numbers
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager
 from functools import lru_cache
 from typing import Any, TypeAlias
@@ -113,6 +113,20 @@ def _has_shape(value: Any, shape: Shape) -> bool:
     if len(shape) == 1 and isinstance(value, list | tuple):
         return len(value) == shape[0]
     return bool(np.shape(unscaled(value)) == shape)
+
+
+def models_of(values: Sequence[Any], result: Any) -> Iterator[Any]:
+    """For each result in turn, the thing whose kind it takes. That is the value in its position or, if that
+    was broadcast or there is none, the first that had the whole shape. A number beside an array counts as
+    broadcast, even if the array has no axes."""
+    among_numbers = all(value is None or _is_scalar(value) for value in values)
+    whole = [
+        value is not None and _is_scalar(value) == among_numbers and _has_shape(value, result.shape)
+        for value in values
+    ]
+    first = next(itertools.compress(values, whole), result)
+    yield from (value if is_whole else first for value, is_whole in zip(values, whole, strict=True))
+    yield from itertools.repeat(first)
 
 
 def _pandas() -> Any:
@@ -307,15 +321,8 @@ def transform_columns(
         return tuple(result for result in results if result is not None)
     if (mask := _mask(values, results[0].shape)) is not None:
         return tuple(np.ma.MaskedArray(result, mask.copy()) for result in results if result is not None)
-    # A coordinate that was broadcast comes back as one that had the whole shape does.
-    shape = results[0].shape
-    whole = [value is not None and _has_shape(value, shape) for value in values]
-    model = next(itertools.compress(values, whole), results[0])
-    return tuple(
-        _like(value if is_whole else model, result)
-        for value, is_whole, result in zip(values, whole, results, strict=True)
-        if result is not None
-    )
+    pairs = zip(models_of(values, results[0]), results, strict=False)
+    return tuple(_like(model, result) for model, result in pairs if result is not None)
 
 
 def transform_rows(kernel: Kernel, points: Any, inplace: bool, errcheck: bool, swapped: bool) -> Any:

@@ -1,6 +1,5 @@
 """Runs a function of columns other than a transform, such as a geodesic problem, on values of any kind."""
 
-import itertools
 import math
 from collections.abc import Sequence
 from functools import lru_cache, partial
@@ -84,10 +83,7 @@ class Call:
             return tuple(results)
         if (mask := self.mask()) is not None:
             return tuple(np.ma.MaskedArray(result, mask.copy()) for result in results)
-        whole = [_arrays._has_shape(value, self.shape) for value in self._values]
-        first = next(itertools.compress(self._values, whole), results[0])
-        models = [value if is_whole else first for value, is_whole in zip(self._values, whole, strict=True)]
-        return tuple(map(_arrays._like, itertools.chain(models, itertools.repeat(first)), results))
+        return tuple(map(_arrays._like, _arrays.models_of(self._values, results[0]), results))
 
 
 def apply(

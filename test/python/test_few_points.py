@@ -59,15 +59,25 @@ def test_every_pair_of_kinds(utm):
             assert_as_the_general_way(utm, x, y)
 
 
-def test_results_with_no_axes_can_be_written_one_by_one(utm):
+def test_results_with_no_axes_are_ordinary_arrays(utm):
     expected = utm.transform(2.5, 48.0, 7.0)
     x, y, z = utm.transform(np.array(2.5), np.array(48.0), np.array(7.0))
-    assert x.flags == np.array(0.0)[...].flags
+    assert x.flags == np.array(0.0).flags and x.base is None
     assert memoryview(x).tolist() == pickle.loads(pickle.dumps(x)) == expected[0]
     utm.transform(np.array(3.5), np.array(49.0))
     y += 1
     del x
     assert (y, z) == (expected[1] + 1, expected[2])
+    z.resize(3000, refcheck=False)
+    assert z.tolist() == [expected[2]] + [0] * 2999
+
+
+@pytest.mark.parametrize("number", [49, 49.0, np.float32(49)])
+def test_a_number_beside_an_array_with_no_axes_comes_back_as_one(utm, number):
+    array = np.array(2.0)
+    for call in [utm.transform_chunked, *[utm.transform] * 3]:
+        for given in [(array, number), (number, array), (2, number, array), (number, array, None, 2020)]:
+            assert {(type(result), result.shape) for result in call(*given)} == {(np.ndarray, ())}
 
 
 def test_heights_times_and_options():
