@@ -2,8 +2,9 @@
 
 import json
 import re
+from collections.abc import Callable
 from enum import Enum
-from typing import Any, TypeAlias
+from typing import Any, Generic, TypeAlias, TypeVar, cast
 
 import numpy as np
 
@@ -40,6 +41,20 @@ def crs_object(text: str) -> Any:
     except ImportError:
         return text
     return CRS(text)
+
+
+_Value = TypeVar("_Value")
+
+
+class _fact(Generic[_Value]):
+    """A read-only property that gives way to an instance's own attribute, so that a subclass may have a
+    `name` or a `source_crs` of its own."""
+
+    def __init__(self, find: Callable[[Any], _Value]) -> None:
+        self._find, self.__doc__ = find, find.__doc__
+
+    def __get__(self, instance: Any, owner: type | None = None) -> _Value:
+        return cast(_Value, self) if instance is None else self._find(instance)
 
 
 class Facts:
@@ -119,54 +134,54 @@ class Facts:
     def _choice_text(count: int) -> str:
         return f"one of {count} operations, chosen for each point"
 
-    @property
+    @_fact
     def name(self) -> str:
         """The value of `+proj`, such as "pipeline", "helmert" or "noop"."""
         return str(self._definition()["proj"])
 
-    @property
+    @_fact
     def description(self) -> str:
         """The operation's name, such as "UTM zone 31N"."""
         return str(self._definition()["name"])
 
-    @property
+    @_fact
     def definition(self) -> str:
         """The parameters that PROJ uses, with no plus signs."""
         return str(self._definition()["parameters"])
 
-    @property
+    @_fact
     def accuracy(self) -> float:
         """In metres, or -1 if it is not known."""
         accuracy = self._definition()["accuracy"]
         return -1.0 if accuracy is None else float(accuracy)
 
-    @property
+    @_fact
     def area_of_use(self) -> AreaOfUse | None:
         area = self._definition()["area"]
         return None if area is None else AreaOfUse(*area)
 
-    @property
+    @_fact
     def remarks(self) -> str | None:
         return self._definition()["remarks"] or None
 
-    @property
+    @_fact
     def scope(self) -> str | None:
         return self._definition()["scope"] or None
 
-    @property
+    @_fact
     def source_crs(self) -> Any:
         """A pyproj.CRS where pyproj is installed, and otherwise WKT. It has the axis order that the
         transformer takes. None for a pipeline, which names no CRS."""
         text = self._definition()["source_crs"]
         return crs_object(text) if text else None
 
-    @property
+    @_fact
     def target_crs(self) -> Any:
         """Like `source_crs`."""
         text = self._definition()["target_crs"]
         return crs_object(text) if text else None
 
-    @property
+    @_fact
     def has_inverse(self) -> bool:
         return _native.has_inverse(self._core)
 

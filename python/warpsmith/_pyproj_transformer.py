@@ -300,6 +300,10 @@ class Transformer(warpsmith.Transformer):
     def __hash__(self) -> int:
         return hash(self._effect())
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        restore, arguments = super().__reduce__()
+        return restore, (*arguments, type(self))
+
 
 class Proj(Transformer, warpsmith.Proj):
     """A Proj that behaves as pyproj's."""
@@ -314,6 +318,8 @@ class Proj(Transformer, warpsmith.Proj):
     @classmethod
     def _build(cls, recipe: Recipe) -> Any:
         return Transformer._build(recipe)
+
+    __reduce__ = warpsmith.Proj.__reduce__
 
     def __call__(
         self,

@@ -4,6 +4,7 @@ Python takes as long to fill in and test that method's keywords as we take to tr
 with pyproj's parameters alone stands before it.
 """
 
+import inspect
 from collections.abc import Callable
 from functools import wraps
 from typing import Any, TypeVar, cast
@@ -39,4 +40,6 @@ def with_short_way(general: _Method) -> _Method:
                 return few
         return general(self, xx, yy, zz, tt, radians, errcheck, direction, inplace, **keywords)
 
+    # inspect.getfullargspec does not look at what a function wraps.
+    vars(transform)["__signature__"] = inspect.signature(general)
     return cast(_Method, transform)

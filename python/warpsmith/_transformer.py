@@ -1,133 +1,37 @@
-"""The Transformer: how one is made and pickled, and the calls that transform coordinates."""
+"""The Transformer, and its calls that transform coordinates. Its other members are those of its bases."""
 
 import itertools
 import math
-import os
-import threading
-import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import cache, lru_cache, partial
+from functools import cache, partial
 from typing import Any, Self
 
 from warpsmith import _arrays, _native
+from warpsmith._constructors import Constructors, shared
 from warpsmith._containers import in_their_containers, is_lazy, require_same_labels
 from warpsmith._derivatives import Derivatives
-from warpsmith._errors import FailedPoints, InvalidInput, Unsupported, WarpsmithWarning
-from warpsmith._facts import Facts, Recipe
-from warpsmith._frames import column_names, first_axis, is_named_x, names_north_first
+from warpsmith._errors import FailedPoints, InvalidInput, Unsupported
+from warpsmith._facts import Recipe
+from warpsmith._frames import column_names, is_swapped
 from warpsmith._geometry import Geometries
 from warpsmith._kernels import Kernels
 from warpsmith._libraries import HOST, library_of
 from warpsmith._operators import PLAIN_TYPES, operator_for
-from warpsmith._options import (
-    Area,
-    Backend,
-    Crs,
-    Direction,
-    Precision,
-    Transcendentals,
-    crs_text,
-    direction_name,
-    is_identity,
-    options,
-    to_box,
-)
+from warpsmith._options import Backend, Direction, Precision, Transcendentals, is_identity, options
 from warpsmith._records import Box
 from warpsmith._short_way import with_short_way
 
 PICKLE_VERSION = 1
 
 
-class Transformer(Facts, Geometries, Kernels, Derivatives):
+class Transformer(Constructors, Geometries, Kernels, Derivatives):
     """Reprojects coordinates with one generated kernel, on the GPU or the CPU.
 
     Make one with `from_crs` or `from_pipeline`. It is immutable, may be shared between threads, and pickles.
     A point that cannot be transformed is inf in every component, and NaN stays NaN.
     """
 
-    __slots__ = ("__weakref__", "_few_points")
-    _few_points: _native.FewPoints
-
-    def __init__(self) -> None:
-        raise TypeError("use Transformer.from_crs or Transformer.from_pipeline")
-
-    @classmethod
-    def from_crs(
-        cls,
-        crs_from: Crs,
-        crs_to: Crs,
-        always_xy: bool = True,
-        area_of_interest: Area | None = None,
-        *,
-        accuracy: float | None = None,
-        allow_ballpark: bool | None = True,
-        only_best: bool | None = None,
-        operation: str | int | None = None,
-        authority: str | None = None,
-        force_over: bool = False,
-    ) -> Self:
-        """Looks up the operations between two CRSs.
-
-        Unlike pyproj's, the default order is longitude or easting first. `area_of_interest` is west, south,
-        east and north in degrees. `accuracy` leaves out operations that are worse than so many metres, and
-        `operation` pins one by its name, its code or its position in `operations`. `only_best=None`
-        follows PROJ's `only_best_default`. `authority` takes operations from one authority, or from "any".
-        With `force_over`, longitudes beyond 180 degrees stay so.
-        """
-        recipe: Recipe = (
-            "from_crs",
-            crs_text(crs_from),
-            crs_text(crs_to),
-            bool(always_xy),
-            to_box(area_of_interest),
-            None if accuracy is None else float(accuracy),
-            allow_ballpark is None or bool(allow_ballpark),
-            bool(only_best),
-            "" if operation is None else str(operation),
-        )
-        follows_default = only_best is None
-        if authority or force_over or not (follows_default or only_best):
-            recipe += (str(authority or ""), bool(force_over), follows_default)
-        return cls._build(recipe)._warn()
-
-    @classmethod
-    def from_proj(
-        cls, proj_from: Any, proj_to: Any, always_xy: bool = True, area_of_interest: Area | None = None
-    ) -> Self:
-        """Like `from_crs`, where either end may also be a Proj, ours or pyproj's."""
-        crs_from, crs_to = (getattr(end, "crs", end) for end in (proj_from, proj_to))
-        return cls.from_crs(crs_from, crs_to, always_xy, area_of_interest)
-
-    @classmethod
-    def from_pipeline(
-        cls, proj_pipeline: str, area_of_interest: Area | None = None, *, always_xy: bool = False
-    ) -> Self:
-        """A PROJ pipeline, which takes and gives degrees where its end is angular.
-
-        An operation's code, name, WKT or PROJJSON serves too, in its authority's axis order unless
-        `always_xy` is given.
-        """
-        if not isinstance(proj_pipeline, str):
-            raise InvalidInput(f"a pipeline is text, not {proj_pipeline!r}")
-        if always_xy:
-            proj_pipeline = _native.with_xy_order(proj_pipeline)
-        return cls._build(("from_pipeline", proj_pipeline, to_box(area_of_interest)))._warn()
-
-    @classmethod
-    def _build(cls, recipe: Recipe) -> Self:
-        transformer = cls.__new__(cls)
-        transformer._follow(recipe)
-        return transformer
-
-    def _follow(self, recipe: Recipe) -> None:
-        self._core = getattr(_native.Transformer, recipe[0])(*recipe[1:])
-        self._few_points = _native.FewPoints(self._core)
-        self._recipe = recipe
-
-    def _warn(self) -> Self:
-        for message in self._core.warnings() + _native.qualification_warnings():
-            warnings.warn(message, WarpsmithWarning, stacklevel=3)
-        return self
+    __slots__ = ("__weakref__",)
 
     @with_short_way
     def transform(
@@ -248,32 +152,13 @@ class Transformer(Facts, Geometries, Kernels, Derivatives):
                 if not _arrays.is_packed(arrays):
                     return _arrays.transform_columns(kernel, arrays, inplace, errcheck)
                 names = column_names(arrays[0])
-                swapped = names is not None and self._is_swapped(names, direction)
+                swapped = names is not None and is_swapped(self, names, direction)
                 return _arrays.transform_rows(kernel, arrays[0], inplace, errcheck, swapped)
 
         if inplace:
             require_same_labels(values)
             return on_arrays(*values)
         return in_their_containers(on_arrays, values)
-
-    def _is_swapped(self, names: Sequence[Any], direction: Direction) -> bool:
-        """Whether a frame with these columns has y before x."""
-        north_first = names_north_first(names)
-        if north_first is None:
-            return False
-        asked = self._crs_recipe()
-        if asked.get("always_xy"):
-            return north_first
-        end = self.describe(direction).input
-        first: str | None = "latitude" if end.latitude_first else "easting"
-        if asked and end.turn == 0:
-            first = first_axis(asked["target" if direction_name(direction) == "INVERSE" else "source"])
-        if first == "easting":
-            return north_first
-        # Where the northing comes first, it is often called x.
-        if first and not north_first and not (first == "northing" and is_named_x(names[0])):
-            raise InvalidInput(f"this transformer takes the {first} first, but the columns are {list(names)}")
-        return False
 
     def transform_buffers(
         self,
@@ -344,7 +229,10 @@ class Transformer(Facts, Geometries, Kernels, Derivatives):
     ) -> Iterator[tuple[float, ...]]:
         """Transforms an iterable of points lazily. `switch` swaps x and y on the way in and out. With
         `time_3rd`, the points are x, y and t. The other keywords are those of `transform`."""
-        keywords |= {"radians": radians, "errcheck": errcheck, "direction": direction}
+        # Defaults are not passed on, because a subclass's `transform` need not have these keywords.
+        keywords |= {name: True for name, given in (("radians", radians), ("errcheck", errcheck)) if given}
+        if direction != "FORWARD":
+            keywords["direction"] = direction
         order = (lambda point: (point[1], point[0], *point[2:])) if switch else tuple
         remaining = iter(points)
         while batch := [order(point) for point in itertools.islice(remaining, 4096)]:
@@ -392,18 +280,9 @@ class Transformer(Facts, Geometries, Kernels, Derivatives):
             )
         return self
 
-    def __eq__(self, other: object) -> bool:
-        return isinstance(other, Transformer) and self._recipe == other._recipe
-
-    def __hash__(self) -> int:
-        return hash(self._recipe)
-
     def __reduce__(self) -> tuple[Any, ...]:
-        subclass = () if type(self) is Transformer else (type(self),)
-        return restore_transformer, (PICKLE_VERSION, self._recipe, *subclass)
-
-    def __dask_tokenize__(self) -> Recipe:
-        return self._recipe
+        # A subclass is left out: the reader may not have it, and the recipe does not hold its attributes.
+        return restore_transformer, (PICKLE_VERSION, self._recipe)
 
 
 @cache
@@ -412,31 +291,8 @@ def _identity() -> Transformer:
     return Transformer.from_pipeline("+proj=noop")
 
 
-_restoring = threading.Lock()
-
-
-@lru_cache(maxsize=64)
-def _build_once(build: Callable[[Recipe], Transformer], recipe: Recipe) -> Transformer:
-    return build(recipe)
-
-
-def _renew_lock() -> None:
-    global _restoring
-    _restoring = threading.Lock()
-
-
-os.register_at_fork(after_in_child=_renew_lock)
-
-
 def restore_transformer(version: int, recipe: Recipe, kind: type[Transformer] = Transformer) -> Transformer:
-    """Pickles call this by name. Equal ones give one object, so that a worker compiles only once, unless
-    PROJ's data or a grid has changed meanwhile.
-    """
+    """Pickles call this by name."""
     if version != PICKLE_VERSION or recipe[0] not in ("from_crs", "from_pipeline"):
         raise Unsupported(f"this Transformer was pickled in format {version}; only {PICKLE_VERSION} is known")
-    with _restoring:
-        transformer = _build_once(kind._build, recipe)
-        if not transformer._core.is_current():
-            _build_once.cache_clear()
-            transformer = _build_once(kind._build, recipe)
-        return transformer
+    return shared(kind, recipe)

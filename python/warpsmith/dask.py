@@ -16,6 +16,7 @@ from dask.delayed import delayed
 
 import warpsmith
 from warpsmith import Fingerprint, InvalidInput, Transformer
+from warpsmith._frames import is_swapped
 
 __all__ = ["fingerprint", "transform", "transform_frame"]
 
@@ -100,7 +101,7 @@ def transform(
     if _is_frame_like(x):
         if x.ndim == 2 and y is None:
             columns = list(x.columns)
-            if transformer._is_swapped(columns, keywords.get("direction", "FORWARD")):
+            if is_swapped(transformer, columns, keywords.get("direction", "FORWARD")):
                 columns[:2] = columns[1::-1]
             return transform_frame(transformer, x, columns, **keywords)
         names = [str(axis) for axis in range(len(given))]

@@ -83,7 +83,7 @@ def test_a_cluster_survives_the_loss_of_a_worker(utm, oracle, tmp_path):
         return block
 
     def builds():
-        from warpsmith._transformer import _build_once
+        from warpsmith._constructors import _build_once
 
         return os.getpid(), _build_once.cache_info().misses
 

@@ -57,6 +57,16 @@ def test_names_that_contradict_the_job_are_refused(utm, oracle):
         utm.transform(frame.assign(id=1)[["id", "lon", "lat"]])
 
 
+@pytest.mark.parametrize("ends", [(49901, 49911), (49902, 49912)])
+def test_names_are_held_against_a_latitude_that_always_xy_leaves_first(ends):
+    source, target = (f"IAU_2015:{code}" for code in ends)
+    mars, frame = Transformer.from_crs(source, target), pd.DataFrame({"lat": [60.0], "lon": [20.0]})
+    expected = pyproj.Transformer.from_crs(source, target).transform(60, 20)
+    np.testing.assert_allclose(mars.transform(frame), [expected], rtol=0, atol=1e-6)
+    with pytest.raises(InvalidInput, match="latitude first"):
+        mars.transform(frame[["lon", "lat"]])
+
+
 def test_names_are_held_against_a_projected_crs_own_order():
     inverse = {"direction": "INVERSE"}
     east_first, north_first = (Transformer.from_crs(4258, code, always_xy=False) for code in (25832, 3044))
