@@ -83,6 +83,9 @@ class Geod:
     finite, or whose latitude is beyond 90 degrees, gives NaN. It is immutable, and pickles.
     """
 
+    # Whether the azimuths of intermediate points are in degrees even with radians=True, as pyproj's are.
+    _WALKS_GIVE_DEGREES = False
+
     def __init__(self, initstring: str | None = None, **parameters: Any) -> None:
         if unknown := set(parameters) - {"ellps", "a", "R", *_SHAPES}:
             raise InvalidInput(f"an ellipsoid has no parameter {', '.join(sorted(unknown))}")
@@ -266,6 +269,8 @@ class Geod:
         function = _problem(self._core, _native.Geod.fwd, radians, back_azimuth is None or back_azimuth)
         distances = np.arange(first, first + count) * step
         results = _functions.apply(function, (*start, distances), _functions.settings())
+        if radians and self._WALKS_GIVE_DEGREES:
+            np.degrees(results[2], out=results[2])
         for target, result in zip(targets, results, strict=True):
             if target is not None:
                 target.flat[:count] = result

@@ -68,7 +68,11 @@ def as_pyproj(
         raise InvalidInput(f"the coordinates must be of the same size, but {sizes}")
     paired = {name: one.reshape(arrays[0].shape or 1) for name, one in zip(named, arrays, strict=True)}
     overwritten = [inplace and _overwritable(*pair) for pair in zip(values, arrays, strict=True)]
-    directly = all(overwritten) and not any(np.may_share_memory(*pair) for pair in combinations(arrays, 2))
+    # Arrays that overlap, such as x[:-1] and x[1:], cannot both hold a result.
+    for first, second in combinations(range(len(arrays)), 2):
+        if overwritten[first] and np.may_share_memory(arrays[first], arrays[second]):
+            overwritten[second] = False
+    directly = all(overwritten)
     results = []
     for position, result in enumerate(call(**paired, inplace=True) if directly else call(**paired)):
         model = 0 if like_first else position
@@ -93,6 +97,6 @@ def last_point(x: Any, y: Any, z: Any, t: Any) -> Sequence[float | None]:
     return [None if column is None else column.item(-1) for column in (x, y, z, t)]
 
 
-def count_infinite(x: Any, y: Any, z: Any) -> int:
-    """The number of points with an infinite coordinate."""
-    return int(np.sum(np.isinf(x) | np.isinf(y) | (z is not None and np.isinf(z))))
+def count_infinite(*coordinates: Any) -> int:
+    """The number of points that are infinite before a call. One with a NaN is not, as it stays NaN."""
+    return int(np.isinf(sum(np.abs(one, dtype=float) for one in coordinates if one is not None)).sum())

@@ -30,6 +30,8 @@ def _with_notice(method: Callable[..., Any]) -> Callable[..., Any]:
 class Geod(_geod.Geod):
     """A Geod that behaves as pyproj's."""
 
+    _WALKS_GIVE_DEGREES = True
+
     @_translated
     def __init__(self, initstring: str | None = None, **kwargs: Any) -> None:
         """Of several descriptions of the ellipsoid the first of these counts: `ellps`, then `a` with `b`,

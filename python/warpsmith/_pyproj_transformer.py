@@ -15,6 +15,7 @@ import numpy as np
 
 import warpsmith
 from warpsmith import _native
+from warpsmith._derivatives import _check_failures
 from warpsmith._errors import Error, FailedPoints, InvalidInput
 from warpsmith._facts import Recipe
 from warpsmith._libraries import HOST, library_of
@@ -28,7 +29,6 @@ from warpsmith._pyproj_errors import (
     raising,
     translated,
 )
-from warpsmith._short_way import _FORWARD, _INVERSE
 
 try:
     _pyproj: Any = importlib.import_module("pyproj")
@@ -37,7 +37,7 @@ except ImportError:
 
 
 _TRANSFORMING = ("FORWARD", "INVERSE")
-_transform = warpsmith.Transformer.transform
+_transform, _project = warpsmith.Transformer.transform, warpsmith.Proj.__call__
 _as_pyproj = raising(InvalidProjInput)(as_pyproj)
 
 _KIND_NAMES = {
@@ -330,14 +330,11 @@ class Proj(Transformer, warpsmith.Proj):
         radians: bool = False,
         **keywords: Any,
     ) -> Any:
-        direction = "INVERSE" if inverse else "FORWARD"
-        if type(longitude) is type(latitude) is float and not (
-            keywords or errcheck or radians or self._is_noop
-        ):
-            self._last.found = (longitude, latitude), direction, radians
-            usual = _INVERSE if inverse else _FORWARD
-            return self._few_points.run(longitude, latitude, None, None, usual, False)
-        return self.transform(longitude, latitude, None, None, radians, errcheck, direction, **keywords)
+        self._last.found = (longitude, latitude), "INVERSE" if inverse else "FORWARD", radians
+        try:
+            return _project(self, longitude, latitude, inverse, errcheck, radians, **keywords)
+        except Error as error:
+            raise translated(error, InvalidProjInput) from None
 
     @raising(InvalidProjInput)
     def get_factors(
@@ -345,12 +342,16 @@ class Proj(Transformer, warpsmith.Proj):
     ) -> warpsmith.Factors:
         """The results have pyproj's kinds, and are inf where a coordinate is NaN."""
 
-        if type(longitude) is type(latitude) is float and not math.isnan(longitude + latitude):
+        if type(longitude) is type(latitude) is float and math.isfinite(longitude + latitude):
             return self.factors(longitude, latitude, radians, errcheck, **keywords)
 
         def call(longitude: Any, latitude: Any) -> Any:
-            factors = self.factors(longitude, latitude, radians, errcheck, **keywords)
-            if library_of(longitude) is HOST and np.isnan(factors[0]).any():
+            if library_of(longitude) is not HOST:
+                return self.factors(longitude, latitude, radians, errcheck, **keywords)
+            factors = self.factors(longitude, latitude, radians, False, **keywords)
+            if errcheck and np.isinf(factors[0]).sum() > count_infinite(longitude, latitude):
+                _check_failures(factors[0])
+            if np.isnan(factors[0]).any():
                 return [np.where(np.isnan(factors[0]), np.inf, factor)[()] for factor in factors]
             return factors
 

@@ -73,6 +73,8 @@ def test_an_identity_keeps_the_coordinates_beside_a_nan(target, direction):
         (lambda m: m.Proj(), "CRSError"),
         (lambda m: m.Proj(3857)(0.0, 100.0, errcheck=True), "ProjError"),
         (lambda m: m.Proj(3857)([0, np.inf], [100, 0], errcheck=True), "ProjError"),
+        (lambda m: m.Proj(3857)([0, np.inf], [100, np.nan], errcheck=True), "ProjError"),
+        (lambda m: m.Proj(3857).get_factors([0, np.inf], [100, 0], errcheck=True), "ProjError"),
         (lambda m: m.Proj(3857)([1, 2], [1, 2, 3]), "ProjError"),
         (lambda m: list(m.Proj(3857).itransform([(0, 100)], errcheck=True)), "ProjError"),
         (lambda m: m.Proj(3857).transform_bounds(0, 0, 1, 1, densify_pts=-1), "ProjError"),
@@ -91,6 +93,39 @@ def test_our_exceptions_catch_them_too():
     with pytest.raises(warpsmith.FailedPoints) as raised:
         ours.Proj(3857)([0, 0, 0], [100, 0, 100], errcheck=True)
     assert raised.value.count == 2
+
+
+@pytest.mark.parametrize("x", [0.0, [0.0]])
+def test_a_missing_inverse_is_one_of_pyprojs_errors(x):
+    with pytest.raises(ours.ProjError, match="inverse"):
+        ours.Proj("+proj=peirce_q +shape=nhemisphere +R=1")(x, x, inverse=True)
+
+
+@pytest.mark.parametrize("given", [(np.inf, 49.0), ([2.0, np.inf], [49.0, 49.0])])
+def test_an_infinite_point_has_not_failed_to_give_factors(given):
+    assert_alike(*(module.Proj(3035).get_factors(*given, errcheck=True) for module in BOTH))
+
+
+def test_results_do_not_overwrite_each_other_in_place():
+    lon, lat = np.linspace(0, 50, 9), np.linspace(0, 60, 9)
+    segments = lon[:-1], lat[:-1], lon[1:], lat[1:]
+    expected = pyproj.Geod(ellps="WGS84").inv(*segments)
+    np.testing.assert_allclose(ours.Geod(ellps="WGS84").inv(*segments, inplace=True), expected, rtol=1e-12)
+    both = np.linspace(0, 6, 9)
+    expected = pyproj.Proj(32631).transform(both, both)
+    np.testing.assert_allclose(ours.Proj(32631).transform(both, both, inplace=True), expected, atol=1e-6)
+
+
+def test_azimuths_of_intermediate_points_are_in_degrees():
+    keywords = {"npts": 3, "radians": True, "return_back_azimuth": False}
+    keywords["flags"] = pyproj.enums.GeodIntermediateFlag.AZIS_KEEP
+    geods = [module.Geod(ellps="WGS84") for module in (*BOTH, warpsmith)]
+    for found, wanted, own in (
+        [geod.inv_intermediate(0.1, 0.2, 0.3, 0.4, **keywords) for geod in geods],
+        [geod.fwd_intermediate(0.1, 0.2, 0.3, del_s=1e5, **keywords) for geod in geods],
+    ):
+        np.testing.assert_allclose(found[3:], wanted[3:], rtol=1e-12)
+        np.testing.assert_allclose(own.azis, np.radians(wanted.azis), rtol=1e-12)
 
 
 def test_text_and_steps():
