@@ -273,3 +273,47 @@ def test_unusable_npy_is_refused(cli, tmp_path, array, keep, cause):
     path.write_bytes(path.read_bytes()[:keep])
     assert cause in cli(*UTM, path, status=2).stderr
     assert cause.encode() in cli(*UTM, stdin=path.read_bytes(), status=2).stderr
+
+
+@pytest.mark.parametrize("gap", ["nan", "NaN", ""])
+@pytest.mark.parametrize("target", [32631, 28992])
+def test_a_missing_height_does_not_cost_the_point(cli, tmp_path, gap, target):
+    job = ("transform", "--from", 4326, "--to", target)
+    table = f"lon,lat,z\n5,52,{gap}\n{gap},52,7\n"
+    _, first, second = cli(*job, stdin=table).stdout.splitlines()
+    place = expected([5], [52], target=target)[0]
+    assert_near([float(cell) for cell in first.split(",")[:2]], place)
+    assert (first.split(",")[2], second) == (gap, f"{gap},{gap},7")
+    cli(*job, "-o", tmp_path / "out.npy", stdin=table)
+    assert_near(np.load(tmp_path / "out.npy"), [[*place, np.nan], [np.nan, np.nan, 7]])
+
+
+def test_gaps_in_an_array_spare_the_rest_of_their_rows(cli, tmp_path):
+    path, nan = tmp_path / "points.npy", np.nan
+    np.save(path, [[2, 49, nan, 3], [2, 49, 7, nan], [nan, 49, 7, 3]])
+    cli(*UTM, path, "-o", path)
+    place = expected([2], [49])[0]
+    assert_near(np.load(path), [[*place, nan, 3], [*place, 7, nan], [nan, nan, 7, 3]])
+
+
+def test_a_time_of_nan_takes_the_epoch(cli):
+    job = ("transform", "--from", 7789, "--to", 7930, "--epoch", 2020)
+    row = cli(*job, stdin="x y z t\n4e6 3e5 4.9e6 nan\n").stdout.splitlines()[1]
+    wanted = expected([4e6], [3e5], [4.9e6], [2020], source=7789, target=7930)[0]
+    assert_near(numbers(row), [[*wanted[:3], np.nan]])
+
+
+def test_a_geocentric_result_has_its_z_even_without_a_height(cli, tmp_path):
+    job, path = ("transform", "--from", 4979, "--to", 4978), tmp_path / "points.npy"
+    wanted = expected([5, 5], [52, 0], [0, 0], source=4979, target=4978)
+    rows = cli(*job, stdin="lon,lat,z\n5,52,\n5,0,NA\n").stdout.split("\n", 1)[1]
+    assert_near(numbers(rows.replace(",", " ")), wanted)
+    np.save(path, [[5, 52, np.nan], [5, 0, np.nan]])
+    assert "at height 0: 2" in cli(*job, path, "-o", path).stderr
+    assert_near(np.load(path), wanted)
+    assert "no cell for it" in cli(*job, stdin="lon,lat,z\n5,52,1\n5,52\n", status=2).stderr
+
+
+@pytest.mark.parametrize("table", ["x,y\n4e6,3e5\n", "x,y,z\n4e6,3e5,4.9e6\n4e6,3e5,\n"])
+def test_geocentric_points_without_a_z_are_refused(cli, table):
+    assert "need a z" in cli("transform", "--from", 4978, "--to", 4326, stdin=table, status=2).stderr

@@ -148,6 +148,11 @@ def test_a_stray_quote_hides_no_row(cli, table):
     [
         (HEIGHTS, "lon,lat,z\n14,49,1\n14,49,\n14,49,NA\n", "at height 0: 2, the first on line 3"),
         (HEIGHTS, "lon,lat,z (ft)\n14,49,1\n", "unit of the source CRS"),
+        (FROM_ZONE, "Easting (km),Northing (km)\n500.1,5500.2\n", "source CRS, which is m"),
+        (job(32118, 4269), "x_ft,y_ft\n990000,200000\n", "source CRS, which is m"),
+        (job(4269, 2263, "--inverse"), "X (m),Y (m)\n301000,61000\n", "source CRS, which is us-ft"),
+        (job("4269+6360", "4269+5703"), "lon,lat,height_m\n-74,41,9\n", "source CRS, which is us-ft"),
+        (ZONE, "lon_rad,lat_rad\n0.25,0.85\n", "source CRS, which is degrees"),
         (WORLD, 'n,lon,lat\n"oak,14,49\n",15,49\n', "look like rows"),
         (WORLD, "14 49\n#12 15 49\n", "look like rows were copied as text: 1, the first on line 2"),
         (TIMES, "lon,lat,t\n10,50,2024\n10,50,\n", "without one: 1"),
@@ -160,6 +165,11 @@ def test_a_stray_quote_hides_no_row(cli, table):
 )
 def test_what_is_passed_over_is_reported(cli, arguments, table, warning):
     assert warning in cli(*arguments, stdin=table).stderr
+
+
+def test_units_that_agree_with_the_crs_give_no_warning(cli):
+    table = "X (US ft),Y (US ft),Z (ft)\n990000,200000,30\n"
+    assert cli(*job("2263+6360", "26918+5703"), stdin=table).stderr == ""
 
 
 def random_table(draw):

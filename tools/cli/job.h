@@ -16,6 +16,8 @@ class Job {
   Transformer transformer() const;
   TransformOptions options() const;
   bool authority_axes() const { return authority_axes_; }
+  /// The CRS that the points are given in; empty for a pipeline.
+  const std::string& input_crs() const { return inverse_ ? target_ : source_; }
   bool is_pipeline() const { return !pipeline_.empty(); }
 
  private:

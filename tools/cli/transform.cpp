@@ -10,6 +10,7 @@
 #include "tools/cli/io/points.h"
 #include "tools/cli/job.h"
 #include "tools/cli/transform_report.h"
+#include "warpsmith/definitions.h"
 #include "warpsmith/device.h"
 #include "warpsmith/operations.h"
 
@@ -24,6 +25,15 @@ struct Arguments {
   bool verbose = false;
 };
 
+/// PROJ's name for the unit of length of one of a CRS's axes, or nothing if it has no name.
+std::string unit_of(const std::string& crs, int axis) {
+  const std::string text = write_crs(crs, {.kind = Notation::Kind::proj_5}).value_or("") + ' ';
+  const std::string_view key = axis < 2 || text.starts_with("+proj=geocent") ? "+units=" : "+vunits=";
+  const std::size_t found = text.find(key), start = found + key.size();
+  if (found == std::string::npos) return axis < 2 ? "" : "m";
+  return text.substr(start, text.find(' ', start) - start);
+}
+
 io::Expectations expectations_of(const Job& job, const Transformer& transformer,
                                  const Description& description) {
   using Need = io::Expectations::Need;
@@ -33,6 +43,12 @@ io::Expectations expectations_of(const Job& job, const Transformer& transformer,
                                .area = transformer.area_of_use(job.options().direction)};
   if (input.kind != EndInfo::Kind::unknown) expected.angular = input.turn == 360;
   if (input.kind == EndInfo::Kind::geographic) expected.latitude_axis = input.latitude_first ? 0 : 1;
+  expected.to_geocentric = description.output.kind == EndInfo::Kind::geocentric;
+  // A pipeline's Helmert step may just as well shift points in a plane.
+  if (!job.is_pipeline()) {
+    expected.from_geocentric = input.kind == EndInfo::Kind::geocentric;
+    expected.unit_of = [crs = job.input_crs()](int axis) { return unit_of(crs, axis); };
+  }
   // A datum shift between 2-D CRSs reads z too, but only a column that is called z is meant for it.
   if (description.reads_z && job.is_pipeline()) expected.heights = Need::optional;
   if (description.changes_z || input.kind == EndInfo::Kind::geocentric) expected.heights = Need::needed;
@@ -105,6 +121,8 @@ Status transform(Arguments& arguments) {
   const int inputs = file->has(3) ? 4 : file->dimensions(), outputs = std::max(inputs, 2 + written.add_z);
   io::Points before, after;
   for (bool first = true; file->read(before); first = false) {
+    if (before.count > 0 && arguments.read.job.from_geocentric && !file->has(2))
+      fail("geocentric coordinates need a z, which {} lacks (see --columns)", file->input().name());
     if (file->has(3) && job.reads_t && !job.changes_t) check_times(before, *file, arguments);
     // The size of a call picks its strategy. Every batch of a long file is padded to the same size, so that a
     // point's digits do not depend on where in the file it stands.

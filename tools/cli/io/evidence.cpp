@@ -16,6 +16,9 @@ constexpr std::string_view plain_words =
     "coord coords coordinate pos position point utm wgs84 gps gnss decimal year in m meters metres "
     "ellipsoidal ellipsoid ell orthometric";
 constexpr std::string_view height_words = "z h height hgt ht alt altitude ele elev elevation";
+/// The spellings of each unit, PROJ's among them.
+constexpr std::array<std::string_view, 5> length_units = {"ft feet foot usft sft us-ft ind-ft", "km", "cm",
+                                                          "mm", "m meter meters metre metres"};
 
 /// What one column holds in the rows that have a point.
 struct Column {
@@ -159,13 +162,26 @@ struct Evidence {
     }
   }
 
+  /// The unit in a column's name is not converted, so it should be that of the source CRS.
+  void check_unit(int axis) {
+    const Column& column = columns[layout.columns[axis]];
+    if (axis < 2 && job.angular == true) {
+      if (column.name.mentions("rad radian radians gon grad grads"))
+        layout.notes.push_back(column.title + " is taken in the unit of the source CRS, which is degrees");
+      return;
+    }
+    const auto named = std::ranges::find_if(
+        length_units, [&](std::string_view names) { return column.name.mentions(names); });
+    if (named == length_units.end()) return;
+    if (const std::string unit = job.unit_of(axis); !unit.empty() && !is_one_of(unit, *named))
+      layout.notes.push_back(
+          fmt::format("{} is taken in the unit of the source CRS, which is {}", column.title, unit));
+  }
+
   /// A job that needs heights or times must not pass over a column that could hold them.
   void check_unused(std::size_t index) {
     const Column& column = columns[index];
     const bool is_z = index == layout.columns[2], unnamed = layout.header_cells == 0;
-    if (job.heights == Need::needed && is_z && column.name.mentions("ft feet km cm mm")) {
-      layout.notes.push_back(column.title + " is taken in the unit of the source CRS");
-    }
     if (is_taken(index) && !(is_z && unnamed && !chosen)) return;
     if (column.name.mentions("id fid objectid no nr index") || (index == 0 && (unnamed || column.counts())))
       return;
@@ -233,6 +249,9 @@ void weigh_columns(Layout& layout, const NamedPair* pair, std::span<const std::s
   if (pair) evidence.check_short_names();
   if (x > y + 1 || y > x + 1) evidence.check_minutes(x, y);
   if (job.angular != false) evidence.check_hemispheres();
+  for (const int axis : {0, 1, 2}) {
+    if (layout.columns[axis] < width && (axis < 2 || job.heights == Need::needed)) evidence.check_unit(axis);
+  }
   for (std::size_t index = 0; index < width; ++index) evidence.check_unused(index);
 }
 

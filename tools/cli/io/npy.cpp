@@ -104,7 +104,7 @@ Header read_header(Input& input) {
 class Array final : public PointFile {
  public:
   Array(std::unique_ptr<Input> input, const ReadOptions& options)
-      : PointFile(std::move(input)), header_(read_header(*input_)) {
+      : PointFile(std::move(input)), header_(read_header(*input_)), job_(options.job) {
     const bool chosen = !options.columns.empty();
     const std::optional<Columns> columns = chosen ? resolve_columns(options.columns) : Columns{0, 1, 2, 3};
     if (!columns) refuse("has columns without names: give --columns their positions");
@@ -146,7 +146,17 @@ class Array final : public PointFile {
         points.columns[axis][row] = values_[row * width + columns_[axis]];
       }
     }
+    if (job_.moves_points) fill_gaps(points);
     return count_ > 0;
+  }
+
+  std::vector<std::string> notes() const override {
+    std::vector<std::string> notes;
+    if (lacking_[2] > 0 && job_.heights == Expectations::Need::needed)
+      notes.push_back(fmt::format("rows without a height were transformed at height 0: {}", lacking_[2]));
+    if (lacking_[3] > 0 && job_.times == Expectations::Need::needed)
+      notes.push_back(fmt::format("rows without a time were transformed without one: {}", lacking_[3]));
+    return notes;
   }
 
   void write_head() override {
@@ -163,6 +173,7 @@ class Array final : public PointFile {
     const std::size_t width = header_.width + options_.add_z;
     const Columns columns = options_.add_z ? Columns{0, 1, 2, absent} : columns_;
     const std::string_view bytes = scatter(after, columns, width, values_);
+    for (const auto& [position, value] : kept_) values_[position] = value;
     if (options_.npy) return output_->write(bytes);
     output_->write_rows(after.count, [&](std::size_t begin, std::size_t end, std::string& text) {
       text.resize((end - begin) * width * (longest_number + 1));
@@ -184,6 +195,24 @@ class Array final : public PointFile {
     fail("{}: the array of shape {} {}", input_->name(), describe(header_.shape), reason);
   }
 
+  /// A z or t of NaN does not cost a point its x and y, nor does a missing point cost its row the z and t.
+  void fill_gaps(Points& points) {
+    kept_.clear();
+    for (int axis = 2; axis < 4; ++axis) {
+      for (std::size_t row = 0; has(axis) && row < count_; ++row) {
+        double& value = points.columns[axis][row];
+        const bool no_point = std::isnan(points.columns[0][row]) || std::isnan(points.columns[1][row]);
+        if (!no_point && !std::isnan(value)) continue;
+        if (axis == 3 || !job_.to_geocentric) kept_.emplace_back(row * header_.width + columns_[axis], value);
+        if (no_point) continue;
+        if (axis == 2 && job_.from_geocentric)
+          refuse(fmt::format("lacks the geocentric z at {}", locate(row)));
+        value = missing_values[axis];
+        ++lacking_[axis];
+      }
+    }
+  }
+
   /// Reads the next elements into every `stride`th value, from `first` on.
   void read_elements(std::size_t count, std::size_t first, std::size_t stride) {
     const std::size_t size = header_.element_size;
@@ -199,9 +228,14 @@ class Array final : public PointFile {
   }
 
   Header header_;
+  Expectations job_;
   /// The batch: its place in the array, and all its columns, row by row.
   std::uint64_t first_row_ = 0, count_ = 0;
   std::vector<double> values_;
+  /// The positions among those that the result leaves alone, with their values.
+  std::vector<std::pair<std::size_t, double>> kept_;
+  /// For each axis, how many points have lacked it.
+  std::array<std::uint64_t, 4> lacking_ = {};
 };
 
 }  // namespace

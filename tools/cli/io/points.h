@@ -5,6 +5,8 @@
 #pragma once
 
 #include <array>
+#include <cmath>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -24,12 +26,15 @@ namespace warpsmith::cli::io {
 inline constexpr std::size_t batch_size = std::size_t{1} << 16;
 
 /// x, y, z and t, each with room for a whole batch. A missing x or y is NaN, a missing z 0, a missing t inf.
+/// For a job that moves points, NaN in a file is a missing value too.
 struct Points {
   std::array<std::vector<double>, 4> columns = {
       std::vector<double>(batch_size), std::vector<double>(batch_size), std::vector<double>(batch_size),
       std::vector<double>(batch_size)};
   std::size_t count = 0;
 };
+
+inline constexpr std::array<double, 4> missing_values = {NAN, NAN, 0, INFINITY};
 
 inline constexpr std::size_t absent = SIZE_MAX;
 /// Where x, y, z and t stand in a row, from 0. z and t may be absent.
@@ -47,6 +52,10 @@ struct Expectations {
   std::optional<int> latitude_axis;
   /// False where the first coordinate may be the one that points north.
   bool east_first = true;
+  /// In geocentric coordinates z is no height that a point could do without.
+  bool from_geocentric = false, to_geocentric = false;
+  /// The unit of length of an axis, by PROJ's name. Asking takes some time.
+  std::function<std::string(int axis)> unit_of = [](int) { return "m"; };
   std::optional<Bounds> area;
 
   /// Whether a point lies in the area of use. Without one, every point does.

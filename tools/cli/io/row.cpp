@@ -140,7 +140,7 @@ double RowFormat::read_cell(Row& row, int axis) const {
   const std::optional<Number> number = parse_number(text, layout_.numbers);
   place.end = place.begin + text.size();
   place.missing = !number;
-  if (!number && is_missing(text)) return axis == 3 ? INFINITY : 0;
+  if (!number && is_missing(text)) return missing_values[axis];
 
   const auto refuse = [&](std::string_view reason) {
     fail("{} in column {} {}", excerpt(text), column, reason);
@@ -179,11 +179,25 @@ void RowFormat::parse(Row& row, Point& point) const {
     check_cells(content, found);
   for (const int axis : order_) {
     if (!row.places[axis].plain) point[axis] = read_cell(row, axis);
+    if (!std::isnan(point[axis]) || !job_.moves_points) continue;
+    row.places[axis].missing = true;
+    point[axis] = missing_values[axis];
   }
   const auto lacks = [&](int axis) { return layout_.columns[axis] != absent && row.places[axis].missing; };
   row.kind = lacks(0) || lacks(1) ? Row::Kind::missing : Row::Kind::point;
   if (lacks(0) != lacks(1)) row.remark = Row::Remark::half_missing;
-  if (row.kind == Row::Kind::missing) return point.fill(NAN);
+  if (row.kind == Row::Kind::missing) {
+    std::fill_n(point.begin(), job_.moves_points ? 2 : 4, NAN);
+    return;
+  }
+  if (lacks(2) && job_.from_geocentric) fail("geocentric coordinates need a z: {}", excerpt(content));
+  if (lacks(2) && job_.to_geocentric) {
+    // The result's z takes the place of the missing height.
+    if (layout_.columns[2] > 0 && row.places[2].end == 0)
+      fail("the result has a z, but {} has no cell for it", excerpt(content));
+    row.places[2].missing = false;
+    row.remark = Row::Remark::no_height;
+  }
   if (job_.times == Expectations::Need::needed && lacks(3)) row.remark = Row::Remark::no_time;
   if (job_.heights == Expectations::Need::needed && lacks(2)) row.remark = Row::Remark::no_height;
   if (found.hemisphere.empty()) return;
@@ -219,6 +233,7 @@ void RowFormat::parse(Row& row, Point& point) const {
   };
   const auto changes = [&](int axis) {
     if (row.kind == Row::Kind::header) return axis < std::ssize(options.names);
+    if (axis == 2 && job_.to_geocentric) return row.kind == Row::Kind::point;
     return axis < 2 || (row.kind == Row::Kind::point && std::bit_cast<std::uint64_t>(before[axis]) !=
                                                             std::bit_cast<std::uint64_t>(after[axis]));
   };

@@ -99,7 +99,7 @@ class Table final : public PointFile {
 
   void write(const Points& before, const Points& after) override {
     points_written_ += after.count;
-    if (options_.npy) return output_->write(scatter(after, {0, 1, 2, 3}, width(), values_));
+    if (options_.npy) return write_npy(before, after);
     std::size_t growth = RowFormat::growth;
     for (const std::string& name : options_.names) growth += 2 * name.size();
     output_->write_rows(rows_.size(), [&](std::size_t begin, std::size_t end, std::string& text) {
@@ -128,6 +128,21 @@ class Table final : public PointFile {
   std::size_t width() const { return dimensions() + options_.add_z; }
   std::string message(std::uint64_t line, std::string_view reason) const {
     return fmt::format("{}, line {}: {}", input_->name(), line, reason);
+  }
+
+  /// A missing z or t becomes NaN, and a row without a point keeps those that it has.
+  void write_npy(const Points& before, const Points& after) {
+    const std::string_view bytes = scatter(after, {0, 1, 2, 3}, width(), values_);
+    for (std::size_t index = 0; index < rows_.size(); ++index) {
+      const Row& row = rows_[index];
+      const std::size_t point = point_of_row_[index];
+      for (int axis = 2; row.has_point() && axis < dimensions(); ++axis) {
+        double& value = values_[point * width() + axis];
+        if (row.kind == Row::Kind::missing) value = before.columns[axis][point];
+        if (row.places[axis].missing) value = NAN;
+      }
+    }
+    output_->write(bytes);
   }
 
   Layout layout_of_first_lines(const ReadOptions& options) {
