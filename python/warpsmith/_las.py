@@ -1,6 +1,7 @@
 """Transforms a LAS or LAZ file. The kernel reads and writes the scaled integers in the points' records."""
 
 import copy
+import struct
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -25,6 +26,9 @@ _PLAIN_CHUNK, _COMPRESSED_CHUNK = 1 << 15, 1_000_000
 _FAILED = np.iinfo(np.int32).min
 # What indexes the points by their position: COPC's octree, and the tiling and the quadtree of LAStools.
 _INDEXES = {("copc", 1), ("copc", 1000), ("LAStools", 10), ("LAStools", 30)}
+_CLASS_NAMES = ("LASF_Spec", 0)
+# The bytes of two fields in the header.
+_CREATION_DATE, _LEGACY_COUNT = slice(90, 94), slice(107, 111)
 
 
 @dataclass(frozen=True)
@@ -75,6 +79,31 @@ def _check_count(header: Any, file_size: int) -> None:
         )
 
 
+def _unparsed_records(path: Path) -> Iterator[Any]:
+    """The records after the header, byte for byte."""
+    with path.open("rb") as file:
+        file.seek(_CREATION_DATE.stop)
+        header_size, _, count = struct.unpack("<HII", file.read(10))
+        file.seek(header_size)
+        for _ in range(count):
+            user, number, size, description = struct.unpack("<2x16sHH32s", file.read(54))
+            yield laspy.VLR(
+                user.split(b"\0")[0].decode(), number, description.split(b"\0")[0], file.read(size)
+            )
+
+
+def _restore_header(source: Path, destination: Path, written: Any) -> None:
+    """laspy writes today's date for none, and in LAS 1.4 zeros for the counts that older readers go by."""
+    with source.open("rb") as file:
+        old = file.read(_LEGACY_COUNT.stop)
+    with destination.open("r+b") as file:
+        file.seek(_CREATION_DATE.start)
+        file.write(old[_CREATION_DATE])
+        if any(old[_LEGACY_COUNT]) and written.point_count < 2**32:
+            file.seek(_LEGACY_COUNT.start)
+            file.write(struct.pack("<6I", written.point_count, *written.number_of_points_by_return[:5]))
+
+
 class _Cloud:
     """One file on its way through the job."""
 
@@ -94,8 +123,15 @@ class _Cloud:
 
     def _settle_heights(self, source: CRS, target: CRS) -> CRS:
         """Decides whether z is written, and returns the CRS that the output is then in."""
-        if source.is_geocentric:
-            target = target.to_3d()
+        if source.is_geocentric and len(target.axis_info) == 2:
+            self._axes = 3
+            if target.datum == source.datum:
+                return target.to_3d()
+            self._warnings.append(
+                "the target CRS does not say what the heights are, so they are in metres above the source's "
+                "ellipsoid; to convert them, give --to a vertical CRS, as in EPSG:27700+5701"
+            )
+            return target
         source_has_z, target_has_z = len(source.axis_info) == 3, len(target.axis_info) == 3
         self._axes = 3 if self._job.changes_z and target_has_z else 2
         unit = source.axis_info[0].unit_conversion_factor if source.is_projected else 1
@@ -188,6 +224,7 @@ class _Cloud:
             writer.header.mins, writer.header.maxs = low, high
             if evlrs:
                 writer.write_evlrs(evlrs)
+        _restore_header(self._path, destination, writer.header)
         self._warnings += warnings
         return True
 
@@ -229,6 +266,11 @@ class _Cloud:
                 and (record.user_id, record.record_id) not in _INDEXES
                 and record.user_id != "laszip encoded"
             ]
+        # laspy keeps only the letters, digits and blanks in the names of classes.
+        names = (one for one in _unparsed_records(self._path) if (one.user_id, one.record_id) == _CLASS_NAMES)
+        header.vlrs[:] = [
+            next(names) if (one.user_id, one.record_id) == _CLASS_NAMES else one for one in header.vlrs
+        ]
         # laspy does not write version 1.0, whose layout 1.1 shares.
         header.version = max(header.version, laspy.header.Version(1, 1))
         warnings = _las_crs.write_crs(header, self._target)

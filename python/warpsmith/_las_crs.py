@@ -114,8 +114,13 @@ def _unit_code(crs: CRS) -> int:
 
 
 def _code_of(crs: CRS) -> int:
+    """PROJ offers the code of a CRS that is only alike, such as one on ED50 for any on its ellipsoid."""
     code = 4326 if crs.equals("OGC:CRS84") else None if crs.is_bound else crs.to_epsg()
-    return min(code or _USER_DEFINED, _USER_DEFINED)
+    if code is None or code >= _USER_DEFINED:
+        return _USER_DEFINED
+    named = CRS.from_epsg(code)
+    same = any(one.equals(crs, ignore_axis_order=True) for one in (named, named.to_3d()))
+    return code if same else _USER_DEFINED
 
 
 def _code_of_heights(crs: CRS) -> int:

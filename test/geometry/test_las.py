@@ -233,3 +233,41 @@ def test_the_installed_command(tmp_path, command, cli):
     assert "pip install 'warpsmith[las]'" in cli("transform", "--to", 2154, source, status=2).stderr
     command("transform", "--to", 2154, source, "-o", source)
     check(before, laspy.read(source), 32631, 2154)
+
+
+@pytest.mark.filterwarnings("ignore:.*ballpark")
+@pytest.mark.parametrize("ellipsoid", ["intl", "GRS80", "WGS84"])
+def test_a_crs_without_a_datum_is_not_given_one(tmp_path, transform, ellipsoid):
+    target = f"+proj=utm +zone=31 +ellps={ellipsoid}"
+    output, _ = transform(save(cloud(32631, "1.2", 0, count=9), tmp_path / "in.las"), "--to", target)
+    assert laspy.read(output).header.parse_crs().datum.name.startswith("Unknown")
+
+
+@pytest.mark.parametrize(("target", "code"), [("ESRI:102100", 3857), ("OGC:CRS84", 4326), (4979, 4979)])
+def test_a_crs_by_another_name_has_its_code(tmp_path, transform, target, code):
+    output, _ = transform(save(cloud(32631, "1.2", 0, count=9), tmp_path / "in.las"), "--to", target)
+    header = laspy.read(output).header
+    assert (header.version, header.parse_crs().to_epsg(100)) == ("1.2", code)
+
+
+def test_heights_on_one_ellipsoid_are_not_said_to_be_on_another(tmp_path, transform):
+    before = cloud(4978, corner=(3903000, 341000, 5016000), count=9)
+    output, messages = transform(save(before, tmp_path / "in.las"), "--to", 28992)
+    after = laspy.read(output)
+    check(before, after, 4978, 28992)
+    assert len(after.header.parse_crs().axis_info) == 2
+    assert "above the source's ellipsoid" in messages
+
+
+def test_what_laspy_would_rewrite_is_kept(tmp_path, transform):
+    before = cloud(32631, "1.4", 1, count=9)
+    names = struct.pack("B15sB15s", 2, b"Bare-earth", 3, b"Low_veg <1.5m")
+    before.vlrs.append(laspy.VLR("LASF_Spec", 0, "classes", names))
+    source = save(before, tmp_path / "in.las")
+    raw = bytearray(source.read_bytes())
+    raw[90:94] = bytes(4)
+    raw[107:131] = struct.pack("<6I", 9, *np.bincount(before.return_number, minlength=6)[1:])
+    source.write_bytes(raw)
+    written = transform(source, "--to", 2154)[0].read_bytes()
+    assert names in written
+    assert (written[90:94], written[107:131]) == (raw[90:94], raw[107:131])
