@@ -28,6 +28,8 @@ class Level : public Encoding {
   }
 
   virtual RangeReader reader(const ArrowValues& values) const = 0;
+  /// Whether it is vertices with a z, inside so many lists.
+  virtual bool has_z_inside(int /*lists*/) const { return false; }
 
  protected:
   /// Copies the validity bitmap, if the array has one, and a buffer with so many bytes for each element.
@@ -117,6 +119,8 @@ class Vertices : public Level {
     };
   }
 
+  bool has_z_inside(int lists) const override { return lists == 0 && has_z_; }
+
  private:
   void check(const ArrowValues& values) const {
     check_shape(values, 1, children_);
@@ -158,7 +162,9 @@ class List : public Level {
     const Offsets offsets(values, wide_);
     const std::int64_t first = offsets[0], end = offsets[values.length];
     check_range(first, end, values.children[0].length);
-    Transformed child = child_->transform(job, slice(values.children[0], first, end - first));
+    const ArrowValues source = slice(values.children[0], first, end - first);
+    Transformed child = child_->transform(job, source);
+    if (job.uses_z() && has_z_inside(2)) keep_rings_closed(job, source, child.values);
     ArrowValues result = with_validity_of(values);
     result.buffers.push_back(offsets_from_zero(values, wide_));
     result.children.push_back(std::move(child.values));
@@ -189,7 +195,22 @@ class List : public Level {
     };
   }
 
+  bool has_z_inside(int lists) const override { return child_->has_z_inside(lists - 1); }
+
  private:
+  /// The layout does not tell a polygon from a multilinestring, whose closed lines therefore count as rings.
+  void keep_rings_closed(const VertexJob& job, const ArrowValues& source, const ArrowValues& result) const {
+    const RangeReader before = child_->reader(source), after = child_->reader(result);
+    std::vector<Path> paths;
+    for (std::int64_t ring = 0; ring < source.length; ++ring) {
+      paths.clear();
+      before(ring, ring + 1, paths);
+      if (paths.empty() || paths.front().count < 4 || !job.opens(paths.front())) continue;
+      after(ring, ring + 1, paths);
+      close_ring(paths.back());
+    }
+  }
+
   std::unique_ptr<Level> child_;
   bool wide_;
 };

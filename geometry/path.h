@@ -46,12 +46,21 @@ struct Path {
   bool swapped = false;
   /// Whether circular arcs join the vertices.
   bool curved = false;
+  /// Whether WKB says that it is a polygon's ring.
+  bool ring = false;
 
   Vertex operator[](std::size_t i) const {
     return {load<double>(x + i * stride, swapped), load<double>(y + i * stride, swapped),
             z ? load<double>(z + i * stride, swapped) : NAN};
   }
 };
+
+/// Gives the last vertex the x and y of the first.
+inline void close_ring(const Path& ring) {
+  for (const std::byte* first : {ring.x, ring.y}) {
+    std::memmove(const_cast<std::byte*>(first) + (ring.count - 1) * ring.stride, first, sizeof(double));
+  }
+}
 
 /// Appends the paths of a row of some array. A null row has none.
 using PathReader = std::function<void(std::size_t row, std::vector<Path>& paths)>;

@@ -71,6 +71,12 @@ std::vector<std::size_t> chosen_children(const ArrowField& table, const std::vec
   return chosen.empty() ? binary : chosen;
 }
 
+bool is_covering(const GeoColumn& column, const ArrowField& field) {
+  return std::ranges::any_of(column.covering, [&](const auto& side) {
+    return !side.second.empty() && side.second.front() == field.name;
+  });
+}
+
 /// Puts the name of a table's column before what goes wrong in it.
 template <class Work>
 void in_column(const ArrowField& field, const Work& work) {
@@ -94,7 +100,16 @@ std::vector<GeometryColumn> plan(const Transformer& transformer, const GeometryO
     return columns;
   }
   const std::vector<GeoColumn> geo = geo_columns(field);
-  for (const std::size_t child : chosen_children(field, geo, options.columns)) {
+  std::vector<std::size_t> chosen = chosen_children(field, geo, options.columns);
+  // A covering may be marked as GeoArrow's boxes too. It is made anew from its geometries, not transformed.
+  for (const GeoColumn& column : geo) {
+    const std::size_t owner = *find_child(field, column.name);
+    if (std::ranges::count(chosen, owner) == 0) continue;
+    std::erase_if(chosen, [&](std::size_t child) {
+      return child != owner && is_covering(column, field.children[child]);
+    });
+  }
+  for (const std::size_t child : chosen) {
     ArrowField& own = field.children[child];
     const auto listed = std::ranges::find(geo, own.name, &GeoColumn::name);
     GeometryOptions own_options = options;
@@ -106,6 +121,9 @@ std::vector<GeometryColumn> plan(const Transformer& transformer, const GeometryO
       column.edges = relabel_field(column.job, own);
       if (listed == geo.end()) return;
       column.geo = *listed;
+      for (ArrowField& other : field.children) {
+        if (&other != &own && is_covering(column.geo, other)) relabel_field(column.job, other);
+      }
       column.edges = std::max(column.edges, relabel_geo_column(column.job, field, own.name));
     });
   }

@@ -5,7 +5,6 @@
 #include "base/fail.h"
 #include "base/parallel.h"
 #include "base/wide_vectors.h"
-#include "geometry/path.h"
 #include "runtime/crs/crs_record.h"
 #include "runtime/transformer_state.h"
 
@@ -65,6 +64,11 @@ VertexJob::VertexJob(const Transformer& transformer, const GeometryOptions& opti
 bool VertexJob::needs_z() const {
   return description_.input.kind == EndInfo::Kind::geocentric ||
          description_.output.kind == EndInfo::Kind::geocentric;
+}
+
+bool VertexJob::opens(const Path& ring) const {
+  const Vertex first = ring[0], last = ring[ring.count - 1];
+  return first.z != last.z && first.x == last.x && first.y == last.y && !needs_z();
 }
 
 std::pair<PointColumns, PointColumns> VertexJob::ordered(PointColumns input, PointColumns output) const {

@@ -2,6 +2,7 @@
 // stay in the cache.
 #pragma once
 
+#include "geometry/path.h"
 #include "warpsmith/geometry.h"
 
 namespace warpsmith::geometry {
@@ -27,6 +28,9 @@ class VertexJob {
 
   /// Otherwise z is left where it is.
   bool uses_z() const { return description_.reads_z || description_.changes_z; }
+  /// Whether a ring would come out open. Its ends may differ in height, which a datum shift turns into
+  /// slightly different places, and libraries refuse to read such a polygon.
+  bool opens(const Path& ring) const;
   const Description& description() const { return description_; }
   const GeometryOptions& options() const { return options_; }
   /// The CRSs that the call starts from and ends in, as they were given. They are empty for a pipeline.

@@ -142,7 +142,8 @@ class WkbWalker {
     const std::byte* first = take(count * stride);
     if (count == 0) return;
     visitor_.path(Path{first, first + sizeof(double), header.has_z ? first + 2 * sizeof(double) : nullptr,
-                       stride, count, header.swapped, header.type == circular_string});
+                       stride, count, header.swapped, header.type == circular_string,
+                       header.type == polygon || header.type == triangle});
   }
 
   [[gnu::always_inline]] void geometry(std::uint32_t allowed, int depth) {

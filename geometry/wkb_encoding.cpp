@@ -230,8 +230,9 @@ class Rewriter {
       path.count = repeats_;
       path.stride = stride_;
     }
-    if (path.z && uses_z_) return with_z_.add(path);
-    flat_.add(path);
+    if (!path.z || !uses_z_) return flat_.add(path);
+    if (path.ring && job_.opens(path)) opened_.push_back(path);
+    with_z_.add(path);
   }
 
   void srid(const std::byte* bytes, bool swapped) {
@@ -245,8 +246,9 @@ class Rewriter {
 
   /// Returns whether any vertex failed.
   bool finish() {
-    const bool flat_failed = flat_.flush();
-    return with_z_.flush() || flat_failed;
+    const bool flat_failed = flat_.flush(), others_failed = with_z_.flush();
+    for (const Path& ring : opened_) close_ring(ring);
+    return flat_failed || others_failed;
   }
 
  private:
@@ -255,6 +257,7 @@ class Rewriter {
   std::size_t repeats_ = 1, stride_ = 0;
   Block<2> flat_;
   Block<3> with_z_;
+  std::vector<Path> opened_;
   std::optional<std::int32_t> checked_srid_;
   std::int32_t new_srid_ = 0;
 };

@@ -75,7 +75,7 @@ class _Column:
         self.name, self._label, self._keywords = name, label, job.call_keywords
         source = job.source_crs(json.dumps(crs) if isinstance(crs, dict) else crs, f"the column '{name}'")
         # Moving points to the target's epoch needs the one that they start from.
-        if "epoch" in label and not job.source and "@" in job.target_crs():
+        if label.get("epoch") is not None and not job.source and "@" in job.target_crs():
             source = f"{source}@{label['epoch']}"
         self._transformer = job.transformer(source)
         self._turn = self._transformer.describe().output.turn
@@ -85,7 +85,8 @@ class _Column:
         self._warnings: list[str] = []
 
     def covering(self) -> set[str]:
-        return {names[0] for names in self._label.get("covering", {}).get("bbox", {}).values()}
+        sides = (self._label.get("covering") or {}).get("bbox") or {}
+        return {names[0] for names in sides.values() if names}
 
     def transform(self, table: Any, first_row: int) -> Any:
         outcome = _geometry.transform_quietly(

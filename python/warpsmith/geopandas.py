@@ -98,7 +98,11 @@ def _transform(geometries: Any, transformer: Transformer, keywords: dict[str, An
             coordinates = _moved(
                 shapely.get_coordinates(geometries[rows], include_z=with_z), transformer, keywords
             )
-            made = _make(kind, geometries[rows], coordinates, counts[rows])
+            try:
+                made = _make(kind, geometries[rows], coordinates, counts[rows])
+            except shapely.errors.GEOSException:
+                # A datum shift has parted the ends of a ring that differ in height. In WKB it stays closed.
+                made = _through_wkb(geometries[rows], transformer, keywords)
         result[rows] = made
         if (infinite := np.isinf(coordinates[:, 0])).any():
             failed[rows] = np.bincount(
@@ -146,6 +150,12 @@ def _make(kind: int, geometries: Any, coordinates: Any, counts: Any) -> Any:
 def _through_wkb(geometries: Any, transformer: Transformer, keywords: dict[str, Any]) -> Any:
     import pyarrow as pa
 
+    # WKB has rings only inside polygons.
+    rings = shapely.get_type_id(geometries) == GeometryType.LINEARRING
+    geometries = geometries.copy()
+    geometries[rings] = shapely.polygons(geometries[rings])
     wkb = pa.array(shapely.to_wkb(geometries, output_dimension=4), pa.large_binary())
     outcome = _geometry.transform_quietly(transformer, wkb, keywords)
-    return shapely.from_wkb(_arrow.like(wkb, outcome.chunks).to_numpy(zero_copy_only=False))
+    made = shapely.from_wkb(_arrow.like(wkb, outcome.chunks).to_numpy(zero_copy_only=False))
+    made[rings] = shapely.get_exterior_ring(made[rings])
+    return made

@@ -3,6 +3,7 @@
 import geopandas
 import numpy as np
 import pandas as pd
+import pyproj
 import pytest
 import shapely
 
@@ -105,3 +106,24 @@ def test_a_ring_whose_ends_differ_in_height_gains_no_vertex():
         shapely.get_coordinates(each, include_z=True) for each in (to_crs(series, 3857), series.to_crs(3857))
     )
     np.testing.assert_allclose(ours, theirs, rtol=0, atol=1e-7)
+
+
+@pytest.mark.parametrize(
+    "text", ["POLYGON Z (({}))", "MULTIPOLYGON Z ((({})))", "LINEARRING Z ({})"], ids=lambda text: text[:5]
+)
+def test_such_a_ring_stays_closed_in_a_datum_shift(text):
+    series = geopandas.GeoSeries.from_wkt([text.format("5 52 1, 6 53 2, 6 52 3, 5 52 900")], crs=4326)
+    ours = to_crs(series, 28992)
+    by_proj = pyproj.Transformer.from_crs(4326, 28992, always_xy=True).transform
+    wanted = np.transpose(by_proj([5, 6, 6, 5], [52, 53, 52, 52], [1, 2, 3, 1]))
+    wanted[-1, 2] = 900
+    assert ours[0].geom_type == series[0].geom_type
+    np.testing.assert_allclose(ours.get_coordinates(include_z=True), wanted, rtol=0, atol=1e-6)
+
+
+def test_a_ring_with_m_stays_a_ring():
+    series = geopandas.GeoSeries.from_wkt(["LINEARRING M (5 52 1, 6 53 2, 6 52 3, 5 52 4)"], crs=4326)
+    ours = to_crs(series, 3857)
+    assert ours[0].geom_type == "LinearRing"
+    wanted = np.column_stack([series.to_crs(3857).get_coordinates(), [1, 2, 3, 4]])
+    np.testing.assert_allclose(shapely.get_coordinates(ours[0], include_m=True), wanted, rtol=0, atol=1e-6)

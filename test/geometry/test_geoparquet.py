@@ -330,3 +330,47 @@ __main__.main()
     words = [sys.executable, "-c", script, "transform", *UTM, source, "-o", tmp_path / "out.parquet"]
     done = subprocess.run(words, env=os.environ | {"PYTHONPATH": str(build / "python")}, check=False)
     assert (done.returncode, os.listdir(tmp_path)) == (-signal.SIGTERM, ["in.parquet"])
+
+
+@pytest.mark.parametrize("encoding", ["WKB", "geoarrow"])
+def test_a_ring_whose_ends_differ_in_height_stays_closed(tmp_path, transform, encoding):
+    series = geopandas.GeoSeries.from_wkt(
+        [None, "MULTIPOLYGON Z (((5 52 1, 6 53 2, 6 52 3, 5 52 900)))"], crs=4326
+    )
+    series.to_frame("geometry").to_parquet(tmp_path / "in.parquet", geometry_encoding=encoding)
+    value = pq.read_table(transform(tmp_path / "in.parquet", "--to", 28992)[0])["geometry"][1].as_py()
+    if encoding == "WKB":
+        ours = shapely.get_coordinates(shapely.from_wkb(value), include_z=True)
+    else:
+        ours = [list(vertex.values()) for vertex in value[0][0]]
+    by_proj = pyproj.Transformer.from_crs(4326, 28992, always_xy=True).transform
+    wanted = np.transpose(by_proj([5, 6, 6, 5], [52, 53, 52, 52], [1, 2, 3, 1]))
+    wanted[-1, 2] = 900
+    np.testing.assert_allclose(ours, wanted, rtol=0, atol=1e-6)
+
+
+def test_a_covering_that_is_marked_as_boxes_moves_once(tmp_path, transform):
+    path = tmp_path / "in.parquet"
+    frame = geopandas.GeoDataFrame(geometry=[shapely.box(2, 49, 3, 50)], crs=4326)
+    frame.to_parquet(path, write_covering_bbox=True)
+    table = pq.read_table(path)
+    marks = {"ARROW:extension:name": "geoarrow.box", "ARROW:extension:metadata": '{"crs": "OGC:CRS84"}'}
+    schema = table.schema.set(1, table.schema.field("bbox").with_metadata(marks))
+    table = pa.Table.from_arrays(table.columns, schema=schema)
+    pq.write_table(table, path)
+    in_memory = Transformer.from_crs(4326, 32631).transform_geometry(table)
+    for moved in (in_memory, pq.read_table(transform(path, *UTM)[0])):
+        box = moved["bbox"][0].as_py()
+        np.testing.assert_allclose(
+            [box[side] for side in SIDES], frame.to_crs(32631).total_bounds, rtol=1e-12
+        )
+        label = json.loads(moved.schema.field("bbox").metadata[b"ARROW:extension:metadata"])
+        assert pyproj.CRS(label["crs"]) == "EPSG:32631"
+
+
+def test_null_in_the_metadata_is_like_no_entry(tmp_path, transform):
+    source = write(
+        tmp_path / "in.parquet", ["POINT (2 49)"], covering=None, epoch=None, bbox=None, edges=None
+    )
+    point = shapely.from_wkb(pq.read_table(transform(source, *UTM)[0])["g"][0].as_py())
+    np.testing.assert_allclose(point.coords[0], [426857.98771728, 5427937.52346492], rtol=0, atol=1e-6)
