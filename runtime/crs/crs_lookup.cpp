@@ -116,6 +116,12 @@ class Planner {
     if (auto warning = accuracy_warning(survey_, lookup_.operations, options_)) {
       lookup_.warnings.push_back(std::move(*warning));
     }
+    if (survey_.lost_epoch) {
+      lookup_.warnings.emplace_back(
+          "PROJ ignores the epoch after a CRS's @ when it puts these axes in x/y order, and so does this "
+          "job; give "
+          "the epoch with the points, or use the authority's axis order");
+    }
     if (!refusals_.empty()) {
       const auto& [index, reason, error] = refusals_.front();
       const std::string others = refusals_.size() > 1 ? fmt::format(" or {} more", refusals_.size() - 1) : "";

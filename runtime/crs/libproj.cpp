@@ -340,15 +340,19 @@ class Surveyor {
 
   /// Returns whether that was possible. Mostly it is enough to drop the step that swaps the axes. libproj
   /// would build the whole operation once more, and open its grids.
-  bool put_in_callers_order(std::string& pipeline, const PJ* operation) const {
+  bool put_in_callers_order(std::string& pipeline, const PJ* operation) {
     if (!source_.swapped() && !target_.swapped()) return true;
     if (auto shorter = without_outer_swaps(pipeline, source_.swapped(), target_.swapped())) {
       pipeline = std::move(*shorter);
       return true;
     }
     const Object normalized(proj_normalize_for_visualization(session_, operation));
-    if (normalized) pipeline = text_of(proj_as_proj_string(session_, normalized.get(), PJ_PROJ_5, nullptr));
-    return normalized != nullptr;
+    if (!normalized) return false;
+    const auto sets_epoch = [&] { return pipeline.find("+proj=set +v_4=") != std::string::npos; };
+    const bool had_epoch = sets_epoch();
+    pipeline = text_of(proj_as_proj_string(session_, normalized.get(), PJ_PROJ_5, nullptr));
+    survey_.lost_epoch |= had_epoch && !sets_epoch();
+    return true;
   }
 
   /// Returns whether the grid is available. libproj's word on that is not enough: it misses `null`, a grid in

@@ -22,8 +22,8 @@ static void fields(Archive& archive, Survey::Operation& operation) {
 
 static void fields(Archive& archive, Survey& survey) {
   archive(survey.proj_version, survey.source, survey.target, survey.common_area, survey.operations,
-          survey.chooses_per_point, survey.pinned_name, survey.grid_files, survey.grid_urls,
-          survey.loose_files);
+          survey.chooses_per_point, survey.lost_epoch, survey.pinned_name, survey.grid_files,
+          survey.grid_urls, survey.loose_files);
 }
 
 namespace {

@@ -40,6 +40,8 @@ struct Survey {
   std::vector<Operation> operations;
   /// False where proj_trans gives every point to the first operation.
   bool chooses_per_point = false;
+  /// Whether libproj dropped the epoch of a CRS from some operation when it put the axes in x/y order.
+  bool lost_epoch = false;
   /// The name of the operation whose authority code is CrsOptions::operation, if there is one.
   std::string pinned_name;
   /// The file of each available grid.

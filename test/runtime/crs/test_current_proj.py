@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from warpsmith import Error, Transformer
+from warpsmith import Error, Transformer, WarpsmithWarning
 
 CASES = json.loads((Path(__file__).resolve().parents[2] / "data/faults/crs.json").read_text())
 
@@ -33,3 +33,17 @@ def test_the_result_is_right_or_an_old_libproj_is_blamed(case, is_current):
         )
     elif not (may_fall_short and any("kilometres off" in str(one.message) for one in warned)):
         np.testing.assert_allclose(np.transpose(result), case["expected"], rtol=0, atol=case["tolerance"])
+
+
+@pytest.mark.default_toolchain
+def test_an_epoch_that_proj_ignores_in_xy_order_is_warned_of():
+    # From `cs2cs EPSG:9989 EPSG:7931 --s_epoch 2024.5` of PROJ 9.9.
+    lon, lat = 1.999991839073, 45.999994218863
+    with pytest.warns(WarpsmithWarning, match="ignores the epoch"):
+        xy = Transformer.from_crs("EPSG:9989@2024.5", 7931)
+    assert xy.transform(2, 46, 100, epoch=2024.5)[:2] == pytest.approx((lon, lat), abs=1e-11)
+    with warnings.catch_warnings():
+        warnings.simplefilter("error")
+        own_order = Transformer.from_crs("EPSG:9989@2024.5", 7931, always_xy=False)
+        Transformer.from_crs("EPSG:9989", 7931)
+    assert own_order.transform(46, 2, 100)[:2] == pytest.approx((lat, lon), abs=1e-11)
