@@ -53,23 +53,25 @@ class Thread : public emit::Machine {
   /// LLVM would turn two comparisons with one limit into a maximum, which takes nine instructions.
   llvm::Value* either(llvm::Value* a, llvm::Value* b) override {
     auto* type = llvm::FunctionType::get(a->getType(), {a->getType(), b->getType()}, false);
-    llvm::CallInst* call =
-        ir.CreateCall(type, llvm::InlineAsm::get(type, "or.pred $0, $1, $2;", "=b,b,b", false), {a, b});
-    call->setDoesNotThrow();
-    call->setDoesNotAccessMemory();
-    return call;
+    return call_asm(llvm::InlineAsm::get(type, "or.pred $0, $1, $2;", "=b,b,b", /*hasSideEffects=*/false),
+                    {a, b});
   }
 
   /// A comment in the PTX, by which people and benchmarks tell the hot path from the rest.
   void mark_cold() override {
     auto* type = llvm::FunctionType::get(ir.getVoidTy(), false);
-    llvm::CallInst* comment =
-        ir.CreateCall(type, llvm::InlineAsm::get(type, "// off the hot path", "", /*hasSideEffects=*/true));
-    comment->setDoesNotThrow();
-    comment->setDoesNotAccessMemory();
+    call_asm(llvm::InlineAsm::get(type, "// off the hot path", "", /*hasSideEffects=*/true));
   }
 
  private:
+  /// For text that touches no memory.
+  llvm::Value* call_asm(llvm::InlineAsm* text, llvm::ArrayRef<llvm::Value*> arguments = {}) {
+    llvm::CallInst* call = ir.CreateCall(text, arguments);
+    call->setDoesNotThrow();
+    call->setDoesNotAccessMemory();
+    return call;
+  }
+
   FunctionState& state_;
   llvm::Value* block_;
 };

@@ -205,12 +205,6 @@ std::size_t task_points(std::size_t count, int threads) {
   return std::clamp<std::size_t>(std::bit_floor(count / tasks), 1 << 14, 1 << 18);
 }
 
-void check_tables(const Parameters& parameters) {
-  for (const auto& [slot, table] : parameters.tables) {
-    if (table.paged()) table.paged()->check();
-  }
-}
-
 }  // namespace
 
 std::string host_object(const Body& body, const ColumnLayout& layout, HostIsa isa) {
@@ -231,12 +225,12 @@ void HostCode::run(const Parameters& parameters, std::span<const Column> columns
     });
   }
   if (whole < count) run_padded(parameters, columns, whole, count);
-  check_tables(parameters);
+  parameters.check_tables();
 }
 
 void HostCode::run_point(const Parameters& parameters, std::span<const Column> columns) const {
   (*function_)(parameters.block.data(), columns.data(), std::size_t{0}, std::size_t{1});
-  check_tables(parameters);
+  parameters.check_tables();
 }
 
 /// The last points are padded to a batch with copies of the very last, which cannot wake a rare region.

@@ -246,9 +246,7 @@ std::uint64_t Interpreter::run(const Parameters& parameters, std::span<double* c
                                std::size_t count) const {
   const std::uint64_t steps =
       with_wide_vectors([&] { return run_points(*code_, parameters, columns, count); });
-  for (const auto& [slot, table] : parameters.tables) {
-    if (table.paged()) table.paged()->check();
-  }
+  parameters.check_tables();
   return steps;
 }
 

@@ -74,6 +74,12 @@ std::string serialize(const std::vector<Node>& nodes, const std::vector<NodeId>&
   return bytes;
 }
 
+void Parameters::check_tables() const {
+  for (const auto& [slot, table] : tables) {
+    if (table.paged()) table.paged()->check();
+  }
+}
+
 int Body::input_count() const { return graph->input_count; }
 int Body::output_count() const { return static_cast<int>(graph->outputs.size()); }
 const std::string& Body::structure() const { return graph->structure; }

@@ -27,6 +27,9 @@ struct Parameters {
   std::vector<TableSlot> tables;
   /// The slots that `adjustable` made. Each holds a double, which may be changed after tracing.
   std::vector<std::size_t> adjustable;
+
+  /// Call it after a run on the CPU. It throws the cause if part of a paged table could not be read.
+  void check_tables() const;
 };
 
 /// Takes doubles and gives doubles.

@@ -17,8 +17,6 @@ namespace {
 /// A pole has no east, so it is moved this many radians along its meridian, as in PROJ.
 constexpr double pole_clearance = 1e-5;
 
-Real norm(const Complex& z) { return fma(z.re, z.re, square(z.im)); }
-
 /// Just over sin 22.5°.
 constexpr double small_sine = 0.383;
 
@@ -71,12 +69,12 @@ std::vector<Real> general_factors(const Slopes& slopes, const Metric& metric) {
   const bool level = by_lam.im.kind() == Value::Kind::literal && by_lam.im == 0;
   const Complex east = {by_lam.re * metric.eastward, level ? 0 : by_lam.im * metric.eastward};
   const Complex north = {by_phi.re * metric.northward, by_phi.im * metric.northward};
-  const fast::Root h = fast::root(norm(north)), k = fast::root(norm(east));
+  const fast::Root h = fast::root(squared_length(north)), k = fast::root(squared_length(east));
   const Real area = level ? east.re * north.im : fma(east.re, north.im, -(east.im * north.re));
   const Real dot = fma(east.re, north.re, east.im * north.im);
   // The sum and the difference of Tissot's axes, each without cancellation.
-  const fast::Root sum = fast::root(norm({east.re + north.im, north.re - east.im}));
-  const Real difference = fast::root(norm({east.re - north.im, east.im + north.re})).value;
+  const fast::Root sum = fast::root(squared_length({east.re + north.im, north.re - east.im}));
+  const Real difference = fast::root(squared_length({east.re - north.im, east.im + north.re})).value;
   const Real between =
       level ? 90 - acute_degrees(abs(north.re) * h.reciprocal, abs(north.im) * h.reciprocal)
             : acute_degrees(abs(area) * h.reciprocal * k.reciprocal, abs(dot) * h.reciprocal * k.reciprocal);
@@ -209,7 +207,7 @@ class Factors {
   std::vector<Real> from_slopes(const Slopes& slopes, const Metric& metric) const {
     if (!symmetry_.conformal) return general_factors(slopes, metric);
     const Complex& by_lam = slopes.by_lam;
-    const fast::Root length = fast::root(norm(by_lam));
+    const fast::Root length = fast::root(squared_length(by_lam));
     return conformal_factors(by_lam, length.value, degrees(by_lam.im, by_lam.re, length), metric);
   }
 

@@ -169,8 +169,6 @@ Real stretched(const Curve& curve, const Real& value, const Real& radius2) {
              value);
 }
 
-Real squared_length(const Complex& z) { return fma(z.re, z.re, square(z.im)); }
-
 /// From θ + iη to −2ψ + iλ. Returns where that has succeeded.
 Mask zone_to_mercator(const FitPatch& patch, Complex& z) {
   const Complex plane = apply_odd_series(patch.curves[ratio], z);

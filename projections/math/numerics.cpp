@@ -30,7 +30,7 @@ Complex operator*(const Complex& a, const Complex& b) {
 }
 
 Complex operator/(const Complex& a, const Complex& b) {
-  const Real norm = fma(b.re, b.re, square(b.im));
+  const Real norm = squared_length(b);
   return a * Complex{b.re / norm, -b.im / norm};
 }
 

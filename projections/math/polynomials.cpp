@@ -7,7 +7,7 @@ Remainder::Remainder(std::span<const Real> c, const Complex& w) {
   if (c.size() < 2) return;
   upper = c.back();
   lower = c[c.size() - 2];
-  const Real trace = w.re + w.re, norm = fma(w.re, w.re, square(w.im));
+  const Real trace = w.re + w.re, norm = squared_length(w);
   for (std::size_t k = c.size() - 2; k-- > 0;) {
     const Real next = fma(trace, *upper, lower);
     lower = fma(-norm, *upper, c[k]);

@@ -7,15 +7,6 @@
 namespace warpsmith::projections {
 namespace {
 
-Bounds joined(const Bounds& a, const Bounds& b) {
-  // Where b begins when it is turned to lie as near to a as it can.
-  const double start = b.xmin + 360 * std::rint((a.xmin - b.xmin + (width_of(a) - width_of(b)) / 2) / 360);
-  const double west = std::min(a.xmin, start), east = std::max(a.xmin + width_of(a), start + width_of(b));
-  const double south = std::min(a.ymin, b.ymin), north = std::max(a.ymax, b.ymax);
-  if (east - west >= 360) return {-180, south, 180, north};
-  return {west < -180 ? west + 360 : west, south, east > 180 ? east - 360 : east, north};
-}
-
 Bounds hull_of(const Bounds& a, const Bounds& b) {
   return {std::min(a.xmin, b.xmin), std::min(a.ymin, b.ymin), std::max(a.xmax, b.xmax),
           std::max(a.ymax, b.ymax)};
@@ -37,12 +28,26 @@ double least_size(const Plan& plan) {
 
 }  // namespace
 
+Bounds enclose_areas(const Bounds& a, const Bounds& b) {
+  Bounds narrowest = {-180, std::min(a.ymin, b.ymin), 180, std::max(a.ymax, b.ymax)};
+  double narrowest_width = 360;
+  for (const double shift : {0.0, -360.0, 360.0}) {
+    const double b_west = b.xmin + shift, b_east = unwrapped(b).xmax + shift;
+    const double width = std::max(unwrapped(a).xmax, b_east) - std::min(a.xmin, b_west);
+    if (width >= narrowest_width) continue;
+    narrowest_width = width;
+    narrowest.xmin = a.xmin <= b_west ? a.xmin : b.xmin;
+    narrowest.xmax = unwrapped(a).xmax >= b_east ? a.xmax : b.xmax;
+  }
+  return narrowest;
+}
+
 std::optional<Bounds> area_of_all(const Plan& plan) {
   const double least = least_size(plan);
   std::optional<Bounds> all;
   for (const Candidate& candidate : plan.candidates) {
     if (candidate.area && size_of(candidate) >= least)
-      all = all ? joined(*all, *candidate.area) : candidate.area;
+      all = all ? enclose_areas(*all, *candidate.area) : candidate.area;
   }
   return all;
 }

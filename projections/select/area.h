@@ -17,6 +17,9 @@ inline Bounds unwrapped(const Bounds& box) {
 /// Of an area in degrees.
 inline double width_of(const Bounds& area) { return unwrapped(area).xmax - area.xmin; }
 
+/// The narrowest area in degrees that holds both.
+Bounds enclose_areas(const Bounds& a, const Bounds& b);
+
 /// A candidate's area as a box in the coordinates that go in.
 inline const std::optional<Bounds>& input_of(const Candidate& candidate, Direction direction) {
   return direction == Direction::forward ? candidate.source_area : candidate.target_area;

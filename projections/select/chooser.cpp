@@ -60,14 +60,18 @@ class BoxChooser : public Chooser {
     const Routes& routes = routes_for(direction);
     const auto index_at = [&](const Point& place) { return routes.first.at(place.x, place.y) & stop; };
     const ChoiceRules::Locator& locator = locator_for(direction);
+    const auto search = [&] { return index_at(located(direction, point)); };
+    const auto search_unless = [&](const Mask& settled, Word index) {
+      region(Frequency::fallback, !settled, {index}, [&] { index = search(); });
+      return Choice{index, routes.candidates, routes.usual};
+    };
     // Where nearly all points take the first case, a few comparisons spare them the search.
-    std::optional<Mask> settled =
-        routes.usual == 1 ? plainly_first(direction, point.x, point.y) : std::nullopt;
-    const bool only_wraps = locator.wrapped && locator.locate.empty();
-    Word index = settled ? 0 : index_at(only_wraps ? point : located(direction, point));
-    if (!settled) settled = only_wraps ? abs(*locator.wrapped == 0 ? point.x : point.y) <= 180 : Mask(true);
-    region(Frequency::fallback, !*settled, {index}, [&] { index = index_at(located(direction, point)); });
-    return {index, routes.candidates, routes.usual};
+    if (const auto first = routes.usual == 1 ? plainly_first(direction, point.x, point.y) : std::nullopt)
+      return search_unless(*first, 0);
+    if (!locator.wrapped || !locator.locate.empty()) return {search(), routes.candidates, routes.usual};
+    // Only a longitude beyond ±180° has to be located first.
+    const Word index = index_at(point);
+    return search_unless(abs(*locator.wrapped == 0 ? point.x : point.y) <= 180, index);
   }
 
   Mask is_first_choice(Direction direction, int candidate, const Real& x, const Real& y) const override {

@@ -18,4 +18,11 @@ void run_on_host(TransformOptions options, nb::handle progress,
 void run_on_device(Borrowed& arrays, const TransformOptions& options, bool wait,
                    const std::function<void(std::span<const Stream>)>& enqueue);
 
+/// Its items are still to be set.
+inline nb::object new_tuple(std::size_t size) {
+  nb::object tuple = nb::steal(PyTuple_New(Py_ssize_t(size)));
+  if (!tuple) throw nb::python_error();
+  return tuple;
+}
+
 }  // namespace warpsmith::python

@@ -64,8 +64,7 @@ nb::object run_point(const ColumnFunction& function, const nb::tuple& values,
     for (std::size_t i = 0; i < count; ++i) columns[i] = Column::of(&numbers[i]);
     function.run({columns.data(), inputs.size()}, {&columns[first_output], outputs.size()}, 1, options);
   });
-  nb::object results = nb::steal(PyTuple_New(std::ssize(outputs)));
-  if (!results) throw nb::python_error();
+  nb::object results = new_tuple(outputs.size());
   for (Py_ssize_t i = 0; i < std::ssize(outputs); ++i)
     PyTuple_SetItem(results.ptr(), i, nb::float_(outputs[i]).release().ptr());
   return results;

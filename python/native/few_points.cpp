@@ -6,6 +6,7 @@
 #include <cstring>
 #include <unordered_map>
 
+#include "python/native/calls.h"
 #include "python/native/numpy.h"
 
 namespace warpsmith::python {
@@ -72,12 +73,6 @@ nb::object number_of_kind(Kind kind, double value) {
 }
 
 bool is_set(nb::handle flag) { return !flag.is(Py_False) && nb::bool_(flag); }
-
-nb::object new_tuple(std::size_t size) {
-  nb::object tuple = nb::steal(PyTuple_New(Py_ssize_t(size)));
-  if (!tuple) throw nb::python_error();
-  return tuple;
-}
 
 /// One coordinate. Its values are copied to where the result will lie, and are transformed there.
 class Coordinate {

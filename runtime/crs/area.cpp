@@ -35,20 +35,6 @@ std::optional<Bounds> intersect_areas(const Bounds& a, const Bounds& b) {
   return widest;
 }
 
-Bounds enclose_areas(const Bounds& a, const Bounds& b) {
-  Bounds narrowest = {-180, std::min(a.ymin, b.ymin), 180, std::max(a.ymax, b.ymax)};
-  double narrowest_width = 360;
-  for (const double shift : {0.0, -360.0, 360.0}) {
-    const double b_west = b.xmin + shift, b_east = unwrapped_east(b) + shift;
-    const double width = std::max(unwrapped_east(a), b_east) - std::min(a.xmin, b_west);
-    if (width >= narrowest_width) continue;
-    narrowest_width = width;
-    narrowest.xmin = a.xmin <= b_west ? a.xmin : b.xmin;
-    narrowest.xmax = unwrapped_east(a) >= b_east ? a.xmax : b.xmax;
-  }
-  return narrowest;
-}
-
 bool area_contains(const Bounds& area, double longitude, double latitude) {
   const double east_of_edge = longitude - area.xmin - 360 * std::floor((longitude - area.xmin) / 360);
   return latitude >= area.ymin && latitude <= area.ymax && east_of_edge <= unwrapped_east(area) - area.xmin;

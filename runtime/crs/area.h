@@ -12,8 +12,6 @@ void check_area_of_interest(const Bounds& area);
 
 /// What two areas share; the wider piece if there are two.
 std::optional<Bounds> intersect_areas(const Bounds& a, const Bounds& b);
-/// The narrowest area that holds both.
-Bounds enclose_areas(const Bounds& a, const Bounds& b);
 bool area_contains(const Bounds& area, double longitude, double latitude);
 /// The eastern edge, made greater than the western one by a turn where needed.
 inline double unwrapped_east(const Bounds& area) { return area.xmax + (area.xmax < area.xmin ? 360 : 0); }

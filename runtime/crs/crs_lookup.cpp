@@ -119,8 +119,7 @@ class Planner {
     if (survey_.lost_epoch) {
       lookup_.warnings.emplace_back(
           "PROJ ignores the epoch after a CRS's @ when it puts these axes in x/y order, and so does this "
-          "job; give "
-          "the epoch with the points, or use the authority's axis order");
+          "job; give the epoch with the points, or use the authority's axis order");
     }
     if (!refusals_.empty()) {
       const auto& [index, reason, error] = refusals_.front();

@@ -14,6 +14,7 @@
 #include "base/fail.h"
 #include "base/files.h"
 #include "base/proj_syntax.h"
+#include "projections/select/area.h"
 #include "runtime/crs/area.h"
 #include "runtime/crs/session.h"
 
@@ -412,7 +413,7 @@ class Surveyor {
     const bool converts =
         !survey_.chooses_per_point && !operation.ballpark && operation.accuracy.value_or(0) == 0;
     if (converts && area && source_.area() && target_.area() && survey_.common_area)
-      area = enclose_areas(*area, *survey_.common_area);
+      area = projections::enclose_areas(*area, *survey_.common_area);
     const auto size = [](const Bounds& box) {
       return (unwrapped_east(box) - box.xmin) * (box.ymax - box.ymin);
     };

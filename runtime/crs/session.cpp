@@ -8,6 +8,7 @@
 #include <mutex>
 
 #include "base/fail.h"
+#include "projections/select/area.h"
 #include "runtime/crs/area.h"
 #include "runtime/crs/query_plans.h"
 
@@ -210,7 +211,7 @@ std::optional<Bounds> all_areas_of_use(const Session& session, const PJ* object)
     if (proj_get_area_of_use_ex(session, object, i, &area.xmin, &area.ymin, &area.xmax, &area.ymax,
                                 nullptr) &&
         area.xmin >= -999) {
-      all = enclose_areas(all.value_or(area), area);
+      all = projections::enclose_areas(all.value_or(area), area);
     }
   }
 #endif

@@ -126,7 +126,7 @@ Projected NearGeodesics::fast_forward(HotPath& path, const Angle& lam, const Ang
 Located NearGeodesics::fast_inverse(HotPath& path, const Scaled& x, const Scaled& y) const {
   if (radius_ == Radius::length) return equidistant_place(ellipsoid_, origin_, path, x, y);
   const Complex place = {x.get(), y.get()};
-  const Real rho2 = fma(place.re, place.re, square(place.im));
+  const Real rho2 = squared_length(place);
   path.require(rho2 < square(reach));
   const Fan fan(ellipsoid_, origin_, radius_);
   const auto [a, b] = through(fan.map, fan.normals, ellipsoid_, place, rho2);
